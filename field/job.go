@@ -1,0 +1,114 @@
+package field
+
+import (
+	"bytes"
+
+	"github.com/pkgpu/pkgpu/internal/batch"
+	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/modular"
+)
+
+func operand(b *batch.Batch, size int) job.Operand {
+	return job.Operand{At: b.At, Size: size, Same: b.Shared()}
+}
+
+func (c *call) build(s shape, index []int, v job.Variant) (*job.Job, error) {
+	b := modular.NewBuilder(v.Wide)
+	b.Secret = true
+	b.Take = func(i int, output []byte) error {
+		job.Align(c.results.Slot(i), output)
+		return nil
+	}
+	x, moduli := b.Add(operand(c.x, s.xBytes)), operand(c.m, s.Bits/8)
+	var low job.Num // the result modulo 2^k
+	mask := job.Num{}
+	if s.evenBytes > 0 {
+		moduli.At = func(i int) []byte { return oddPart(c.m.At(i)) }
+		mask = b.Add(job.Operand{Size: s.evenBytes, Same: s.Shared, At: func(i int) []byte { return lowMask(c.m.At(i)) }})
+	}
+	var m job.Num
+	switch {
+	case s.usesMultiplier():
+		multiplier := v.Plan.(*modular.Multiplier)
+		b.Again = func(i int) (*job.Job, error) {
+			v.Plan = multiplier.Avoiding(moduli.At(i))
+			return c.build(s, index, v)
+		}
+		modulus, err := b.Modulus(multiplier, moduli)
+		if err != nil {
+			return nil, err
+		}
+		if low, err = c.power(b, s, index, multiplier, modulus, x, mask.Words); err != nil {
+			return nil, err
+		}
+		m = modulus.Num
+	case s.op == opInverse:
+		m = b.Add(moduli)
+		b.Output = b.Inverse(x, m, ErrNoInverse)
+		if s.evenBytes > 0 {
+			low = b.LowInverse(x, mask)
+			b.Field(0, func(i int, _ []byte) error { // the GCD sees only the odd part
+				if x := c.x.At(i); len(x) == 0 || x[len(x)-1]&1 == 0 {
+					return ErrNoInverse
+				}
+				return nil
+			})
+		}
+	case s.op == opMul:
+		y := b.Add(operand(c.y, s.yBytes))
+		b.Output = b.Remainder(b.Products(x.Words+y.Words, []job.Num{x, y})[0], b.Add(moduli))
+	default:
+		m = b.Add(moduli)
+		b.Output = b.Sum(b.Remainder(x, m), b.Remainder(b.Add(operand(c.y, s.yBytes)), m), m, s.op == opSub)
+	}
+	if s.evenBytes > 0 {
+		b.Join(b.Output, m, low, mask)
+	}
+	return b.Job, nil
+}
+
+// power sets the job's output to the result modulo the odd part of the modulus. If lowWords is
+// not 0 it also returns that many words of the power.
+func (c *call) power(b *modular.Builder, s shape, index []int, multiplier *modular.Multiplier, m modular.Modulus, x job.Num, lowWords int) (low job.Num, err error) {
+	fit := func(n job.Num) job.Num {
+		if n.Words > m.Words {
+			return b.Remainder(n, m.Num)
+		}
+		return n
+	}
+	term := modular.Term{Modulus: m, Base: fit(x), Factor: b.One()}
+	var schedule modular.Schedule
+	if s.op == opMul {
+		schedule, term.Factor = modular.SlidingVarTime([]byte{1}), fit(b.Add(operand(c.y, s.yBytes)))
+	} else {
+		size := min(s.yBytes, c.y.Longest(index))
+		term.Exponent = b.Add(operand(c.y, size))
+		if schedule = multiplier.Fixed(8*size, s.op == opExpVarTime); s.sharedY {
+			schedule = modular.SlidingVarTime(c.y.At(0))
+		}
+		if lowWords > 0 {
+			low = b.LowPower(x, term.Exponent, 8*size, lowWords)
+		}
+	}
+	results, err := b.Power(multiplier, schedule, term)
+	if err == nil {
+		b.Output = results[0]
+	}
+	return low, err
+}
+
+// oddPart returns m without its trailing zero bits.
+func oddPart(m []byte) []byte {
+	zeros := trailingZeros(m)
+	odd, above := make([]byte, len(m)-zeros/8), uint(0)
+	for i := range odd {
+		odd[i], above = byte((above<<8|uint(m[i]))>>(zeros%8)), uint(m[i])
+	}
+	return odd
+}
+
+// lowMask returns 2^k - 1, where m has k trailing zero bits.
+func lowMask(m []byte) []byte {
+	zeros := trailingZeros(m)
+	return append([]byte{1<<(zeros%8) - 1}, bytes.Repeat([]byte{0xff}, zeros/8)...)
+}

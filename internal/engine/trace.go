@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/pkgpu/pkgpu/internal/job"
+)
+
+// Trace records what one call ran. It serves benchmarks and reports.
+type Trace struct {
+	// TimeKernels runs the copies and each step on their own, which fills Kernels but slows the call.
+	TimeKernels bool
+	Kernels     map[string]time.Duration
+
+	// Method and Variant name what took the most items.
+	Method, Variant string
+	// Products counts the multiplications of the main kernels, on Multiplier.
+	Products   float64
+	Multiplier string
+	most       int
+}
+
+type traceKey struct{}
+
+// WithTrace returns a context whose calls, one at a time, report to t.
+func WithTrace(ctx context.Context, t *Trace) context.Context {
+	t.Kernels = map[string]time.Duration{}
+	return context.WithValue(ctx, traceKey{}, t)
+}
+
+func traceOf(ctx context.Context) *Trace {
+	t, _ := ctx.Value(traceKey{}).(*Trace)
+	return t
+}
+
+func (t *Trace) note(v job.Variant, j *job.Job, items int) {
+	if t == nil {
+		return
+	}
+	if j != nil && j.Products > 0 {
+		t.Products, t.Multiplier = t.Products+float64(j.Products)*float64(items), j.Multiplier
+	}
+	if items > t.most && v.Method != "" {
+		t.Method, t.Variant, t.most = v.Method, v.Name, items
+	}
+}

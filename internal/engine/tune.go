@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pkgpu/pkgpu/internal/batch"
+)
+
+// profile holds a variant's host-to-host times, by rising batch size.
+type profile []timing
+
+type timing struct {
+	items int
+	time  time.Duration
+}
+
+// at predicts the time for n items. Past the last timing, which fills the GPU, it is proportional.
+func (p profile) at(n int) time.Duration {
+	for i, hi := range p {
+		if n <= hi.items && i == 0 {
+			return hi.time
+		}
+		if n <= hi.items {
+			lo := p[i-1]
+			return lo.time + (hi.time-lo.time)*time.Duration(n-lo.items)/time.Duration(hi.items-lo.items)
+		}
+	}
+	last := p[len(p)-1]
+	return time.Duration(float64(last.time) * float64(n) / float64(last.items))
+}
+
+// tune starts timing the family's variants, unless that has been done.
+func (f *family) tune() *promise {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.tuning == nil {
+		tuning := newPromise()
+		f.tuning = tuning
+		if !f.engine.background(func() { f.timeVariants(f.engine.life); tuning.settle(nil) }) {
+			tuning.settle(ErrClosed)
+		}
+	}
+	return f.tuning
+}
+
+func (f *family) timeVariants(ctx context.Context) {
+	contenders := slices.DeleteFunc(slices.Clone(f.variants), func(v *variant) bool { return v.Spare })
+	if len(contenders) < 2 && !f.engine.Fallback {
+		return
+	}
+	for _, v := range contenders {
+		f.prepare(v)
+	}
+	for _, v := range contenders {
+		if f.prepare(v).wait(ctx) != nil {
+			continue
+		}
+		if p, err := f.measure(ctx, v); err == nil {
+			f.mu.Lock()
+			v.profile = p
+			f.mu.Unlock()
+			f.timings.Add(1)
+		}
+	}
+}
+
+// measure times v on one item, then on doubling batches until the GPU is full.
+func (f *family) measure(ctx context.Context, v *variant) (profile, error) {
+	const (
+		mostItems  = 1 << 19
+		noisy      = 8 * time.Millisecond // shorter runs are repeated, and do not end the series
+		longEnough = 60 * time.Millisecond
+	)
+	sample := f.Sample(false)
+	var last *stream
+	timed := func(n int) (timing, error) {
+		best := timing{items: n}
+		for try := 0; try == 0 || try < 3 && best.time < noisy; try++ {
+			j, err := sample.Build(v.Variant)
+			if err != nil {
+				return best, err
+			}
+			j.Take = func(int, []byte) error { return nil }
+			last = &stream{engine: f.engine, job: j, results: batch.NewResults(nil, 0, 0), items: n, timed: true,
+				item: func(k int) int { return sample.Item(k % sample.Items()) }}
+			if _, err := last.run(ctx); err != nil {
+				return best, err
+			}
+			if try == 0 || last.elapsed < best.time {
+				best.time = last.elapsed
+			}
+		}
+		return best, nil
+	}
+	var p profile
+	for n := 1; ; n = max(2*n, last.wave/16) {
+		if n > last.waveOrZero() && last.waveOrZero() > 0 {
+			n = n / last.wave * last.wave // a part of a wave would understate the throughput
+		}
+		t, err := timed(n)
+		if err != nil {
+			return nil, err
+		}
+		p = append(p, t)
+		full := last.waveOrZero() > 0 && n%last.wave == 0
+		if n >= mostItems || full && (t.time > longEnough || n >= 4*last.wave && t.time > noisy) {
+			return p, nil
+		}
+	}
+}
+
+// waveOrZero returns how many items fill the GPU, if the stream found out.
+func (s *stream) waveOrZero() int {
+	if s == nil || !s.waveKnown {
+		return 0
+	}
+	return s.wave
+}
+
+// Settle times every family that has been used, and waits for the timings. Benchmarks call it
+// to measure the state that a long-running program reaches by itself.
+func (e *Engine) Settle(ctx context.Context) error {
+	e.mu.Lock()
+	families := slices.Collect(maps.Values(e.families))
+	e.mu.Unlock()
+	for _, f := range families {
+		if err := f.tune().wait(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,210 @@
+package limb
+
+import (
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+)
+
+// Field describes Montgomery arithmetic modulo one public prime just below a power of two.
+//
+// The prime is written in signed digits, of which the NIST primes and secp256k1's have only a
+// few that are not zero. Each reduction step costs one product for each of those, so the code
+// follows the prime's shape without a formula of its own. Limbs are signed too, which makes a
+// subtraction as cheap as an addition.
+//
+// Every function takes and returns elements under one bound: the lower limbs are in
+// 0..2^Width-1, and the top one keeps the value within a few times the prime. So formulas can
+// combine the functions freely, and the emitter's check covers them all.
+type Field struct {
+	Prime *big.Int
+	Wide  bool
+	Width int
+	// Unrolled writes products as straight code with a true squaring, not as a loop over rows.
+	Unrolled bool
+}
+
+// Limbs returns the number of limbs, which leaves R at least 8 times the prime.
+func (f Field) Limbs() int { return (f.Prime.BitLen() + 3 + f.Width - 1) / f.Width }
+
+// Radix returns the Montgomery radix R.
+func (f Field) Radix() *big.Int { return power(f.Width * f.Limbs()) }
+
+// TopBits returns how many bits of the prime fall in the top limb.
+func (f Field) TopBits() int { return f.Prime.BitLen() - f.Width*(f.Limbs()-1) }
+
+// Encode returns the limbs of x in Montgomery form.
+func (f Field) Encode(x *big.Int) []uint32 {
+	x = new(big.Int).Lsh(x, uint(f.Width*f.Limbs()))
+	return f.split(x.Mod(x, f.Prime))
+}
+
+func (f Field) split(x *big.Int) []uint32 {
+	return Split(x.Bytes(), f.Width, f.Limbs())
+}
+
+// digits returns the prime in digits of least magnitude.
+func (f Field) digits() []value {
+	digits, carry := make([]value, f.Limbs()), int64(0)
+	for j, limb := range f.split(f.Prime) {
+		digit := int64(limb) + carry
+		carry = (digit + 1<<(f.Width-1)) >> f.Width
+		if digit -= carry << f.Width; digit != 0 {
+			digits[j] = i32.literal(digit)
+		}
+	}
+	return digits
+}
+
+// Products returns how many limb products a square or a multiplication takes. The reduction's
+// count only where the digit is no power of two.
+func (f Field) Products(square bool) int {
+	total := f.schedule(square).products(f.Limbs())
+	for _, d := range f.digits() {
+		if d.expr != "" && int(d.lo.TrailingZeroBits()) != d.lo.BitLen()-1 {
+			total += f.Limbs()
+		}
+	}
+	return total
+}
+
+func (f Field) schedule(square bool) schedule {
+	if f.Unrolled {
+		return schedule{square: square, segments: f.Limbs()}
+	}
+	return schedule{segments: 1}
+}
+
+type fieldGenerator struct {
+	Field
+	*writer
+	bounds []interval
+	rows   rows // products, in the arithmetic's columns
+	linear rows // sums, in 32 bits
+}
+
+// Generate writes the type Fe, its functions, and a constant for each named value.
+func (f Field) Generate(constants map[string]*big.Int) (string, error) {
+	n, digits := f.Limbs(), f.digits()
+	if f.TopBits() < 1 || digits[n-1].expr == "" || digits[n-1].lo.Cmp(power(f.TopBits())) != 0 {
+		return "", fmt.Errorf("limbs of %d bits do not suit the prime %#x", f.Width, f.Prime)
+	}
+	top := int64(2)<<f.TopBits() + 2
+	g := &fieldGenerator{Field: f, writer: new(writer), bounds: append(slices.Repeat([]interval{unsigned(f.Width)}, n-1), between(-top, top))}
+	inverse := new(big.Int).ModInverse(new(big.Int).Neg(f.Prime), power(f.Width))
+	g.linear = rows{unit: integers{i32, i32, f.Width}, modulus: digits, inverse: i32.literal(inverse.Int64()).expr, lanes: 1}
+	if g.rows = g.linear; f.Wide {
+		g.rows.unit = integers{i32, i64, f.Width}
+	}
+
+	g.line("// Arithmetic modulo %#x, in Montgomery form with R = 2^%d.", f.Prime, n*f.Width)
+	g.line("// The top limb is in %v and the others in %v, in and out of every function.", g.bounds[n-1], g.bounds[0])
+	g.line("alias Fe = array<i32, %d>;", n)
+	one := big.NewInt(1)
+	g.constant("FE_UNIT", f.split(one))
+	g.constant("FE_ONE", f.Encode(one))
+	g.constant("FE_RADIX", f.Encode(f.Radix()))
+	for _, name := range slices.Sorted(maps.Keys(constants)) {
+		g.constant(name, f.Encode(constants[name]))
+	}
+	g.product("fe_mul(a: Fe, b: Fe)", false)
+	g.product("fe_square(a: Fe)", true)
+	g.combination("fe_add(a: Fe, b: Fe)", 1, 1)
+	g.combination("fe_sub(a: Fe, b: Fe)", 1, -1)
+	g.combination("fe_sub_twice(a: Fe, b: Fe)", 1, -2)
+	g.combination("fe_neg(a: Fe)", -1)
+	g.combination("fe_double(a: Fe)", 2)
+	g.combination("fe_triple(a: Fe)", 3)
+	g.canonical()
+	return g.result()
+}
+
+func (g *fieldGenerator) constant(name string, limbs []uint32) {
+	parts := make([]value, len(limbs))
+	for j, limb := range limbs {
+		parts[j] = i32.literal(int64(limb))
+	}
+	g.line("const %s = %s;", name, construct("Fe", parts))
+}
+
+func (g *fieldGenerator) returns(limbs []value) {
+	for j, limb := range limbs {
+		g.require(limb, g.bounds[j], "the bound on elements")
+	}
+	g.line("return %s;", construct("Fe", limbs))
+}
+
+func (g *fieldGenerator) product(signature string, square bool) {
+	g.block("fn "+signature+" -> Fe", func() {
+		if square {
+			g.line("let b = a;")
+		}
+		limbs := g.rows.ripple(g.writer, g.rows.product(g.writer, limbsOf("a", g.bounds), limbsOf("b", g.bounds), g.schedule(square)))
+		for j := range limbs {
+			limbs[j] = g.rows.unit.(integers).narrow(g.writer, limbs[j])
+		}
+		g.returns(limbs)
+	})
+}
+
+func scaled(v value, factor int64) value {
+	if factor == 1 || v.expr == "" {
+		return v
+	}
+	return value{fmt.Sprintf("%s * %d", v.expr, factor), v.times(between(factor, factor))}
+}
+
+// fold declares the columns t less q·p, where q is what they hold above the prime's top bit.
+func (g *fieldGenerator) fold(t []value) []value {
+	n, atTop := len(t), integers{i32, i32, g.TopBits()}
+	top := g.let("top", t[n-1])
+	q := g.let("q", atTop.carry(top))
+	folded := make([]value, n)
+	for j, digit := range g.linear.modulus[:n-1] {
+		if digit.expr != "" {
+			digit = scaled(q, -digit.lo.Int64())
+		}
+		folded[j] = g.declare(fmt.Sprint("t", j), g.sum(i32, t[j], digit))
+	}
+	folded[n-1] = g.declare(fmt.Sprint("t", n-1), atTop.low(top))
+	return folded
+}
+
+// combination writes a function that returns weights[0]·a + weights[1]·b.
+func (g *fieldGenerator) combination(signature string, weights ...int64) {
+	g.block("fn "+signature+" -> Fe", func() {
+		t := make([]value, g.Limbs())
+		for i, weight := range weights {
+			for j, limb := range limbsOf("ab"[i:i+1], g.bounds) {
+				t[j] = g.sum(i32, t[j], scaled(limb, weight))
+			}
+		}
+		g.returns(g.linear.ripple(g.writer, g.fold(t)))
+	})
+}
+
+// canonical relies on the value, which intervals on limbs cannot show: folding an element
+// leaves (a mod 2^bits) + q·(2^bits - p) for a small q, which is between -p and 2p.
+func (g *fieldGenerator) canonical() {
+	n := g.Limbs()
+	plusPrime := func(name string, limbs []value, times value) []value {
+		t := make([]value, n)
+		for j, digit := range g.linear.modulus {
+			if digit.expr != "" {
+				digit = scaled(times, digit.lo.Int64())
+			}
+			t[j] = g.declare(fmt.Sprint(name, j), g.sum(i32, limbs[j], digit))
+		}
+		return g.linear.ripple(g.writer, t)
+	}
+	g.line("// The one representation of a that is in 0..p-1.")
+	g.block("fn fe_canonical(a: Fe) -> Fe", func() {
+		limbs := g.linear.ripple(g.writer, g.fold(limbsOf("a", g.bounds)))
+		// Subtract p unless negative, then add it back wherever the result is negative.
+		limbs = plusPrime("u", limbs, g.let("minus", value{"~(" + limbs[n-1].expr + " >> 31u)", between(-1, 0)}))
+		limbs = plusPrime("v", limbs, g.let("plus", value{"(" + limbs[n-1].expr + " >> 31u) & 1", between(0, 1)}))
+		limbs[n-1] = integers{i32, i32, g.TopBits()}.low(limbs[n-1])
+		g.returns(limbs)
+	})
+}

@@ -1,0 +1,206 @@
+package limb
+
+import (
+	"fmt"
+	"slices"
+)
+
+// rows writes a Montgomery product by operand scanning. Row i adds a·b[i], adds the multiple
+// q·n of the modulus that clears the lowest column, and drops that column. Limbs have nails, so
+// the columns need no carries until they are nearly full.
+//
+// With several lanes each holds a consecutive part of a, b, n and the columns, and a row passes
+// three values round: b[i], q, and the limb that leaves each lane's lowest column.
+type rows struct {
+	unit
+	modulus []value // this lane's limbs; those that are zero are absent
+	inverse string  // -1/n mod 2^width
+	lanes   int
+	// exchangeLimb and exchangeColumn name the functions that read another lane's value.
+	exchangeLimb, exchangeColumn string
+}
+
+// schedule is the shape of the code for one product.
+type schedule struct {
+	square bool
+	// segments is the number of loops that a lane's rows are written as; a loop of one row is
+	// plain code. A square takes only the products on and above the diagonal, by segments, and
+	// doubles those above, so that more segments save more.
+	segments int
+	// carryEvery is the number of rows between carries, or 0 if the columns never fill up.
+	carryEvery int
+}
+
+// bounds returns the first row of each segment, and the end of the last.
+func (s schedule) bounds(limbs int) []int {
+	segments := min(s.segments, limbs)
+	out := make([]int, segments+1)
+	for i := range out {
+		out[i] = i * limbs / segments
+	}
+	return out
+}
+
+// products counts the limb products of one lane's rows, the reduction's apart.
+func (s schedule) products(limbs int) int {
+	if !s.square {
+		return limbs * limbs
+	}
+	total, bounds := 0, s.bounds(limbs)
+	for i, lo := range bounds[:len(bounds)-1] {
+		total += (bounds[i+1] - lo) * (limbs - lo)
+	}
+	return total
+}
+
+// product writes a·b/R, with as few carries as are safe, and returns the columns. The limbs b
+// are those of the array called "b".
+func (r rows) product(w *writer, a, b []value, s schedule) []value {
+	safe := func(every int) bool {
+		trial := &writer{muted: true}
+		s.carryEvery = every
+		r.ripple(trial, r.scan(trial, a, b, s))
+		return trial.err == nil
+	}
+	if !safe(0) {
+		every := 1
+		for step := 32; step > 0; step /= 2 {
+			if every+step <= len(a) && safe(every+step) {
+				every += step
+			}
+		}
+		s.carryEvery = every
+	}
+	return r.scan(w, a, b, s)
+}
+
+func (r rows) scan(w *writer, a, b []value, s schedule) []value {
+	k := len(a)
+	t := make([]value, k)
+	for j := range t {
+		t[j] = w.declare(fmt.Sprint("t", j), r.column().literal(0))
+	}
+	bounds := s.bounds(k)
+	array := "b"
+	if len(bounds) <= k {
+		array = "scanned"
+		w.line("var scanned = b; // indexed at run time")
+	}
+	row := func(index string, i, lo, hi int) {
+		x := value{array + "[" + index + "]", b[i].interval}
+		if r.lanes > 1 {
+			x.expr = r.exchangeLimb + "(" + x.expr + ", source)"
+		}
+		if !s.square {
+			lo, hi = 0, k
+		}
+		r.row(w, t, a, w.let("x", x), lo, hi)
+	}
+	due := func(i int) bool { return s.carryEvery > 0 && (k-1-i)%s.carryEvery == 0 }
+	block := func(int) {
+		for n, lo := range bounds[:len(bounds)-1] {
+			hi := bounds[n+1]
+			if hi == lo+1 {
+				w.block("", func() { row(fmt.Sprint(lo), lo, lo, hi) })
+				if due(lo) {
+					r.relieve(w, t)
+				}
+				continue
+			}
+			w.loop("i", lo, hi, func(i int) {
+				row("i", i, lo, hi)
+				if s.carryEvery > 0 && (due(i) || !w.muted) {
+					relieved := slices.Clone(t)
+					w.block(fmt.Sprintf("if (%du - i) %% %du == 0u", k-1, s.carryEvery), func() { r.relieve(w, relieved) })
+					if due(i) {
+						copy(t, relieved)
+					}
+				}
+			})
+		}
+	}
+	if r.lanes > 1 {
+		w.loop("source", 0, r.lanes, block)
+	} else {
+		block(0)
+	}
+	return t
+}
+
+// row adds x·a[lo..hi-1] + 2x·a[hi..] and q·n to the columns t, and moves them down by one.
+func (r rows) row(w *writer, t, a []value, x value, lo, hi int) {
+	k, column := len(a), r.column()
+	terms := make([][]value, k+1)
+	add := func(name string, j int, a, b value) {
+		low, high := r.unit.product(w, fmt.Sprint(name, j), a, b)
+		terms[j], terms[j+1] = append(terms[j], low), append(terms[j+1], high)
+	}
+	end := func(j int) {
+		first, last := r.ends()
+		terms[j], terms[k] = append(terms[j], first), append(terms[k], last)
+	}
+	twice := x
+	if hi < k {
+		twice = w.let("twice", value{"x + x", x.plus(x.interval)})
+	}
+	factor := func(j int) value {
+		if j < hi {
+			return x
+		}
+		return twice
+	}
+
+	end(lo)
+	if lo == 0 {
+		add("p", 0, a[0], x)
+	}
+	lowest := w.let("c", w.sum(column, append([]value{t[0]}, terms[0]...)...))
+	q := r.quotient(lowest, r.inverse)
+	if r.lanes > 1 {
+		q.expr = r.exchangeLimb + "(" + q.expr + ", 0u)"
+	}
+	q, terms[0] = w.let("q", q), []value{lowest}
+	end(0)
+	add("m", 0, r.modulus[0], q)
+	lowest = w.let("d", w.sum(column, terms[0]...))
+	terms[1] = append(terms[1], r.carry(lowest))
+	if r.lanes > 1 { // lane 0's limb is zero, so the top lane may take it
+		low := r.low(lowest)
+		low.expr = fmt.Sprintf("%s(%s, (lane + 1u) %% %du)", r.exchangeColumn, low.expr, r.lanes)
+		terms[k] = append(terms[k], w.let("passed", low))
+	}
+	for j := 1; j < k; j++ {
+		if j >= lo {
+			add("p", j, a[j], factor(j))
+		}
+		if r.modulus[j].expr != "" {
+			add("m", j, r.modulus[j], q)
+		}
+		w.set(&t[j-1], w.sum(column, append([]value{t[j]}, terms[j]...)...))
+	}
+	w.set(&t[k-1], w.sum(column, terms[k]...))
+}
+
+// relieve moves each column's carry up by one place, all at once.
+func (r rows) relieve(w *writer, t []value) {
+	for j := len(t) - 1; j >= 0; j-- {
+		kept, incoming := t[j], value{}
+		if j < len(t)-1 {
+			kept = r.low(kept)
+		}
+		if j > 0 {
+			incoming = r.carry(t[j-1])
+		}
+		w.set(&t[j], w.sum(r.column(), kept, incoming))
+	}
+}
+
+// ripple carries from the lowest column to the highest. It returns limbs, and the whole top column.
+func (r rows) ripple(w *writer, t []value) []value {
+	limbs := slices.Clone(t)
+	for j := range len(t) - 1 {
+		w.set(&limbs[j+1], w.sum(r.column(), limbs[j+1], r.carry(limbs[j])))
+		limbs[j] = r.low(limbs[j])
+	}
+	return limbs
+}

@@ -1,0 +1,113 @@
+package modular
+
+import (
+	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/shader"
+)
+
+// Builder adds arithmetic on numbers in memory to a job. These steps work at any size and with
+// any modulus. They are far slower than a Multiplier, and serve only a few times an item.
+type Builder struct {
+	*job.Job
+	Wide bool
+	one  job.Num
+}
+
+// NewBuilder starts a job.
+func NewBuilder(wide bool) *Builder {
+	b := &Builder{Job: new(job.Job), Wide: wide}
+	b.one = b.Constant([]byte{1})
+	return b
+}
+
+// One returns the number 1.
+func (b *Builder) One() job.Num { return b.one }
+
+// passCost is the rough cost of a pass over one word.
+const passCost = 30
+
+func plainKernel(name string) *job.Kernel { return shader.Plain(name, "words/words", "words/"+name) }
+
+func (b *Builder) multiplyingKernel(name string) *job.Kernel {
+	product, arithmetic := shader.Products(b.Wide)
+	return shader.Plain(name+"-"+arithmetic, "words/words", product, "words/accumulate", "words/"+name)
+}
+
+// results gives each part a new number as its first operand, and returns those numbers cut to
+// `words`. They have `spare` more for the kernel's use.
+func (b *Builder) results(words, spare int, parts [][]job.Num) []job.Num {
+	out := make([]job.Num, len(parts))
+	for i, operands := range parts {
+		result := b.Temporary(words + spare)
+		parts[i], out[i] = append([]job.Num{result}, operands...), result.Slice(0, words)
+	}
+	return out
+}
+
+// Remainders returns x mod m for each of up to two moduli, which have one length.
+func (b *Builder) Remainders(x job.Num, moduli ...job.Num) []job.Num {
+	var parts [][]job.Num
+	for _, m := range moduli {
+		parts = append(parts, []job.Num{x, m})
+	}
+	words, digits := moduli[0].Words, max(1, (32*x.Words+23)/24)
+	out := b.results(words, 1, parts)
+	b.Then(job.Step{Kernel: b.multiplyingKernel("remainder"), Parts: parts, Args: []uint32{uint32(digits)}, Units: digits, Cost: passCost * (words + 4)})
+	return out
+}
+
+// Remainder returns x mod m.
+func (b *Builder) Remainder(x, m job.Num) job.Num { return b.Remainders(x, m)[0] }
+
+// Products returns the product of each of up to two pairs of one shape, cut to `words`.
+func (b *Builder) Products(words int, pairs ...[]job.Num) []job.Num {
+	x, y := pairs[0][0], pairs[0][1]
+	out := b.results(words, 0, pairs)
+	b.Then(job.Step{Kernel: b.multiplyingKernel("multiply"), Parts: pairs, Units: y.Words, Cost: passCost * (x.Words + 2)})
+	return out
+}
+
+// Sum returns x + y mod m, or x - y, for x and y below m.
+func (b *Builder) Sum(x, y, m job.Num, subtract bool) job.Num {
+	parts := [][]job.Num{{x, y, m}}
+	out := b.results(m.Words, 1, parts)
+	b.Then(job.Step{Kernel: plainKernel("sum"), Parts: parts, Args: []uint32{uint32(shader.Flag(subtract))}, Cost: 3 * passCost * m.Words})
+	return out[0]
+}
+
+// RequireEqual fails an item with err unless x = y.
+func (b *Builder) RequireEqual(x, y job.Num, err error) {
+	b.Then(job.Step{Kernel: plainKernel("compare"), Parts: [][]job.Num{{x, y}}, Args: []uint32{b.Flag(err)}, Cost: passCost * x.Words})
+}
+
+// Inverse returns 1/x mod m for odd m, or fails the item with err.
+func (b *Builder) Inverse(x, m job.Num, err error) job.Num {
+	parts := [][]job.Num{{b.Remainder(x, m), m, b.Temporary(m.Words), b.Temporary(m.Words), b.one}}
+	out, rounds := b.results(m.Words, 0, parts), 64*m.Words
+	b.Then(job.Step{Kernel: plainKernel("inverse"), Parts: parts, Args: []uint32{uint32(rounds), b.Flag(err)}, Units: rounds, Cost: 9 * passCost * m.Words})
+	return out[0]
+}
+
+// LowPower returns base^exponent mod 2^(32·words), for an exponent of up to `bits` bits.
+func (b *Builder) LowPower(base, exponent job.Num, bits, words int) job.Num {
+	parts := [][]job.Num{{base, exponent, b.Temporary(words)}}
+	out, bits := b.results(words, 0, parts), max(bits, 1)
+	b.Then(job.Step{Kernel: b.multiplyingKernel("low_power"), Parts: parts, Args: []uint32{uint32(bits)}, Units: bits, Cost: passCost * words * (words + 6)})
+	return out[0]
+}
+
+// lift finds the q within the mask with x + q·odd = goal modulo mask + 1, and adds q·odd to x.
+func (b *Builder) lift(x, odd, goal, mask job.Num) (q job.Num) {
+	q = b.Temporary(mask.Words)
+	b.Then(job.Step{Kernel: b.multiplyingKernel("lift"), Parts: [][]job.Num{{x, q, odd, goal, mask}}, Units: mask.Words, Cost: passCost * (odd.Words + 2)})
+	return q
+}
+
+// LowInverse returns 1/x mod 2^k for odd x, where mask is 2^k - 1.
+func (b *Builder) LowInverse(x, mask job.Num) job.Num {
+	return b.lift(b.Temporary(mask.Words), x, b.one, mask)
+}
+
+// Join changes x, a residue modulo the odd part of a modulus, into the residue modulo the whole
+// of it that is `low` modulo 2^k. The mask is 2^k - 1. x must have the whole modulus's words.
+func (b *Builder) Join(x, odd, low, mask job.Num) { b.lift(x, odd, low, mask) }

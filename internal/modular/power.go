@@ -1,0 +1,97 @@
+package modular
+
+import (
+	"math/big"
+
+	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/limb"
+	"github.com/pkgpu/pkgpu/internal/shader"
+)
+
+var (
+	spreadKernel  = shader.Plain("spread", "power/slots", "power/spread")
+	collectKernel = shader.Plain("collect", "words/words", "power/slots", "power/collect")
+)
+
+// Modulus is an odd modulus in a job, prepared for one Multiplier.
+type Modulus struct {
+	job.Num
+	// RadixSquared is R² mod m.
+	RadixSquared job.Num
+	// Value is the modulus, if all items share it.
+	Value []byte
+}
+
+// Modulus adds an odd modulus to the job. For a shared one the host finds R², and for the
+// others the GPU.
+func (b *Builder) Modulus(m *Multiplier, o job.Operand) (Modulus, error) {
+	radix, err := m.Radix()
+	if err != nil {
+		return Modulus{}, err
+	}
+	mod := Modulus{Num: b.Add(o)}
+	if o.Same {
+		mod.Value = o.At(0)
+		squared := RadixSquared(radix, mod.Value)
+		defer clear(squared)
+		mod.RadixSquared = b.Constant(squared)
+	} else {
+		mod.RadixSquared = b.Remainder(b.Constant(new(big.Int).Mul(radix, radix).Bytes()), mod.Num)
+	}
+	return mod, nil
+}
+
+// Term is base^exponent · factor mod Modulus. Base and Factor need not be reduced, but must fit
+// the multiplier's size class. Exponent is unused if the schedule lists its moves.
+type Term struct {
+	Modulus                Modulus
+	Base, Exponent, Factor job.Num
+}
+
+// Power computes one term, or two of one shape side by side.
+func (b *Builder) Power(m *Multiplier, s Schedule, terms ...Term) ([]job.Num, error) {
+	if m.uniform && len(terms) == 2 { // a dispatch has one set of uniforms
+		first, err := b.Power(m, s, terms[0])
+		if err != nil {
+			return nil, err
+		}
+		second, err := b.Power(m, s, terms[1])
+		return append(first, second...), err
+	}
+	power := job.Step{Kernel: m.kernel, Lanes: m.lanes, Units: s.moves, Args: []uint32{s.mode, uint32(s.width), uint32(s.moves), 0}}
+	if m.bases != nil {
+		tables, err := m.bases()
+		if err != nil {
+			return nil, err
+		}
+		power.Table, power.Args[3] = tables.table, b.Flag(job.ErrAgain)
+	}
+	if m.uniform || s.list != nil {
+		words := make([]uint32, listAt, listAt+len(s.list))
+		if m.uniform {
+			copy(words, limb.Split(terms[0].Modulus.Value, m.width, m.limbs))
+		}
+		power.Uniform = b.AddUniform(append(words, s.list...))
+		clear(words)
+	}
+	products := s.multiplications*m.products[0] + s.squarings*m.products[1]
+	power.Cost = m.overhead * products / s.moves
+	if b.Multiplier == "" || b.Multiplier == string(m.unit) {
+		b.Job.Products, b.Multiplier = b.Job.Products+products*m.lanes*len(terms), string(m.unit)
+	}
+	b.Vectors = max(b.Vectors, (slotTable+s.tableSize)*m.cells()*m.lanes*len(terms))
+
+	var inputs, outputs [][]job.Num
+	for _, t := range terms {
+		inputs = append(inputs, []job.Num{t.Modulus.Num, t.Factor, b.one, t.Base, t.Modulus.RadixSquared})
+		power.Parts = append(power.Parts, []job.Num{t.Exponent})
+		outputs = append(outputs, []job.Num{t.Modulus.Num})
+	}
+	words := terms[0].Modulus.Words
+	results := b.results(words, 1, outputs)
+	format := []uint32{uint32(m.width), uint32(m.limbs), uint32(m.lanes), uint32(m.cellBits), uint32(m.cells()), uint32(m.excess)}
+	b.Then(job.Step{Kernel: spreadKernel, Parts: inputs, Args: format, Lanes: m.lanes, Cost: 20 * passCost * m.cells()})
+	b.Then(power)
+	b.Then(job.Step{Kernel: collectKernel, Parts: outputs, Args: format, Cost: passCost * (m.limbs*m.lanes + 2*m.excess*words)})
+	return results, nil
+}

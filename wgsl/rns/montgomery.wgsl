@@ -1,0 +1,73 @@
+// Montgomery multiplication in a residue number system, with R = A: Algorithm 2 of Szerwinski
+// and Güneysu. A number is one cell: its residues in base A, in base B, and modulo 2^32.
+//
+// The first extension returns q < LANES·A at worst (Bajard's). For factors below (LANES + 1)·m,
+// or one of them below 2^bits, and A >= (LANES + 1)^2 · 2^bits, the product is
+//
+//     (x·y + q·m) / A  <  m + LANES·m,
+//
+// so the bound holds again. B exceeds it by far, as the second extension needs.
+
+const KEEPS_REDUNDANT = SECOND_EXTENSION == SHENOY;
+
+var<private> a: Base;
+var<private> b: Base;
+var<private> minus_inverse: u32; // -1/m mod a_i
+
+// From limbs of 28 bits, one in each lane, to residues.
+fn enter() {
+    publish(acc[0].x);
+    for (var s = A; s <= B; s++) {
+        let prime = base(s).prime;
+        acc[0][s] = reduce(fold(weighted_sum(POWERS + s), prime), prime);
+    }
+    acc[0].z = digits(0u).x | (digits(0u).y << RESIDUE_BITS);
+}
+
+// If a prime of A divides m there is no such inverse. The host then builds other bases.
+fn prepare() {
+    a = base(A);
+    b = base(B);
+    fail_if(modulus[0].x == 0u, job.args[0].w);
+    var power = 1u;
+    for (var bit = RESIDUE_BITS; bit > 0u; bit--) { // Fermat: m^(a_i - 2)
+        power = mul_mod(power, power, a.prime);
+        power = mul_mod(power, select(1u, modulus[0].x, (((a.prime - 2u) >> (bit - 1u)) & 1u) == 1u), a.prime);
+    }
+    minus_inverse = a.prime - power;
+}
+
+fn multiply() {
+    let x = acc[0];
+    let y = factor[0];
+    let m = modulus[0];
+    // q = -x·y/m mod A, so that A divides x·y + q·m.
+    let q_a = mul_mod(mul_mod(x.x, y.x, a.prime), minus_inverse, a.prime);
+    let q = extend(FIRST_EXTENSION, KEEPS_REDUNDANT, vec2(q_a, 0u), A, a, b.prime);
+    // The division by A happens in the other base.
+    let sum = reduce(mul_add(q.x, m.y, mul_mod(x.y, y.y, b.prime), 0u), b.prime);
+    var w = vec2(mul_mod(sum, a.range_inverse, b.prime), 0u);
+    if KEEPS_REDUNDANT {
+        w.y = (x.z * y.z + q.y * m.z) * word_inverse(a.range_word);
+    }
+    acc[0] = vec4(extend(SECOND_EXTENSION, KEEPS_REDUNDANT, w, B, b, a.prime).x, w, 0u);
+}
+
+fn square() {
+    factor = acc;
+    multiply();
+}
+
+// From residues to limbs: the remainder theorem in columns of 28 bits, then their carries.
+fn leave() {
+    publish(mul_mod(acc[0].y, b.weight, b.prime));
+    let column = double_add(weighted_sum(LIMBS_OF + B), mul_add(kawamura_alpha(b.offset), b.minus_limb, 0u, 0u));
+    publish(low(column));
+    publish(high(column));
+    var carry = double(0u, 0u);
+    for (var j = 0u; j < LANES; j++) {
+        let sum = double_add(carry, double(boards[GROUP - board + first_lane + j], boards[board + first_lane + j]));
+        acc[0].x = select(acc[0].x, low(sum) & RESIDUE_MASK, j == lane);
+        carry = double((high(sum) << 4u) | (low(sum) >> RESIDUE_BITS), high(sum) >> RESIDUE_BITS);
+    }
+}

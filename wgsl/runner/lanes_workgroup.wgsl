@@ -1,0 +1,20 @@
+// The entry point of kernels in which LANES threads share an item through workgroup memory.
+// Every thread must reach every barrier, so those past the last item work on padding.
+
+var<private> first_lane: u32; // the index, within the workgroup, of this item's lane 0
+
+@compute @workgroup_size(GROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) local: u32) {
+    item = id.x / LANES;
+    lane = id.x % LANES;
+    part = id.y;
+    first_lane = local - lane;
+    census_start(local);
+    run();
+    workgroupBarrier();
+    wipe_workgroup(local);
+    if item < job.count {
+        stamp();
+    }
+    census_end(local);
+}

@@ -1,0 +1,74 @@
+// r = x mod m for any m > 0, by long division in digits of 24 bits. A unit is a digit of x.
+// r has a word more than m. The time and the addresses depend on m's length L in bits, and on
+// nothing else of m or x.
+//
+// With r < 2m, the next partial dividend t = r·2^24 + digit is below 2^(L+25). Its quotient is
+// estimated from
+//
+//     T = floor(t / 2^(L-7))              < 2^32
+//     M = floor(m / 2^(L-31)) + 1         in (2^30, 2^31]
+//     q = floor(T · floor(2^61 / M) / 2^37)
+//
+// Every rounding lowers q, so q <= t/m. Before the last floor they lose less than 2^-6 (T),
+// 2^25·2^-30 (M) and 2^25·2^-30 (the reciprocal). So q > t/m - 2, and t - q·m < 2m again.
+
+fn bit_length(m: Num) -> i32 {
+    var length = 0u;
+    for (var i = 0u; i < m.words; i++) {
+        let w = word(m, i);
+        length = select(length, 32u * i + 32u - countLeadingZeros(w), w != 0u);
+    }
+    return i32(length);
+}
+
+// floor(2^61 / divisor), bit by bit: the time of a hardware division may depend on its operands.
+fn reciprocal(divisor: u32) -> u32 {
+    var rest = 1u << 30u;
+    var quotient = 0u;
+    for (var i = 0u; i < 31u; i++) {
+        rest <<= 1u;
+        let fits = mask(rest >= divisor);
+        rest -= divisor & fits;
+        quotient = 2u * quotient - fits;
+    }
+    return quotient;
+}
+
+fn run() {
+    let r = operand(0u);
+    let x = operand(1u);
+    let m = operand(2u);
+    let digits = job.args[0].x;
+    let length = max(bit_length(m), 1i);
+    let scale = reciprocal(bits_at(m, length - 31i) + 1u);
+
+    // The top L bits of x are below 2m as they stand, so only the digits under them are left.
+    let left = u32(max(i32(32u * x.words) - length + 23i, 0i)) / 24u;
+    if job.first == 0u {
+        for (var i = 0u; i < r.words; i++) {
+            set_word(r, i, bits_at(x, i32(24u * left + 32u * i)));
+        }
+    }
+    for (var unit = max(job.first, digits - left); unit < job.last; unit++) {
+        let digit = bits_at(x, i32(24u * (digits - 1u - unit))) & 0xffffffu;
+        var top = bits_at(r, length - 31i);
+        if length < 31i {
+            top |= (digit << u32(max(7i - length, 0i))) >> u32(max(length - 7i, 0i));
+        }
+        let q = high(mul_add(top, scale, 0u, 0u)) >> 5u;
+
+        var incoming = digit;
+        var carry = 0u;
+        for (var i = 0u; i < r.words; i++) {
+            let old = word(r, i);
+            let t = (old << 24u) | incoming;
+            let product = mul_add(q, word(m, i), carry, 0u);
+            set_word(r, i, t - low(product));
+            carry = high(product) + u32(t < low(product));
+            incoming = old >> 8u;
+        }
+    }
+    if job.last == digits {
+        reduce_small(r, m, 1u);
+    }
+}
