@@ -13,7 +13,7 @@ func operand(b *batch.Batch, size int) job.Operand {
 }
 
 func (c *call) build(s shape, index []int, v job.Variant) (*job.Job, error) {
-	b := modular.NewBuilder(v.Wide)
+	b := modular.NewBuilder(v.Target.Wide)
 	b.Secret = true
 	b.Take = func(i int, output []byte) error {
 		job.Align(c.results.Slot(i), output)
@@ -34,13 +34,8 @@ func (c *call) build(s shape, index []int, v job.Variant) (*job.Job, error) {
 			v.Plan = multiplier.Avoiding(moduli.At(i))
 			return c.build(s, index, v)
 		}
-		modulus, err := b.Modulus(multiplier, moduli)
-		if err != nil {
-			return nil, err
-		}
-		if low, err = c.power(b, s, index, multiplier, modulus, x, mask.Words); err != nil {
-			return nil, err
-		}
+		modulus := b.Modulus(multiplier, moduli)
+		low = c.power(b, s, index, multiplier, modulus, x, mask.Words)
 		m = modulus.Num
 	case s.op == opInverse:
 		m = b.Add(moduli)
@@ -64,12 +59,12 @@ func (c *call) build(s shape, index []int, v job.Variant) (*job.Job, error) {
 	if s.evenBytes > 0 {
 		b.Join(b.Output, m, low, mask)
 	}
-	return b.Job, nil
+	return b.Finish()
 }
 
 // power sets the job's output to the result modulo the odd part of the modulus. If lowWords is
 // not 0 it also returns that many words of the power.
-func (c *call) power(b *modular.Builder, s shape, index []int, multiplier *modular.Multiplier, m modular.Modulus, x job.Num, lowWords int) (low job.Num, err error) {
+func (c *call) power(b *modular.Builder, s shape, index []int, multiplier *modular.Multiplier, m modular.Modulus, x job.Num, lowWords int) (low job.Num) {
 	fit := func(n job.Num) job.Num {
 		if n.Words > m.Words {
 			return b.Remainder(n, m.Num)
@@ -90,11 +85,8 @@ func (c *call) power(b *modular.Builder, s shape, index []int, multiplier *modul
 			low = b.LowPower(x, term.Exponent, 8*size, lowWords)
 		}
 	}
-	results, err := b.Power(multiplier, schedule, term)
-	if err == nil {
-		b.Output = results[0]
-	}
-	return low, err
+	b.Output = b.Power(multiplier, schedule, term)[0]
+	return low
 }
 
 // oddPart returns m without its trailing zero bits.

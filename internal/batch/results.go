@@ -79,6 +79,25 @@ func (r *Results) Err(i int) error {
 	return r.errs[i]
 }
 
+// Copy returns the outputs so far. Those of failed items are empty.
+func (r *Results) Copy() *Batch {
+	out := &Batch{data: make([]byte, 0, len(r.slots.data))}
+	for i := range r.slots.n {
+		out.Append(r.output(i))
+	}
+	return out
+}
+
+func (r *Results) output(i int) []byte {
+	switch {
+	case r.Err(i) != nil:
+		return nil
+	case r.lengths != nil:
+		return r.Slot(i)[:r.lengths[i]]
+	}
+	return r.Slot(i)
+}
+
 // Finish moves the results to out, which may be nil. If err is set the whole call has failed,
 // and out is left empty. Otherwise failed items are empty, and the error lists them.
 func (r *Results) Finish(out *Batch, err error) error {
@@ -97,13 +116,10 @@ func (r *Results) Finish(out *Batch, err error) error {
 	var failures []ItemError
 	packed := Batch{data: r.slots.data[:0]} // items only ever move towards the front
 	for i := range r.slots.n {
-		item := r.Slot(i)
 		if err := r.Err(i); err != nil {
-			failures, item = append(failures, ItemError{i, err}), nil
-		} else if r.lengths != nil {
-			item = item[:r.lengths[i]]
+			failures = append(failures, ItemError{i, err})
 		}
-		packed.Append(item)
+		packed.Append(r.output(i))
 	}
 	clear(r.slots.data[len(packed.data):])
 	*out = packed

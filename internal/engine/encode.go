@@ -45,7 +45,8 @@ type encoder struct {
 	*stream
 	*chunk
 	q        *queue
-	trace    *Trace
+	trace    *Trace // if kernels are being timed
+	lapped   time.Time
 	groups   int // workgroups of the main step
 	bindings map[*job.Table]*gpu.Bindings
 	tallied  uint32 // the sum of the stamps that each item should have by now
@@ -80,6 +81,10 @@ func (s *stream) encode(ctx context.Context, c *chunk) error {
 	e.copy(c.slot.upload.at(0, uniforms.Size), uniforms)
 	e.copy(c.slot.upload.at(uniforms.Size, c.uploadSize()), q.arena.at(0, 0))
 
+	if err := e.lap(ctx, ""); err != nil {
+		return err
+	}
+
 	own := func(k *job.Kernel, words int, args ...uint32) job.Step {
 		return job.Step{Kernel: k, Parts: make([][]job.Num, 1), Args: args, Lanes: 1, Units: 1, Cost: 20 * (words + 1)}
 	}
@@ -97,6 +102,9 @@ func (s *stream) encode(ctx context.Context, c *chunk) error {
 		return err
 	}
 
+	if err := e.lap(ctx, "all"); err != nil {
+		return err
+	}
 	e.copy(q.arena.at(4*c.output, c.downloadSize()), c.slot.download.at(0, 0))
 	e.commands = append(e.commands, gpu.Clear{Range: q.arena.at(0, c.size())})
 	if uniforms.Size > 0 {
@@ -136,7 +144,6 @@ func (e *encoder) step(ctx context.Context, step job.Step, main bool, located ..
 		}
 	}
 
-	start, err := e.timeFrom(ctx)
 	unit := float64(max(step.Cost, 1)) * max(1, float64(x*y*step.Kernel.Group)/float64(e.pace.wave*e.job.Steps[e.main].Kernel.Group))
 	for first := 0; first < step.Units && err == nil; {
 		room := float64(slice-e.pace.estimate(e.cost, e.groups)) / float64(e.pace.estimate(unit, e.groups)+1)
@@ -158,21 +165,24 @@ func (e *encoder) step(ctx context.Context, step job.Step, main bool, located ..
 		e.cost += unit * float64(units)
 		first += units
 	}
-	if err == nil && e.trace != nil {
-		var end time.Time
-		end, err = e.timeFrom(ctx)
-		e.trace.Kernels[step.Kernel.Name] += end.Sub(start)
+	if err == nil && e.trace != nil && e.trace.EachKernel {
+		return e.lap(ctx, step.Kernel.Name)
 	}
 	return err
 }
 
-// timeFrom lets the GPU finish everything so far, if kernels are being timed.
-func (e *encoder) timeFrom(ctx context.Context) (time.Time, error) {
+// lap lets the GPU finish everything so far, if kernels are being timed, and books the time
+// since the last lap under name.
+func (e *encoder) lap(ctx context.Context, name string) error {
 	if e.trace == nil {
-		return time.Time{}, nil
+		return nil
 	}
 	err := cmp.Or(e.flush(ctx), e.q.drain(ctx, 0))
-	return time.Now(), err
+	if name != "" {
+		e.trace.Kernels[name] += time.Since(e.lapped)
+	}
+	e.lapped = time.Now()
+	return err
 }
 
 func (e *encoder) bind(ctx context.Context, t *job.Table) (*gpu.Bindings, error) {

@@ -71,6 +71,7 @@ type Stats struct {
 type Handle struct {
 	engine *Engine
 	method string
+	pinned bool // never falls back to the CPU
 }
 
 // New starts an engine, which takes ownership of the GPU.
@@ -90,7 +91,7 @@ func New(c Config) *Handle {
 	if c.GPU != nil {
 		e.queue = newQueue(&e.Config)
 	}
-	return &Handle{e, job.Auto}
+	return &Handle{engine: e, method: job.Auto}
 }
 
 // Engine returns the engine behind h, or nil if h was not opened.
@@ -122,7 +123,15 @@ func (h *Handle) WithMethod(method string) (*Handle, error) {
 	if method != job.Auto && h.engine.GPU == nil {
 		return nil, fmt.Errorf("the method %s needs a GPU or a software adapter, and this device is the CPU", method)
 	}
-	return &Handle{h.engine, method}, nil
+	return &Handle{engine: h.engine, method: method, pinned: h.pinned}, nil
+}
+
+// OnAdapter returns a handle on the same engine that never falls back to the CPU.
+func (h *Handle) OnAdapter() *Handle {
+	if h == nil {
+		return nil
+	}
+	return &Handle{engine: h.engine, method: h.method, pinned: true}
 }
 
 // Check fails unless h is open.

@@ -43,7 +43,7 @@ func (e *Engine) family(kind job.Family, method string) (*family, error) {
 	}
 	f = &family{Family: kind, engine: e}
 	for _, v := range variants {
-		v.Wide = e.Wide
+		v.Target = e.target
 		f.variants = append(f.variants, &variant{Variant: v})
 	}
 	e.mu.Lock()

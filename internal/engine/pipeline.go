@@ -33,7 +33,7 @@ func Kernels(f job.Family, t job.Target, method string) ([]*job.Kernel, error) {
 	variants, err := f.Variants(t, method)
 	var all []*job.Kernel
 	for _, v := range variants {
-		v.Wide = t.Wide
+		v.Target = t
 		j, err := f.Sample(true).Build(v)
 		if err != nil {
 			return nil, err

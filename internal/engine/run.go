@@ -26,14 +26,20 @@ func (h *Handle) Run(ctx context.Context, t *job.Task) error {
 	defer cancel(nil)
 	defer context.AfterFunc(e.life, func() { cancel(ErrClosed) })()
 
+	if trace := traceOf(ctx); trace != nil {
+		trace.Families = append(trace.Families, t.Family)
+	}
 	if e.GPU == nil {
 		return e.onCPU(ctx, t, nil, 0, t.Items(), &e.stats.CPUDevice)
 	}
 	f, err := e.family(t.Family, h.method)
-	if err != nil {
-		return err
+	if err != nil { // the method cannot do these items, but may do the call's others
+		for k := range t.Items() {
+			t.Results.Fail(t.Item(k), err)
+		}
+		return nil
 	}
-	fallback := e.Fallback && h.method == job.Auto
+	fallback := h.fallsBack()
 	for done, n := 0, t.Items(); done < n; {
 		if fallback {
 			if items, counter := e.cpuShare(f, n-done); items > 0 {
@@ -135,15 +141,25 @@ func (e *Engine) onGPU(ctx context.Context, t *job.Task, f *family, lo int, fall
 	traceOf(ctx).note(v.Variant, j, done)
 	e.count(&e.stats.GPU, done-len(s.faulty))
 	for _, i := range s.faulty {
-		e.noteFault(job.ErrFault)
-		if fallback {
-			t.Results.Fail(i, t.CPU(i))
-			e.count(&e.stats.CPUFault, 1)
-		} else {
-			t.Results.Fail(i, job.ErrFault)
-		}
+		e.redo(t, i, fallback)
 	}
 	return done, err
+}
+
+// Redo deals with an item whose result has failed a check: it is computed again on the CPU if
+// the device may fall back, and fails otherwise.
+func (h *Handle) Redo(t *job.Task, i int) { h.engine.redo(t, i, h.fallsBack()) }
+
+func (h *Handle) fallsBack() bool { return h.engine.Fallback && h.method == job.Auto && !h.pinned }
+
+func (e *Engine) redo(t *job.Task, i int, fallback bool) {
+	e.noteFault(job.ErrFault)
+	if !fallback {
+		t.Results.Fail(i, job.ErrFault)
+		return
+	}
+	t.Results.Fail(i, t.CPU(i))
+	e.count(&e.stats.CPUFault, 1)
 }
 
 // runTested runs a stream whose kernels have all passed a known-answer test, then the items

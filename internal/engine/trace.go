@@ -9,9 +9,11 @@ import (
 
 // Trace records what one call ran. It serves benchmarks and reports.
 type Trace struct {
-	// TimeKernels runs the copies and each step on their own, which fills Kernels but slows the call.
-	TimeKernels bool
-	Kernels     map[string]time.Duration
+	// TimeKernels keeps the copies apart from the steps, which fills Kernels but slows the call.
+	// The steps are timed together as "all", or with EachKernel one by one.
+	TimeKernels, EachKernel bool
+	Kernels                 map[string]time.Duration
+	Families                []job.Family
 
 	// Method and Variant name what took the most items.
 	Method, Variant string

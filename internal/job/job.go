@@ -7,11 +7,14 @@ package job
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 )
 
 var (
 	// ErrFault means that a check caught the GPU computing wrongly.
 	ErrFault = errors.New("the GPU's result failed its check")
+	// ErrMethod means that a forced method cannot do a task.
+	ErrMethod = errors.New("the method cannot do this")
 	// ErrAgain, as one of a job's Flags, sends an item to the job that Again returns.
 	ErrAgain = errors.New("the item needs other constants")
 )
@@ -195,8 +198,10 @@ func (j *Job) Temporary(words int) Num {
 
 // Flag returns the status bit with which a kernel fails an item with err.
 func (j *Job) Flag(err error) uint32 {
-	j.Flags = append(j.Flags, err)
-	return 1 << (len(j.Flags) - 1)
+	if !slices.Contains(j.Flags, err) {
+		j.Flags = append(j.Flags, err)
+	}
+	return 1 << slices.Index(j.Flags, err)
 }
 
 // Then appends a step.

@@ -43,7 +43,7 @@ type Variant struct {
 	UpTo   int    // the largest batch that it is presumed to suit; 0 means any
 	Trial  bool   // chosen only once it has been measured to win
 	Spare  bool   // chosen only if the others fail on this adapter
-	Wide   bool   // the target's arithmetic, which the runner fills in
+	Target Target // the runner fills it in
 	Plan   any    // for the task's Build
 }
 

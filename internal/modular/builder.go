@@ -11,6 +11,7 @@ type Builder struct {
 	*job.Job
 	Wide bool
 	one  job.Num
+	err  error
 }
 
 // NewBuilder starts a job.
@@ -19,6 +20,9 @@ func NewBuilder(wide bool) *Builder {
 	b.one = b.Constant([]byte{1})
 	return b
 }
+
+// Finish returns the job, or the first error in building it.
+func (b *Builder) Finish() (*job.Job, error) { return b.Job, b.err }
 
 // One returns the number 1.
 func (b *Builder) One() job.Num { return b.one }
@@ -73,6 +77,11 @@ func (b *Builder) Sum(x, y, m job.Num, subtract bool) job.Num {
 	out := b.results(m.Words, 1, parts)
 	b.Then(job.Step{Kernel: plainKernel("sum"), Parts: parts, Args: []uint32{uint32(shader.Flag(subtract))}, Cost: 3 * passCost * m.Words})
 	return out[0]
+}
+
+// Copy sets to = from.
+func (b *Builder) Copy(to, from job.Num) {
+	b.Then(job.Step{Kernel: plainKernel("copy"), Parts: [][]job.Num{{to, from}}, Cost: passCost * to.Words})
 }
 
 // RequireEqual fails an item with err unless x = y.

@@ -34,12 +34,12 @@ func Natural(x []byte) *bigmod.Nat {
 }
 
 // RadixSquared returns radix² mod m, for a public radix and a modulus that may be secret.
-func RadixSquared(radix *big.Int, modulus []byte) []byte {
-	m, err := bigmod.NewModulus(modulus)
+func RadixSquared(radix, modulus []byte) []byte {
+	m, err := bigmod.NewModulus(Trim(modulus))
 	if err != nil { // the modulus is 1
 		return nil
 	}
-	r := Reduce(radix.Bytes(), m)
+	r := Reduce(radix, m)
 	return r.Mul(r, m).Bytes(m)
 }
 

@@ -42,18 +42,6 @@ type residueTables struct {
 
 func (m *Multiplier) cells() int { return (m.limbs*m.cellBits + 127) / 128 }
 
-// Radix returns the Montgomery radix R.
-func (m *Multiplier) Radix() (*big.Int, error) {
-	if m.bases == nil {
-		return new(big.Int).Lsh(big.NewInt(1), uint(m.width*m.limbs*m.lanes)), nil
-	}
-	tables, err := m.bases()
-	if err != nil {
-		return nil, err
-	}
-	return tables.radix, nil
-}
-
 // build completes m with its kernel.
 func (m *Multiplier) build(group int, constants shader.Constants, generate func() (string, error), files ...string) *Multiplier {
 	m.Window, m.excess = cmp.Or(m.Window, 4), max(m.excess, 1)

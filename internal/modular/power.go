@@ -22,23 +22,38 @@ type Modulus struct {
 	Value []byte
 }
 
+// Radix returns m's Montgomery radix R, big-endian.
+func (b *Builder) Radix(m *Multiplier) []byte {
+	if m.bases == nil {
+		return new(big.Int).Lsh(big.NewInt(1), uint(m.width*m.limbs*m.lanes)).Bytes()
+	}
+	return b.tables(m).radix.Bytes()
+}
+
+func (b *Builder) tables(m *Multiplier) *residueTables {
+	tables, err := m.bases()
+	if err != nil {
+		b.err = err
+		return &residueTables{radix: new(big.Int)}
+	}
+	return tables
+}
+
 // Modulus adds an odd modulus to the job. For a shared one the host finds R², and for the
 // others the GPU.
-func (b *Builder) Modulus(m *Multiplier, o job.Operand) (Modulus, error) {
-	radix, err := m.Radix()
-	if err != nil {
-		return Modulus{}, err
+func (b *Builder) Modulus(m *Multiplier, o job.Operand) Modulus {
+	if !o.Same {
+		return b.Prepare(m, b.Add(o))
 	}
-	mod := Modulus{Num: b.Add(o)}
-	if o.Same {
-		mod.Value = o.At(0)
-		squared := RadixSquared(radix, mod.Value)
-		defer clear(squared)
-		mod.RadixSquared = b.Constant(squared)
-	} else {
-		mod.RadixSquared = b.Remainder(b.Constant(new(big.Int).Mul(radix, radix).Bytes()), mod.Num)
-	}
-	return mod, nil
+	squared := RadixSquared(b.Radix(m), o.At(0))
+	defer clear(squared)
+	return Modulus{Num: b.Add(o), RadixSquared: b.Constant(squared), Value: o.At(0)}
+}
+
+// Prepare finds R² on the GPU, for an odd modulus that is already in the job.
+func (b *Builder) Prepare(m *Multiplier, n job.Num) Modulus {
+	radix := new(big.Int).SetBytes(b.Radix(m))
+	return Modulus{Num: n, RadixSquared: b.Remainder(b.Constant(radix.Mul(radix, radix).Bytes()), n)}
 }
 
 // Term is base^exponent · factor mod Modulus. Base and Factor need not be reduced, but must fit
@@ -49,22 +64,13 @@ type Term struct {
 }
 
 // Power computes one term, or two of one shape side by side.
-func (b *Builder) Power(m *Multiplier, s Schedule, terms ...Term) ([]job.Num, error) {
+func (b *Builder) Power(m *Multiplier, s Schedule, terms ...Term) []job.Num {
 	if m.uniform && len(terms) == 2 { // a dispatch has one set of uniforms
-		first, err := b.Power(m, s, terms[0])
-		if err != nil {
-			return nil, err
-		}
-		second, err := b.Power(m, s, terms[1])
-		return append(first, second...), err
+		return append(b.Power(m, s, terms[0]), b.Power(m, s, terms[1])...)
 	}
 	power := job.Step{Kernel: m.kernel, Lanes: m.lanes, Units: s.moves, Args: []uint32{s.mode, uint32(s.width), uint32(s.moves), 0}}
 	if m.bases != nil {
-		tables, err := m.bases()
-		if err != nil {
-			return nil, err
-		}
-		power.Table, power.Args[3] = tables.table, b.Flag(job.ErrAgain)
+		power.Table, power.Args[3] = b.tables(m).table, b.Flag(job.ErrAgain)
 	}
 	if m.uniform || s.list != nil {
 		words := make([]uint32, listAt, listAt+len(s.list))
@@ -93,5 +99,5 @@ func (b *Builder) Power(m *Multiplier, s Schedule, terms ...Term) ([]job.Num, er
 	b.Then(job.Step{Kernel: spreadKernel, Parts: inputs, Args: format, Lanes: m.lanes, Cost: 20 * passCost * m.cells()})
 	b.Then(power)
 	b.Then(job.Step{Kernel: collectKernel, Parts: outputs, Args: format, Cost: passCost * (m.limbs*m.lanes + 2*m.excess*words)})
-	return results, nil
+	return results
 }

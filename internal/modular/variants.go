@@ -8,6 +8,7 @@ import (
 	"github.com/pkgpu/pkgpu/internal/job"
 	"github.com/pkgpu/pkgpu/internal/limb"
 	"github.com/pkgpu/pkgpu/internal/rns"
+	"github.com/pkgpu/pkgpu/internal/shader"
 )
 
 // classes are the sizes, in bits, that kernels are compiled for.
@@ -51,13 +52,30 @@ func (s Shape) Variants(t job.Target, method string) ([]job.Variant, error) {
 	case method == job.Cooperative:
 		return s.cooperative(t), nil
 	case !slices.Contains(job.ExpMethods, method):
-		return nil, fmt.Errorf("the method %s is for curves; exponentiation has %s", method, strings.Join(job.ExpMethods, ", "))
+		return nil, fmt.Errorf("%w: %s is for curves; exponentiation has %s", job.ErrMethod, method, strings.Join(job.ExpMethods, ", "))
 	case s.Bits > rns.MaxBits:
-		return nil, fmt.Errorf("the method %s takes moduli of up to %d bits", method, rns.MaxBits)
+		return nil, fmt.Errorf("%w: %s takes moduli of up to %d bits", job.ErrMethod, method, rns.MaxBits)
 	case method == job.RNS:
 		method = "rns-bajard-kawamura"
 	}
 	return []job.Variant{s.residues(t, method)}, nil
+}
+
+// Like returns the multiplier of this shape that is most like v, a variant of a smaller one.
+// Beyond the reach of RNS that is a cooperative one.
+func (s Shape) Like(t job.Target, method string, v job.Variant) *Multiplier {
+	list, err := s.Variants(t, method)
+	if err != nil {
+		list = s.cooperative(t)
+	}
+	likeness := func(c job.Variant) int {
+		score := 0
+		for _, same := range []bool{c.Spare == v.Spare, c.Trial == v.Trial, (c.UpTo > 0) == (v.UpTo > 0), c.Method == v.Method} {
+			score = 2*score + shader.Flag(same)
+		}
+		return score
+	}
+	return slices.MaxFunc(list, func(a, b job.Variant) int { return likeness(a) - likeness(b) }).Plan.(*Multiplier)
 }
 
 func variant(method string, m *Multiplier) job.Variant {

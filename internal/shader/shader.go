@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/job"
@@ -74,6 +75,9 @@ func unroll(lines []string, constants Constants) []string {
 		}
 		indent, counter := match[1], match[2]
 		count, known := constants[match[3]]
+		if literal, err := strconv.Atoi(strings.TrimSuffix(match[3], "u")); err == nil {
+			count, known = literal, true
+		}
 		length := slices.Index(lines[i+1:], indent+"}")
 		if !known || count > maxUnroll || length < 0 {
 			out = append(out, lines[i])

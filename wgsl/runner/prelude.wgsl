@@ -47,12 +47,11 @@ fn operand(k: u32) -> Num {
     return Num(d.x + item * d.y, d.z, d.w);
 }
 
-// Word i of x, which is 0 beyond either end: a negative i has wrapped to a large one.
+// Word i of x, which is 0 beyond either end: a negative i has wrapped to a large one. It has
+// no branch, since SwiftShader's compile time explodes with many of them in a loop.
 fn word(x: Num, i: u32) -> u32 {
-    if i >= x.words {
-        return 0u;
-    }
-    return memory[x.at + i * x.stride];
+    let inside = mask(i < x.words);
+    return memory[x.at + (i & inside) * x.stride] & inside;
 }
 
 fn set_word(x: Num, i: u32, value: u32) {

@@ -1,0 +1,125 @@
+// Demo is pkgpu's command line: batch modular exponentiation, RSA, DSA and elliptic curves on a
+// GPU. With no arguments it gives a short tour. docs/command-line.md is its manual.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/pkgpu/pkgpu/device"
+)
+
+type cli struct {
+	Device  string `default:"auto" placeholder:"auto|hardware|software|cpu|NAME" help:"Where to run. A part of an adapter's name, such as swiftshader or llvmpipe, picks that adapter."`
+	Arith   string `default:"auto" enum:"auto,portable,wide" help:"The shaders' arithmetic: auto, portable or wide."`
+	Method  string `default:"auto" help:"For modexp, RSA and DSA: serial, cios, cooperative, rns or rns-X-Y. For curves: ladder, ladder7, jacobian or window."`
+	Offline bool   `help:"Never download anything."`
+
+	Tour     tourCmd     `cmd:"" default:"1" help:"Show the adapter, then check and time modexp, RSA and P-224 beside Go (the default)."`
+	Modexp   modexpCmd   `cmd:"" help:"Columns base, exp, mod; prints result."`
+	Sign     signCmd     `cmd:"" help:"Columns key, hash, and one of text, msg, digest, file; prints sig."`
+	Verify   verifyCmd   `cmd:"" help:"The columns of sign, and sig; prints valid."`
+	Pubkey   pubkeyCmd   `cmd:"" help:"Columns curve, d; prints pub."`
+	Ecdh     ecdhCmd     `cmd:"" help:"Columns curve, d, peer; prints z."`
+	Encrypt  encryptCmd  `cmd:"" help:"Columns key, hash, msg; prints ct (RSA-OAEP)."`
+	Decrypt  decryptCmd  `cmd:"" help:"Columns key, hash, ct; prints msg."`
+	Keygen   keygenCmd   `cmd:"" help:"Write a key file, or print many curve key pairs."`
+	Devices  devicesCmd  `cmd:"" help:"List the adapters."`
+	Setup    setupCmd    `cmd:"" help:"Download wgpu-native into the user's cache."`
+	Selftest selftestCmd `cmd:"" help:"Check every kind of kernel on the adapter, and print a report."`
+	Bench    benchCmd    `cmd:"" help:"Measure throughput and latency, beside Go and OpenSSL."`
+	Shader   shaderCmd   `cmd:"" help:"Print a generated kernel."`
+}
+
+// session is what every command runs with.
+type session struct {
+	*cli
+	ctx    context.Context
+	stdin  io.Reader
+	stdout *checkedWriter
+	stderr io.Writer
+	dev    *device.Device
+}
+
+// errSomeFailed ends a command that ran, but had rows or checks that failed.
+var errSomeFailed = errors.New("some failed")
+
+// checkedWriter remembers the first write that failed, so that no output is lost unnoticed.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(p []byte) (n int, err error) {
+	if w.err == nil {
+		n, w.err = w.Writer.Write(p)
+	}
+	return n, w.err
+}
+
+func (s *session) printf(format string, args ...any) { _, _ = fmt.Fprintf(s.stdout, format, args...) }
+
+func (s *session) notice(format string, args ...any) {
+	_, _ = fmt.Fprintf(s.stderr, "demo: "+format+"\n", args...)
+}
+
+func main() {
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe is an error like any other
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run returns the exit status: 0 if all is fine, 1 if a row failed, 2 if the command could not run.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	s := &session{cli: new(cli), ctx: ctx, stdin: stdin, stdout: &checkedWriter{Writer: stdout}, stderr: stderr}
+	helped := false
+	parsed, err := kong.Must(s.cli, kong.Name("demo"), kong.Description("Batch public-key cryptography on any GPU."),
+		kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true })).Parse(args)
+	if helped {
+		return 0
+	}
+	if err == nil {
+		err = parsed.Run(s)
+	}
+	_ = s.dev.Close()
+	if s.stdout.err != nil && (err == nil || errors.Is(err, errSomeFailed)) {
+		err = fmt.Errorf("cannot write the output: %w", s.stdout.err)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errSomeFailed):
+		return 1
+	}
+	s.notice("%v", err)
+	return 2
+}
+
+func (c *cli) options() *device.Options {
+	o := &device.Options{Kind: device.Kind(strings.ToLower(c.Device)), Method: c.Method}
+	if !slices.Contains([]device.Kind{device.Auto, device.Hardware, device.Software, device.CPU}, o.Kind) {
+		o.Kind, o.Name = device.Auto, c.Device
+	}
+	if c.Arith != "auto" {
+		o.Arithmetic = device.Arithmetic(c.Arith)
+	}
+	return o
+}
+
+// open opens the device that the flags name, and says so if that is the CPU for want of a GPU.
+func (s *session) open() (err error) {
+	if s.dev, err = device.Open(s.ctx, s.options()); err == nil && s.dev.Info().Reason != "" {
+		s.notice("running on the CPU: %s", s.dev.Info().Reason)
+	}
+	return err
+}

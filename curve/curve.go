@@ -1,0 +1,157 @@
+// Package curve does batches of elliptic-curve arithmetic, ECDH and ECDSA on P-224, P-256,
+// P-384, P-521 and secp256k1.
+//
+// Scalars are big-endian, of any length. Points are SEC 1: inputs may be compressed, outputs are
+// not. Every input point is checked, and an item with a bad one fails by itself.
+//
+// No branch or address depends on a scalar or a private key, only on its length.
+package curve
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/batch"
+	"github.com/pkgpu/pkgpu/internal/ec"
+	"github.com/pkgpu/pkgpu/internal/engine"
+	"github.com/pkgpu/pkgpu/internal/parallel"
+)
+
+// The ways in which an item can fail.
+var (
+	ErrPoint      = errors.New("the point is malformed, at infinity or not on the curve")
+	ErrInfinity   = errors.New("the result is the point at infinity")
+	ErrPrivateKey = errors.New("the private key is not between 1 and the group's order less 1")
+	ErrSignature  = errors.New("the signature is not valid")
+)
+
+// Curve is one of the five curves. Curves may be compared with ==.
+type Curve struct{ get func() *ec.Curve }
+
+var curves = [...]Curve{{ec.P224}, {ec.P256}, {ec.P384}, {ec.P521}, {ec.Secp256k1}}
+
+// P224 returns NIST P-224, also called secp224r1.
+func P224() *Curve { return &curves[0] }
+
+// P256 returns NIST P-256, also called secp256r1 and prime256v1.
+func P256() *Curve { return &curves[1] }
+
+// P384 returns NIST P-384, also called secp384r1.
+func P384() *Curve { return &curves[2] }
+
+// P521 returns NIST P-521, also called secp521r1.
+func P521() *Curve { return &curves[3] }
+
+// Secp256k1 returns the Koblitz curve of SEC 2.
+func Secp256k1() *Curve { return &curves[4] }
+
+// ByName returns the curve with a usual name, such as "P-256", "p256", "secp256r1" or "prime256v1".
+func ByName(name string) (*Curve, error) {
+	plain := strings.NewReplacer("-", "", "_", "", " ", "", "nist", "").Replace(strings.ToLower(name))
+	switch plain {
+	case "p224", "secp224r1":
+		return P224(), nil
+	case "p256", "secp256r1", "prime256v1":
+		return P256(), nil
+	case "p384", "secp384r1":
+		return P384(), nil
+	case "p521", "secp521r1":
+		return P521(), nil
+	case "secp256k1", "k256", "p256k":
+		return Secp256k1(), nil
+	}
+	return nil, fmt.Errorf("unknown curve %.40q; the curves are P-224, P-256, P-384, P-521 and secp256k1", name)
+}
+
+func (c *Curve) check() error {
+	if c == nil || c.get == nil {
+		return errors.New("the curve is nil, or not one of this package's")
+	}
+	return nil
+}
+
+// String returns the curve's name, such as "P-256".
+func (c *Curve) String() string {
+	if c.check() != nil {
+		return "invalid curve"
+	}
+	return c.get().Name
+}
+
+// ScalarMult sets out[i] = scalars[i]·points[i]. Scalars are reduced modulo the group's order,
+// and an item whose scalar is then 0 fails with [ErrInfinity].
+func (c *Curve) ScalarMult(ctx context.Context, dev *device.Device, out, scalars, points *device.Batch) error {
+	return c.multiply(ctx, dev, out, multiplyShape{reduce: true, withY: true}, scalars, points)
+}
+
+// ScalarBaseMult is [Curve.ScalarMult] with the generator for every point.
+func (c *Curve) ScalarBaseMult(ctx context.Context, dev *device.Device, out, scalars *device.Batch) error {
+	return c.multiply(ctx, dev, out, multiplyShape{reduce: true, withY: true, generator: true}, scalars, scalars)
+}
+
+// PublicKeys sets out[i] to the public key of privateKeys[i]. Unlike [Curve.ScalarBaseMult] it
+// reduces nothing: a key out of range fails with [ErrPrivateKey].
+func (c *Curve) PublicKeys(ctx context.Context, dev *device.Device, out, privateKeys *device.Batch) error {
+	return c.multiply(ctx, dev, out, multiplyShape{withY: true, generator: true}, privateKeys, privateKeys)
+}
+
+// ECDH sets out[i] to the x coordinate of privateKeys[i]·peers[i], as crypto/ecdh does. Pass it
+// through a key derivation function before use.
+func (c *Curve) ECDH(ctx context.Context, dev *device.Device, out, privateKeys, peers *device.Batch) error {
+	return c.multiply(ctx, dev, out, multiplyShape{}, privateKeys, peers)
+}
+
+// GenerateKeys fills the two batches with n key pairs, drawn from crypto/rand. After any error
+// both are empty.
+func (c *Curve) GenerateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKeys *device.Batch, n int) (err error) {
+	private := raw(privateKeys)
+	err = cmp.Or(c.check(), (*engine.Handle)(dev).Begin(ctx, private))
+	if err == nil && (n < 0 || n > math.MaxInt/256 || privateKeys == publicKeys) {
+		err = fmt.Errorf("cannot generate %d keys: the count is out of range, or the two outputs are one batch", n)
+	}
+	if err != nil {
+		return batch.Refuse(private, batch.Refuse(raw(publicKeys), err))
+	}
+	curve := c.get()
+	keys := batch.NewResults(private, n, curve.Size)
+	parallel.Each(n, 1024, func(i int) { // rejection sampling, as in FIPS 186-5, A.2.2
+		for key, ok := keys.Slot(i), false; !ok; ok = curve.Order.Holds(key) {
+			_, _ = rand.Read(key)
+			key[0] &= 0xff >> (8*curve.Size - curve.BitSize)
+		}
+	})
+	_ = keys.Finish(private, nil)
+	if err := c.PublicKeys(ctx, dev, publicKeys, privateKeys); err != nil {
+		private.Wipe()
+		return batch.Refuse(raw(publicKeys), cmp.Or(batch.Fatal(err), device.ErrFault))
+	}
+	return nil
+}
+
+// Compress sets out[i] to the compressed form of points[i]. It checks only the encoding, and
+// needs no device.
+func (c *Curve) Compress(out, points *device.Batch) error {
+	n, err := batch.Count(batch.Named{Name: "points", Batch: raw(points)})
+	if err := cmp.Or(c.check(), err); err != nil || out == nil {
+		return batch.Refuse(raw(out), cmp.Or(err, errors.New("the output batch is nil")))
+	}
+	curve := c.get()
+	results := batch.NewResults(raw(out), n, 1+curve.Size, raw(points))
+	for i := range n {
+		point := points.At(i)
+		if !curve.WellFormed(point) {
+			results.Fail(i, ErrPoint)
+		} else if copy(results.Slot(i), point); point[0] == 4 {
+			results.Slot(i)[0] = 2 | point[len(point)-1]&1
+		}
+	}
+	return results.Finish(raw(out), nil)
+}
+
+func raw(b *device.Batch) *batch.Batch { return (*batch.Batch)(b) }

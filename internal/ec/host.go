@@ -1,0 +1,52 @@
+package ec
+
+// Group is a curve's arithmetic on the CPU. Points are SEC 1, and scalars have the curve's size.
+type Group interface {
+	// Combine returns the uncompressed g·G + k·point, where g or k may be nil to leave its term
+	// out. The result has one byte if it is infinity. It fails if the point is not on the curve.
+	Combine(g, k, point []byte) ([]byte, error)
+	// Decode returns a point uncompressed, if it is on the curve.
+	Decode(point []byte) ([]byte, error)
+}
+
+// hostPoint is the interface of filippo.io/nistec's points.
+type hostPoint[P any] interface {
+	SetBytes([]byte) (P, error)
+	Bytes() []byte
+	Add(p, q P) P
+	ScalarMult(p P, k []byte) (P, error)
+	ScalarBaseMult(k []byte) (P, error)
+}
+
+type group[P hostPoint[P]] func() P
+
+func hostGroup[P hostPoint[P]](infinity func() P) Group { return group[P](infinity) }
+
+func (infinity group[P]) Combine(g, k, point []byte) ([]byte, error) {
+	sum := infinity()
+	if k != nil {
+		p, err := infinity().SetBytes(point)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := sum.ScalarMult(p, k); err != nil {
+			return nil, err
+		}
+	}
+	if g != nil {
+		term, err := infinity().ScalarBaseMult(g)
+		if err != nil {
+			return nil, err
+		}
+		sum.Add(sum, term)
+	}
+	return sum.Bytes(), nil
+}
+
+func (infinity group[P]) Decode(point []byte) ([]byte, error) {
+	p, err := infinity().SetBytes(point)
+	if err != nil {
+		return nil, err
+	}
+	return p.Bytes(), nil
+}

@@ -1,0 +1,107 @@
+package ec
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/limb"
+	"github.com/pkgpu/pkgpu/internal/shader"
+)
+
+// Field returns the limbs for the curve's field, or for its order.
+func (c *Curve) Field(t job.Target, order bool) limb.Field {
+	f := limb.Field{Prime: c.P, Wide: t.Wide, Width: 13}
+	if t.Wide {
+		f.Width = 29 - shader.Flag(order) // an order has no zero digits, so its sums need a nail more
+	}
+	if order {
+		f.Prime = c.N
+	}
+	for f.TopBits() < 1 {
+		f.Width--
+	}
+	// A point formula has some 25 products. Beyond this size they are too slow to compile.
+	f.Unrolled = !t.Software && f.Limbs() <= 20-6*shader.Flag(t.Wide)
+	return f
+}
+
+func cells(f limb.Field) int { return (f.Limbs() + 3) / 4 }
+
+// twos returns the number of times that 2 divides p - 1.
+func (c *Curve) twos() int { return int(new(big.Int).Sub(c.P, big.NewInt(1)).TrailingZeroBits()) }
+
+// constants returns the field elements that the shaders name.
+func (c *Curve) constants() map[string]*big.Int {
+	nonSquare := big.NewInt(2)
+	for big.Jacobi(nonSquare, c.P) != -1 {
+		nonSquare.Add(nonSquare, big.NewInt(1))
+	}
+	return map[string]*big.Int{
+		"CURVE_A":       big.NewInt(-c.MinusA),
+		"CURVE_B":       c.B,
+		"CURVE_4B":      new(big.Int).Lsh(c.B, 2),
+		"ROOT_OF_UNITY": nonSquare.Exp(nonSquare, new(big.Int).Rsh(c.P, uint(c.twos())), c.P),
+	}
+}
+
+const ladderLanes = 8
+
+// kernel returns the kernel of a file in wgsl/curve.
+func (c *Curve) kernel(t job.Target, name string) *job.Kernel {
+	type key struct {
+		job.Target
+		name string
+	}
+	if k, ok := c.kernels.Load(key{t, name}); ok {
+		return k.(*job.Kernel)
+	}
+	order := name == "sign" || name == "verify"
+	f, group, files := c.Field(t, order), 64, []string{"runner/thread_per_item", "words/words", "curve/field", "curve/point"}
+	switch name {
+	case "sign", "verify":
+		files[0], files[3] = "runner/thread_pooled", "curve/invert"
+	case "affine":
+		files[0] = "runner/thread_pooled"
+		files = append(files, "curve/invert")
+	case "window", "comb":
+		files = append(files, "curve/digits")
+	case "ladder7":
+		files[0], group = "runner/lanes_workgroup", ladderLanes*(4-3*shader.Flag(t.Software))
+	}
+	_, arithmetic := shader.Products(t.Wide)
+	k := shader.Module{
+		Name: fmt.Sprintf("%s-%s-%s", c.ShortName(), name, arithmetic), Group: group, Files: append(files, "curve/"+name),
+		Constants: shader.Constants{"BITS": c.BitSize, "LIMBS": f.Limbs(), "WIDTH": f.Width, "CELLS": cells(f),
+			"MINUS_A": int(c.MinusA), "TWOS": c.twos(), "LANES": ladderLanes},
+		Generate: func() (string, error) {
+			if order {
+				return f.Generate(nil)
+			}
+			return f.Generate(c.constants())
+		},
+	}.Kernel()
+	c.kernels.Store(key{t, name}, k)
+	return k
+}
+
+// ShortName returns the curve's name in lower case, without a hyphen.
+func (c *Curve) ShortName() string { return strings.ToLower(strings.ReplaceAll(c.Name, "-", "")) }
+
+// Variants lists the ways in which a method can multiply. With fixedBase, every point has a table.
+func Variants(t job.Target, method string, fixedBase bool) ([]job.Variant, error) {
+	variant := func(method string, upTo int) job.Variant {
+		return job.Variant{Method: method, Name: method, UpTo: upTo}
+	}
+	switch {
+	case method == job.Auto && (t.Software || fixedBase):
+		return []job.Variant{variant(job.Window, 0)}, nil
+	case method == job.Auto:
+		return []job.Variant{variant(job.Ladder7, 1024), variant(job.Window, 0)}, nil
+	case !slices.Contains(job.CurveMethods, method):
+		return nil, fmt.Errorf("%w: %s is for exponentiation; curves have %s", job.ErrMethod, method, strings.Join(job.CurveMethods, ", "))
+	}
+	return []job.Variant{variant(method, 0)}, nil
+}

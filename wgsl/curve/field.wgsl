@@ -1,0 +1,95 @@
+// Field elements, beyond the generated functions. Those take and return any Fe: their one
+// bound is checked when they are written, so no formula here has to keep count.
+
+const FE_ZERO = Fe();
+
+// b if the mask is all ones, and a if it is 0.
+fn fe_select(a: Fe, b: Fe, chosen: u32) -> Fe {
+    var r = a;
+    for (var j = 0u; j < LIMBS; j++) { // unroll
+        r[j] ^= (a[j] ^ b[j]) & bitcast<i32>(chosen);
+    }
+    return r;
+}
+
+// All ones if every limb is 0. Other representations of zero need fe_is_zero.
+fn fe_is_blank(a: Fe) -> u32 {
+    var ored = 0i;
+    for (var j = 0u; j < LIMBS; j++) { // unroll
+        ored |= a[j];
+    }
+    return mask(ored == 0i);
+}
+
+fn fe_is_zero(a: Fe) -> u32 {
+    return fe_is_blank(fe_canonical(a));
+}
+
+// The element for a number of up to BITS bits.
+fn fe_read(x: Num) -> Fe {
+    var limbs = Fe();
+    for (var j = 0u; j < LIMBS; j++) { // unroll
+        limbs[j] = i32(bits_at(x, i32(j * WIDTH)) & ((1u << min(WIDTH, BITS - j * WIDTH)) - 1u));
+    }
+    return fe_mul(limbs, FE_RADIX);
+}
+
+// The limbs of the number in 0..p-1 that a stands for.
+fn fe_number(a: Fe) -> Fe {
+    return fe_canonical(fe_mul(a, FE_UNIT));
+}
+
+fn fe_write(x: Num, a: Fe) {
+    var limbs = fe_number(a);
+    assign(x, ZERO);
+    for (var j = 0u; j < LIMBS; j++) {
+        put_bits(x, j * WIDTH, u32(limbs[j]));
+    }
+}
+
+// a^exponent, for a public exponent. The exponents here have long runs of ones, which it takes
+// two at a time.
+fn fe_power_var_time(a: Fe, exponent: Num) -> Fe {
+    let cube = fe_mul(fe_square(a), a);
+    var r = FE_ONE;
+    var bit = i32(BITS);
+    while bit > 0i {
+        let pair = bits_at(exponent, bit - 2i) & 3u;
+        for (var i = 0u; i < select(1u, 2u, pair == 3u); i++) {
+            r = fe_square(r);
+            bit--;
+        }
+        if pair >= 2u {
+            r = fe_mul(r, fe_select(a, cube, mask(pair == 3u)));
+        }
+    }
+    return r;
+}
+
+// Between kernels, elements lie in slots of `vectors`. internal/ec names them too.
+const INPUT = 0u;     // an affine point
+const FIRST = 2u;     // a Jacobian point
+const SECOND = 5u;    // another
+const SPARE = 8u;     // four elements
+const MULTIPLES = 12u; // a table of Jacobian points
+
+fn load(slot: u32) -> Fe {
+    var a = Fe();
+    for (var c = 0u; c < CELLS; c++) { // unroll
+        let cell = bitcast<vec4<i32>>(vectors[(slot * CELLS + c) * job.stride + item]);
+        for (var j = 0u; j < 4u; j++) { // unroll
+            if 4u * c + j < LIMBS {
+                a[min(4u * c + j, LIMBS - 1u)] = cell[j];
+            }
+        }
+    }
+    return a;
+}
+
+fn store(slot: u32, a: Fe) {
+    const LAST = LIMBS - 1u;
+    for (var c = 0u; c < CELLS; c++) { // unroll
+        let cell = vec4(a[4u * c], a[min(4u * c + 1u, LAST)], a[min(4u * c + 2u, LAST)], a[min(4u * c + 3u, LAST)]);
+        vectors[(slot * CELLS + c) * job.stride + item] = bitcast<vec4<u32>>(cell);
+    }
+}

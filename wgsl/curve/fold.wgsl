@@ -1,0 +1,15 @@
+// Replaces a scalar k < n by the smaller of k and n - k. The word above the result is all ones
+// if that was n - k. The multiples met on the way to a scalar below n/2 cannot wrap round the
+// group, which is what rules out the exceptional cases of point addition.
+
+fn run() {
+    let result = operand(0u);
+    let k = operand(1u);
+    let folded = Num(result.at, result.stride, result.words - 1u);
+    _ = subtract(folded, operand(2u), k, 0u, ~0u);
+    let negated = mask(less(folded, k, 0u));
+    for (var i = 0u; i < folded.words; i++) {
+        set_word(folded, i, (word(folded, i) & negated) | (word(k, i) & ~negated));
+    }
+    set_word(result, folded.words, negated);
+}

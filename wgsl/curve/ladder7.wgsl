@@ -1,0 +1,116 @@
+// The ladder of ladder.wgsl, with Bos's seven threads an item. An eighth pads them to a power
+// of two. A unit is a bit.
+//
+// A step, (P, Q) = (P + Q, 2Q), is a few stages. In each, all threads do the same operation on
+// different registers in workgroup memory. The registers that they touch never depend on the
+// scalar: its bit only decides a masked exchange of P and Q.
+
+const PX = 0u;  const PZ = 1u;  const QX = 2u;  const QZ = 3u;
+const T0 = 4u;  const T1 = 5u;  const T2 = 6u;  const T3 = 7u;   const T4 = 8u;   const T5 = 9u;
+const T6 = 10u; const T7 = 11u; const T8 = 12u; const T9 = 13u;  const T10 = 14u; const T11 = 15u;
+const GX = 16u; const TWO = 17u; const C4 = 18u; const B4 = 19u; const B8 = 20u; // constants
+const NIL = 21u; // where idle threads write: nowhere
+const REGISTERS = 21u;
+
+const EXCHANGE = 0u; const MUL = 1u; const TRIPLE = 2u; const ADD = 3u; const SUB = 4u;
+const STAGES = 9u;
+const IDLE = vec3(NIL, GX, GX);
+
+// Table 2 of the paper: each thread's (result, left, right) in each stage.
+var<private> program = array<array<vec3<u32>, 7>, STAGES>(
+    array(vec3(PX, PX, QX), vec3(PZ, PZ, QZ), vec3(QX, QX, PX), vec3(QZ, QZ, PZ), IDLE, IDLE, IDLE),
+    array(vec3(T0, PX, QZ), vec3(T1, QX, PZ), vec3(T2, PX, QX), vec3(T3, PZ, QZ), vec3(T4, QX, QX), vec3(T5, QZ, QZ), vec3(T6, QX, QZ)),
+    array(vec3(T7, T3, T3), vec3(T8, T5, T5), IDLE, IDLE, IDLE, IDLE, IDLE),
+    array(vec3(T9, T0, T1), vec3(T10, T4, T8), IDLE, IDLE, IDLE, IDLE, IDLE),
+    array(vec3(T2, T2, T7), vec3(T0, T0, T1), vec3(T4, T4, T8), IDLE, IDLE, IDLE, IDLE),
+    array(vec3(T9, T9, T2), vec3(T3, T3, T3), vec3(PZ, T0, T0), vec3(T10, T10, T10), vec3(T11, T6, T5), vec3(T6, T6, T4), vec3(T5, T5, T5)),
+    array(vec3(T9, TWO, T9), vec3(T3, B4, T3), vec3(T0, GX, PZ), vec3(T11, B8, T11), vec3(T5, B4, T5), vec3(T6, C4, T6), IDLE),
+    array(vec3(T9, T9, T3), vec3(QZ, T5, T6), IDLE, IDLE, IDLE, IDLE, IDLE),
+    array(vec3(PX, T9, T0), vec3(QX, T10, T11), IDLE, IDLE, IDLE, IDLE, IDLE),
+);
+
+fn operation(stage: u32) -> u32 {
+    switch stage {
+        case 0u: { return EXCHANGE; }
+        case 2u: { return TRIPLE; }
+        case 3u, 7u: { return ADD; }
+        case 4u, 8u: { return SUB; }
+        default: { return MUL; }
+    }
+}
+
+const PITCH = LIMBS | 1u; // an odd pitch spreads the registers over the memory banks
+var<workgroup> registers: array<i32, GROUP / LANES * REGISTERS * PITCH>;
+
+fn read(register_index: u32) -> Fe {
+    let at = (first_lane / LANES * REGISTERS + register_index) * PITCH;
+    var a = Fe();
+    for (var j = 0u; j < LIMBS; j++) { // unroll
+        a[j] = registers[at + j];
+    }
+    return a;
+}
+
+fn write(register_index: u32, a: Fe) {
+    if register_index != NIL {
+        let at = (first_lane / LANES * REGISTERS + register_index) * PITCH;
+        for (var j = 0u; j < LIMBS; j++) { // unroll
+            registers[at + j] = a[j];
+        }
+    }
+}
+
+fn wipe_workgroup(local: u32) {
+    for (var i = local; i < GROUP / LANES * REGISTERS * PITCH; i += GROUP) {
+        registers[i] = 0i;
+    }
+}
+
+// All ones if bit number `unit`, from the top, is clear: then j·P is the point to double.
+// Before the first bit, P is j·P and Q is (j+1)·P.
+fn exchanged(k: Num, unit: u32) -> u32 {
+    return (bits_at(k, i32(BITS - 1u - unit)) & 1u) - 1u;
+}
+
+fn run() {
+    let k = operand(0u);
+    if lane < 4u {
+        var start = load(SPARE + lane);
+        if job.first == 0u {
+            start = fe_select(fe_select(FE_ONE, FE_ZERO, mask(lane == PZ)), load(INPUT), mask(lane == QX));
+        }
+        write(lane, start);
+    } else if lane == 4u {
+        write(GX, load(INPUT));
+        write(TWO, fe_double(FE_ONE));
+        write(C4, fe_double(fe_double(FE_ONE)));
+        write(B4, CURVE_4B);
+        write(B8, fe_double(CURVE_4B));
+    }
+    workgroupBarrier();
+
+    var was_exchanged = 0u;
+    for (var unit = job.first; unit < job.last; unit++) {
+        let is_exchanged = exchanged(k, unit);
+        for (var stage = 0u; stage < STAGES; stage++) {
+            let task = select(program[stage][min(lane, 6u)], IDLE, lane == 7u);
+            let left = read(task.y);
+            let right = read(task.z);
+            var result = FE_ZERO;
+            switch operation(stage) {
+                case EXCHANGE: { result = fe_select(left, right, is_exchanged ^ was_exchanged); }
+                case TRIPLE: { result = times_minus_a(left); }
+                case ADD: { result = fe_add(left, right); }
+                case SUB: { result = fe_sub(left, right); }
+                default: { result = fe_mul(left, right); }
+            }
+            workgroupBarrier();
+            write(task.x, result);
+            workgroupBarrier();
+        }
+        was_exchanged = is_exchanged;
+    }
+    if lane < 4u {
+        store(SPARE + lane, fe_select(read(lane), read(lane ^ 2u), was_exchanged));
+    }
+}

@@ -1,0 +1,5 @@
+// Copies a number into another.
+
+fn run() {
+    assign(operand(0u), operand(1u));
+}
