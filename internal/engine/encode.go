@@ -146,14 +146,14 @@ func (e *encoder) step(ctx context.Context, step job.Step, main bool, located ..
 
 	unit := float64(max(step.Cost, 1)) * max(1, float64(x*y*step.Kernel.Group)/float64(e.pace.wave*e.job.Steps[e.main].Kernel.Group))
 	for first := 0; first < step.Units && err == nil; {
-		room := float64(slice-e.pace.estimate(e.cost, e.groups)) / float64(e.pace.estimate(unit, e.groups)+1)
+		room := float64(e.q.slice()-e.pace.estimate(e.cost, e.groups)) / float64(e.pace.estimate(unit, e.groups)+1)
 		if len(e.params) > 0 && room < 1 || len(e.params) == maxDispatches*len(params) {
 			err = e.flush(ctx)
 			continue
 		}
 		units := min(max(int(room), 1), step.Units-first)
 		if cutsLoops(e.q.Info) { // no loop iteration costs less than 8
-			units = min(units, max(1, 8*60000/max(step.Cost, 1)))
+			units = min(units, max(1, 8*30000/max(step.Cost, 1)))
 		}
 		e.seal = rand.Uint32() // the last stamp drawn is that of the seal
 		e.tallied += (e.seal + e.seal>>1) * uint32(step.Lanes*y)

@@ -5,8 +5,14 @@ import (
 	"time"
 )
 
-// slice is the time that a submission aims at. Watchdogs allow a few hundred milliseconds.
-const slice = 30 * time.Millisecond
+// slice returns the time that a submission aims at. Watchdogs allow a few hundred milliseconds.
+// A software adapter has none, and is so slow that it would spend a short slice on resuming.
+func (c *Config) slice() time.Duration {
+	if c.Info.Software {
+		return 400 * time.Millisecond
+	}
+	return 50 * time.Millisecond
+}
 
 // pace is what has been observed of the jobs in which a kernel does most of the work.
 type pace struct {

@@ -91,7 +91,7 @@ func (s *stream) takeTurn(ctx context.Context, done *int, capacity int) (stopped
 	for turn := 0; turn == 0 || previous != nil; turn++ {
 		var current *chunk
 		stopped = stopped || turn > 0 && s.enough != nil && s.enough()
-		yield := !s.timed && q.waiting.Load() > 0 && time.Since(start) > slice
+		yield := !s.timed && q.waiting.Load() > 0 && time.Since(start) > q.slice()
 		if next < s.items && !stopped && (turn == 0 || !yield) {
 			current = &chunk{layout: newLayout(s.job, s.chunkSize(s.items-next, capacity)), first: next, slot: &q.slots[turn%2]}
 			if err := s.send(ctx, current); err != nil {
@@ -116,8 +116,8 @@ func (s *stream) waveItems() int {
 	return max(1, s.pace.wave/len(main.Parts)*main.Kernel.Group/main.Lanes)
 }
 
-// chunkSize picks whole waves that take about a slice, and cuts a large batch into enough
-// chunks that little of the host's work is left unhidden.
+// chunkSize picks as many whole waves as fit in a slice, since a dispatch ends with a partly idle
+// GPU. Chunks grow at the start and shrink at the end, where the host's work is not hidden.
 func (s *stream) chunkSize(remaining, capacity int) int {
 	wave := s.waveItems()
 	waves := 4 // until the wave is known, chunks grow in order to find it
@@ -129,7 +129,7 @@ func (s *stream) chunkSize(remaining, capacity int) int {
 		main := s.job.Steps[s.main]
 		each := s.pace.estimate(cost/float64(main.Lanes*len(main.Parts)), s.pace.wave)
 		least := int(time.Millisecond / (each + 1)) // below this, submitting costs too much
-		waves = max(1, least, min(int(slice/(each+1)), s.items/wave/16))
+		waves = max(1, least, min(int(s.engine.slice()*9/10/(each+1)), 3*(s.items-remaining)/wave+1, remaining*3/4/wave))
 	}
 	size := min(waves*wave, capacity)
 	for _, unit := range []int{wave, wave / 2, wave / 4} {

@@ -17,7 +17,7 @@ const (
 
 // Layout describes Montgomery arithmetic for any odd modulus of up to Bits bits, held in registers.
 //
-// With R = 2^(Width·Limbs·Lanes) ≥ 4·2^Bits, numbers stay below 2m without subtractions:
+// With R = 2^(Width·Rows) ≥ 4·2^Bits, numbers stay below 2m without subtractions:
 // (2m·2m + R·m)/R ≤ 2m. One factor may also be any number below 2^Bits.
 type Layout struct {
 	Bits  int
@@ -26,12 +26,17 @@ type Layout struct {
 	Lanes int // threads that share a number
 	// SquareSegments and MultiplySegments are the number of loops that the rows are written as.
 	SquareSegments, MultiplySegments int
-	// Uniform reads the modulus from the uniform buffer, which frees registers. It needs one lane.
-	Uniform bool
+	// Unroll is the number of rows in the body of such a loop.
+	Unroll int
 }
 
 // Limbs returns the number of limbs in each lane.
 func (l Layout) Limbs() int { return max(2, (l.Bits+2+l.Width*l.Lanes-1)/(l.Width*l.Lanes)) }
+
+// Rows returns the number of rows in a product. The top lane's last limbs may be beyond them.
+func (l Layout) Rows() int {
+	return max((l.Bits+2+l.Width-1)/l.Width, l.Limbs()*(l.Lanes-1)+min(l.Limbs(), 3))
+}
 
 // CellBits returns the bits that a limb takes in memory.
 func (l Layout) CellBits() int { return map[Unit]int{U32: 16, U64: 32, F64: 64}[l.Unit] }
@@ -39,14 +44,14 @@ func (l Layout) CellBits() int { return map[Unit]int{U32: 16, U64: 32, F64: 64}[
 // Products returns how many limb products each lane spends on a square or a multiplication.
 func (l Layout) Products(square bool) int {
 	k := l.Limbs()
-	return l.Lanes * (k*k + l.schedule(square).products(k))
+	return l.Rows() * (k*k + l.schedule(square).products(k)) / k
 }
 
 func (l Layout) schedule(square bool) schedule {
 	if square {
-		return schedule{square: true, segments: max(1, l.SquareSegments)}
+		return schedule{square: true, segments: max(1, l.SquareSegments), unroll: l.Unroll}
 	}
-	return schedule{segments: max(1, l.MultiplySegments)}
+	return schedule{segments: max(1, l.MultiplySegments), unroll: l.Unroll}
 }
 
 // invariant returns the range of every limb between operations. Lanes leave a small carry in
@@ -71,11 +76,11 @@ type generator struct {
 
 // Generate writes the functions that wgsl/power/power.wgsl asks of a method.
 func (l Layout) Generate() (string, error) {
-	if l.Unit == F64 && l.Width != FloatWidth || l.Uniform && (l.Lanes > 1 || l.Unit == F64) {
+	if l.Unit == F64 && l.Width != FloatWidth {
 		return "", fmt.Errorf("the layout %+v is not supported", l)
 	}
 	g := &generator{Layout: l, writer: new(writer), limbs: slices.Repeat([]interval{l.invariant()}, l.Limbs())}
-	g.rows = rows{inverse: "inverse", lanes: l.Lanes, exchangeLimb: "from_lane", exchangeColumn: "column_from_lane",
+	g.rows = rows{inverse: "inverse", lanes: l.Lanes, unused: l.Limbs()*l.Lanes - l.Rows(), exchangeLimb: "from_lane", exchangeColumn: "column_from_lane",
 		modulus: limbsOf("n", slices.Repeat([]interval{unsigned(l.Width)}, l.Limbs()))}
 	g.line("// Montgomery arithmetic up to %d bits: %d lane(s) of %d limbs of %d bits, on %s.", l.Bits, l.Lanes, l.Limbs(), l.Width, l.Unit)
 	g.line("// Between operations every limb is in %v. No column can overflow.", l.invariant())
@@ -177,18 +182,10 @@ func (g *generator) prepare() {
 	if g.Unit == F64 {
 		word = "u64"
 	}
-	if g.Uniform {
-		for j := range g.rows.modulus {
-			g.rows.modulus[j].expr = fmt.Sprintf("uniforms[%d].%c", j/4, "xyzw"[j%4])
-		}
-	} else {
-		g.line("var<private> n: Limbs;")
-	}
+	g.line("var<private> n: Limbs;")
 	g.line("var<private> inverse: %s;", word)
 	g.block("fn prepare()", func() {
-		if !g.Uniform {
-			g.line("n = unpack(modulus);")
-		}
+		g.line("n = unpack(modulus);")
 		g.line("let lowest = %s;", lowest)
 		g.line("var x = lowest; // Newton's iteration for 1/lowest doubles the 3 bits that are right")
 		for range 5 {
@@ -233,10 +230,15 @@ func (g *generator) finish(t []value) {
 	switch g.Unit {
 	case F64:
 		// Columns are signed, so the top lane alone may be just below zero until its carry
-		// arrives. It keeps that sign, as a top limb of -1, and passes nothing on.
-		g.line("let is_top = lane == %du;", g.Lanes-1)
-		limbs[k-1] = g.let("top", value{fmt.Sprintf("%s + select(0lu, up << %du, is_top)", limbs[k-1].expr, g.Width), between(-1, 1<<g.Width-1)})
-		first = pass("incoming", value{"select(up, 0lu, is_top)", up.interval})
+		// arrives. Its upper limbs are then all ones, and `up` is -1. It keeps that sign as a
+		// limb of -1 in its last row, and passes nothing on.
+		g.line("let negative = select(0lu, up, lane == %du);", g.Lanes-1)
+		signAt := k - 1 - r.unused
+		limbs[signAt] = g.let("top", value{limbs[signAt].expr + " | negative", between(-1, 1<<g.Width-1)})
+		for j := signAt + 1; j < k; j++ {
+			limbs[j].expr = "(" + limbs[j].expr + " & ~negative)"
+		}
+		first = pass("incoming", value{"up ^ negative", up.union(between(0, 0))})
 	case U64:
 		first, second = pass("incoming", r.low(up)), pass("incoming_high", r.carry(up))
 	case U32:

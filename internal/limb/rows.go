@@ -16,6 +16,7 @@ type rows struct {
 	modulus []value // this lane's limbs; those that are zero are absent
 	inverse string  // -1/n mod 2^width
 	lanes   int
+	unused  int // how many of the top lane's limbs are always zero, and get no row
 	// exchangeLimb and exchangeColumn name the functions that read another lane's value.
 	exchangeLimb, exchangeColumn string
 }
@@ -27,6 +28,8 @@ type schedule struct {
 	// plain code. A square takes only the products on and above the diagonal, by segments, and
 	// doubles those above, so that more segments save more.
 	segments int
+	// unroll is the number of rows in a loop's body, unless the carries decide that.
+	unroll int
 	// carryEvery is the number of rows between carries, or 0 if the columns never fill up.
 	carryEvery int
 }
@@ -81,42 +84,65 @@ func (r rows) scan(w *writer, a, b []value, s schedule) []value {
 		t[j] = w.declare(fmt.Sprint("t", j), r.column().literal(0))
 	}
 	bounds := s.bounds(k)
-	array := "b"
 	if len(bounds) <= k {
-		array = "scanned"
 		w.line("var scanned = b; // indexed at run time")
 	}
-	row := func(index string, i, lo, hi int) {
-		x := value{array + "[" + index + "]", b[i].interval}
+	row := func(x string, i, lo, hi int) {
 		if r.lanes > 1 {
-			x.expr = r.exchangeLimb + "(" + x.expr + ", source)"
+			x = r.exchangeLimb + "(" + x + ", source)"
 		}
 		if !s.square {
 			lo, hi = 0, k
 		}
-		r.row(w, t, a, w.let("x", x), lo, hi)
+		w.block("", func() { r.row(w, t, a, w.let("x", value{x, b[i].interval}), lo, hi) })
 	}
-	due := func(i int) bool { return s.carryEvery > 0 && (k-1-i)%s.carryEvery == 0 }
-	block := func(int) {
-		for n, lo := range bounds[:len(bounds)-1] {
-			hi := bounds[n+1]
-			if hi == lo+1 {
-				w.block("", func() { row(fmt.Sprint(lo), lo, lo, hi) })
-				if due(lo) {
-					r.relieve(w, t)
+	pending := 0 // rows since the last carry
+	makeRoom := func(rows int) {
+		if s.carryEvery > 0 && pending > 0 && pending+rows > s.carryEvery {
+			r.relieve(w, t)
+			pending = 0
+		}
+		pending += rows
+	}
+	segment := func(lo, hi int) {
+		body, carries := max(s.unroll, 1), s.carryEvery > 0 && s.carryEvery < hi-lo
+		if carries {
+			body = s.carryEvery
+		}
+		next, end := lo, max(lo, min(hi, k-r.unused))
+		if trips := (end - lo) / body; trips > 1 {
+			makeRoom(trips * body)
+			w.loop("i", 0, trips, func(i int) {
+				for n := range body {
+					row(fmt.Sprintf("scanned[%du * i + %du]", body, lo+n), lo+body*i+n, lo, hi)
 				}
-				continue
-			}
-			w.loop("i", lo, hi, func(i int) {
-				row("i", i, lo, hi)
-				if s.carryEvery > 0 && (due(i) || !w.muted) {
-					relieved := slices.Clone(t)
-					w.block(fmt.Sprintf("if (%du - i) %% %du == 0u", k-1, s.carryEvery), func() { r.relieve(w, relieved) })
-					if due(i) {
-						copy(t, relieved)
-					}
+				if carries {
+					r.relieve(w, t)
+					pending = 0
 				}
 			})
+			next += trips * body
+		}
+		for ; next < hi; next++ {
+			makeRoom(1)
+			if next < end {
+				row(fmt.Sprintf("b[%d]", next), next, lo, hi)
+				continue
+			}
+			skipped := slices.Clone(t)
+			w.block(fmt.Sprintf("if source < %du", r.lanes-1), func() { row(fmt.Sprintf("b[%d]", next), next, lo, hi) })
+			for j := range t {
+				t[j].interval = t[j].union(skipped[j].interval)
+			}
+		}
+	}
+	block := func(int) {
+		for n, lo := range bounds[:len(bounds)-1] {
+			segment(lo, bounds[n+1])
+		}
+		if r.lanes > 1 { // every pass of the loop over lanes must start alike
+			makeRoom(s.carryEvery)
+			pending = 0
 		}
 	}
 	if r.lanes > 1 {

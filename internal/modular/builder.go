@@ -66,8 +66,11 @@ func (b *Builder) Remainder(x, m job.Num) job.Num { return b.Remainders(x, m)[0]
 // Products returns the product of each of up to two pairs of one shape, cut to `words`.
 func (b *Builder) Products(words int, pairs ...[]job.Num) []job.Num {
 	x, y := pairs[0][0], pairs[0][1]
+	for i := range pairs {
+		pairs[i] = append(pairs[i], b.Temporary(2))
+	}
 	out := b.results(words, 0, pairs)
-	b.Then(job.Step{Kernel: b.multiplyingKernel("multiply"), Parts: pairs, Units: y.Words, Cost: passCost * (x.Words + 2)})
+	b.Then(job.Step{Kernel: b.multiplyingKernel("multiply"), Parts: pairs, Units: words, Cost: passCost * (min(x.Words, y.Words) + 2)})
 	return out
 }
 

@@ -23,10 +23,10 @@ type Multiplier struct {
 	kernel *job.Kernel
 	// How it holds numbers: see Format in wgsl/power/slots.wgsl.
 	width, limbs, lanes, cellBits int
+	radixBits                     int // if R is a power of two; 0 means all the limbs' bits
 	// Window is the widest window that pays for a secret exponent, whose table is read whole.
-	Window  int
-	excess  int // a result is below m·2^excess
-	uniform bool
+	Window int
+	excess int // a result is below m·2^excess
 	// products counts each lane's multiplications on `unit` in a multiplication and a square.
 	products [2]int
 	unit     limb.Unit
@@ -46,7 +46,7 @@ func (m *Multiplier) cells() int { return (m.limbs*m.cellBits + 127) / 128 }
 func (m *Multiplier) build(group int, constants shader.Constants, generate func() (string, error), files ...string) *Multiplier {
 	m.Window, m.excess = cmp.Or(m.Window, 4), max(m.excess, 1)
 	all := shader.Constants{"CELLS": m.cells(), "LANES": m.lanes, "LIMBS": m.limbs, "WIDTH": m.width,
-		"SCAN": 1 + 3*shader.Flag(m.cells() <= 4), "CONVERTS": shader.Flag(m.bases != nil)}
+		"ENTRIES": max(16, 1<<m.Window), "SCAN": 1 + 3*shader.Flag(m.cells() <= 4), "CONVERTS": shader.Flag(m.bases != nil)}
 	maps.Copy(all, constants)
 	m.kernel = shader.Module{Name: fmt.Sprintf("power-%d-%s", m.Bits, m.Name), Group: group, Constants: all, Generate: generate,
 		Files: append(files, "power/slots", "power/power")}.Kernel()
@@ -61,23 +61,21 @@ func integerUnit(t job.Target) limb.Unit {
 }
 
 // InRegisters returns the multiplier of a layout. Its lanes talk by subgroup shuffles if
-// shuffle is set, and else through workgroup memory.
-func InRegisters(t job.Target, l limb.Layout, shuffle bool) *Multiplier {
-	m := &Multiplier{Name: fmt.Sprintf("%s-%dx%dx%d-s%d-m%d", l.Unit, l.Lanes, l.Limbs(), l.Width, l.SquareSegments, l.MultiplySegments),
-		Bits: l.Bits, width: l.Width, limbs: l.Limbs(), lanes: l.Lanes, cellBits: l.CellBits(), uniform: l.Uniform,
+// shuffle is set, and else through workgroup memory. Its name gives the unit, lanes × limbs ×
+// width, the segments of a square and of a multiplication, and the window.
+func InRegisters(t job.Target, l limb.Layout, shuffle bool, window int) *Multiplier {
+	m := &Multiplier{Name: fmt.Sprintf("%s-%dx%dx%d-s%d-m%d-w%d", l.Unit, l.Lanes, l.Limbs(), l.Width, l.SquareSegments, l.MultiplySegments, window), Window: window,
+		Bits: l.Bits, width: l.Width, limbs: l.Limbs(), lanes: l.Lanes, cellBits: l.CellBits(), radixBits: l.Width * l.Rows(),
 		products: [2]int{l.Products(false), l.Products(true)}, unit: l.Unit, overhead: 2}
 	if l.Unit == limb.F64 { // two multiply-adds and a subtraction
 		m.products = [2]int{3 * m.products[0], 3 * m.products[1]}
 	}
 	switch {
-	case l.Uniform:
-		m.Name += "-uniform"
-		fallthrough
 	case l.Lanes == 1:
 		return m.build(64, nil, l.Generate, "runner/thread_per_item")
 	case shuffle:
 		m.Name += "-shuffle"
-		return m.build(64, nil, l.Generate, "runner/lanes_subgroup")
+		return m.build(max(l.Lanes, 64>>(3*shader.Flag(t.Software))), nil, l.Generate, "runner/lanes_subgroup")
 	}
 	m.Name += "-workgroup"
 	return m.build(groupOf(t, l.Lanes, 32), nil, l.Generate, "runner/lanes_workgroup", "runner/exchange_workgroup")
@@ -99,6 +97,9 @@ func inLoops(t job.Target, size int) *Multiplier {
 	n := (size + 2 + 4*width - 1) / (4 * width) * 4
 	m := &Multiplier{Name: fmt.Sprint(unit, "-loops"), Bits: size, width: width, limbs: n, lanes: 1, cellBits: 32,
 		products: [2]int{2 * n * n, 2 * n * n}, unit: unit, overhead: 5}
+	if t.Software {
+		m.Window = 2 // an old lavapipe has too few loop iterations for a larger table
+	}
 	alias := func() (string, error) { return fmt.Sprintf("alias Column = %s;\n", unit), nil }
 	return m.build(64, shader.Constants{"COLUMN_BITS": columnBits}, alias, "runner/thread_per_item", "words/words", "power/serial_loops")
 }
@@ -132,7 +133,7 @@ func inResidues(t job.Target, size int, first, second string) *Multiplier {
 	if first == "mrs" || second == "mrs" {
 		m.overhead *= 8
 	}
-	constants := shader.Constants{"QUADS": n / 4,
+	constants := shader.Constants{"QUADS": n / 4, "KEEPS_COLUMNS": shader.Flag(n <= 56 && !t.Software),
 		"FIRST_EXTENSION": slices.Index(rns.Extensions, first), "SECOND_EXTENSION": slices.Index(rns.Extensions, second)}
 	return m.build(groupOf(t, n, 64), constants, nil,
 		"runner/lanes_workgroup", "words/words", product, "rns/residue", "rns/extend", "rns/montgomery")

@@ -1,10 +1,10 @@
 package modular
 
 import (
+	"cmp"
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/limb"
 	"github.com/pkgpu/pkgpu/internal/shader"
 )
 
@@ -18,14 +18,12 @@ type Modulus struct {
 	job.Num
 	// RadixSquared is R² mod m.
 	RadixSquared job.Num
-	// Value is the modulus, if all items share it.
-	Value []byte
 }
 
 // Radix returns m's Montgomery radix R, big-endian.
 func (b *Builder) Radix(m *Multiplier) []byte {
 	if m.bases == nil {
-		return new(big.Int).Lsh(big.NewInt(1), uint(m.width*m.limbs*m.lanes)).Bytes()
+		return new(big.Int).Lsh(big.NewInt(1), uint(cmp.Or(m.radixBits, m.width*m.limbs*m.lanes))).Bytes()
 	}
 	return b.tables(m).radix.Bytes()
 }
@@ -47,7 +45,7 @@ func (b *Builder) Modulus(m *Multiplier, o job.Operand) Modulus {
 	}
 	squared := RadixSquared(b.Radix(m), o.At(0))
 	defer clear(squared)
-	return Modulus{Num: b.Add(o), RadixSquared: b.Constant(squared), Value: o.At(0)}
+	return Modulus{Num: b.Add(o), RadixSquared: b.Constant(squared)}
 }
 
 // Prepare finds R² on the GPU, for an odd modulus that is already in the job.
@@ -65,27 +63,18 @@ type Term struct {
 
 // Power computes one term, or two of one shape side by side.
 func (b *Builder) Power(m *Multiplier, s Schedule, terms ...Term) []job.Num {
-	if m.uniform && len(terms) == 2 { // a dispatch has one set of uniforms
-		return append(b.Power(m, s, terms[0]), b.Power(m, s, terms[1])...)
-	}
-	power := job.Step{Kernel: m.kernel, Lanes: m.lanes, Units: s.moves, Args: []uint32{s.mode, uint32(s.width), uint32(s.moves), 0}}
+	power := job.Step{Kernel: m.kernel, Lanes: m.lanes, Units: s.moves - s.tableMoves,
+		Args: []uint32{s.mode, uint32(s.width), uint32(s.moves), 0, uint32(s.tableMoves)}}
 	if m.bases != nil {
 		power.Table, power.Args[3] = b.tables(m).table, b.Flag(job.ErrAgain)
 	}
-	if m.uniform || s.list != nil {
-		words := make([]uint32, listAt, listAt+len(s.list))
-		if m.uniform {
-			copy(words, limb.Split(terms[0].Modulus.Value, m.width, m.limbs))
-		}
-		power.Uniform = b.AddUniform(append(words, s.list...))
-		clear(words)
-	}
+	power.Uniform = b.AddUniform(s.list)
 	products := s.multiplications*m.products[0] + s.squarings*m.products[1]
-	power.Cost = m.overhead * products / s.moves
+	power.Cost = m.overhead * products / power.Units
 	if b.Multiplier == "" || b.Multiplier == string(m.unit) {
 		b.Job.Products, b.Multiplier = b.Job.Products+products*m.lanes*len(terms), string(m.unit)
 	}
-	b.Vectors = max(b.Vectors, (slotTable+s.tableSize)*m.cells()*m.lanes*len(terms))
+	b.Vectors = max(b.Vectors, slotTable*m.cells()*m.lanes*len(terms))
 
 	var inputs, outputs [][]job.Num
 	for _, t := range terms {

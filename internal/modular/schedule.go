@@ -8,16 +8,20 @@ const (
 	fixedWindowsVarTime
 	listedVarTime
 
-	slotFactor = 2
-	slotTable  = 3
-	slotNone   = 0xff
-	listAt     = 256 // words of uniform data before the list of moves
+	slotFactor       = 2
+	slotOne          = 3
+	slotBase         = 4
+	slotRadixSquared = 5
+	slotSpare        = 6
+	slotTable        = 7
+	slotNone         = 0xff
 )
 
 // Schedule is the order of the squarings and multiplications of an exponentiation.
 type Schedule struct {
 	mode                       uint32
-	width, tableSize, moves    int
+	width, moves               int
+	tableMoves                 int // the first moves, which every dispatch repeats
 	squarings, multiplications int
 	list                       []uint32
 }
@@ -38,7 +42,7 @@ func bestWidth(least, most int, cost func(width int) int) int {
 func (m *Multiplier) Fixed(bits int, varTime bool) Schedule {
 	width := bestWidth(2, m.Window, func(w int) int { return 1<<w + bits/w })
 	windows := max(1, (bits+width-1)/width)
-	s := Schedule{mode: fixedWindows, width: width, tableSize: 1 << width, moves: 1<<width + windows + 1, squarings: (windows - 1) * width}
+	s := Schedule{mode: fixedWindows, width: width, tableMoves: 1 << width, moves: 1<<width + windows + 1, squarings: (windows - 1) * width}
 	if s.multiplications = s.moves; varTime {
 		s.mode = fixedWindowsVarTime
 	}
@@ -50,18 +54,19 @@ func (m *Multiplier) Fixed(bits int, varTime bool) Schedule {
 // multiplication.
 func SlidingVarTime(exponent []byte) Schedule {
 	e := new(big.Int).SetBytes(exponent)
-	const one, base, radixSquared, oddPowers = slotTable, slotTable + 1, slotTable + 2, slotTable + 3
+	toMontgomery := func(slot int) move { return move{slot, 0, slotRadixSquared, slotTable} }
 	if e.Sign() == 0 {
-		return listed(3, move{one, 0, radixSquared, slotNone}, move{slotNone, 0, slotFactor, slotNone})
+		return listed(1, toMontgomery(slotOne), move{slotNone, 0, slotFactor, slotNone})
 	}
-	plan := func(width int) []move {
-		moves := []move{{base, 0, radixSquared, oddPowers}}
-		if width > 1 { // the slot of the base takes its square
-			moves = append(moves, move{slotNone, 1, slotNone, base})
+	plan := func(width int) Schedule {
+		moves := []move{toMontgomery(slotBase)}
+		if width > 1 {
+			moves = append(moves, move{slotNone, 1, slotNone, slotSpare})
 			for i := 1; i < 1<<(width-1); i++ {
-				moves = append(moves, move{oddPowers + i - 1, 0, base, oddPowers + i})
+				moves = append(moves, move{slotTable + i - 1, 0, slotSpare, slotTable + i})
 			}
 		}
+		tableMoves := len(moves)
 		pending := 0 // squarings owed for zeros
 		for top := e.BitLen() - 1; top >= 0; {
 			if e.Bit(top) == 0 {
@@ -77,26 +82,25 @@ func SlidingVarTime(exponent []byte) Schedule {
 			for i := top; i >= bottom; i-- {
 				digit = 2*digit + int(e.Bit(i))
 			}
-			next := move{slotNone, pending + top - bottom + 1, oddPowers + digit/2, slotNone}
+			next := move{slotNone, pending + top - bottom + 1, slotTable + digit/2, slotNone}
 			if top == e.BitLen()-1 {
 				next = move{next.factor, 0, slotNone, slotNone}
 			}
 			moves, pending, top = append(moves, next), 0, bottom-1
 		}
-		return append(moves, move{slotNone, pending, slotFactor, slotNone})
+		return listed(tableMoves, append(moves, move{slotNone, pending, slotFactor, slotNone})...)
 	}
-	width := 5 // the list for the longest exponent then fits in the uniform binding
-	if e.BitLen() < 256 {
-		width = bestWidth(1, 4, func(w int) int { return listed(0, plan(w)...).multiplications + min(w-1, 1) })
+	if e.BitLen() >= 256 { // the table is full, and the longest list fits in the uniform binding
+		return plan(5)
 	}
-	return listed(3+1<<(width-1), plan(width)...)
+	return plan(bestWidth(1, 4, func(w int) int { s := plan(w); return s.multiplications + s.squarings }))
 }
 
 // move is Move of wgsl/power/power.wgsl.
 type move struct{ source, squarings, factor, destination int }
 
-func listed(tableSize int, moves ...move) Schedule {
-	s := Schedule{mode: listedVarTime, width: 2, tableSize: tableSize, moves: len(moves)}
+func listed(tableMoves int, moves ...move) Schedule {
+	s := Schedule{mode: listedVarTime, width: 2, tableMoves: tableMoves, moves: len(moves)}
 	for _, m := range moves {
 		s.list = append(s.list, uint32(m.source|m.squarings<<8|m.factor<<16)|uint32(m.destination)<<24)
 		if s.squarings += m.squarings; m.factor != slotNone {

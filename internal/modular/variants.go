@@ -25,26 +25,17 @@ func Class(n int) int {
 
 // Shape is what the choice of a multiplier depends on.
 type Shape struct {
-	Bits   int  // the size class
-	Shared bool // all items have one modulus
-	P224   bool // and it is P224
+	Bits int  // the size class
+	P224 bool // every modulus is P224
 }
 
 // Variants lists the ways in which a method can exponentiate. Each Plan is a *Multiplier.
 func (s Shape) Variants(t job.Target, method string) ([]job.Variant, error) {
-	var list []job.Variant
 	switch {
 	case method == job.Auto && t.Software:
 		return s.serial(t)[:1], nil
 	case method == job.Auto:
-		if s.Bits <= rns.MaxBits {
-			list = append(list, s.residues(t, "rns-bajard-kawamura"))
-			list[0].UpTo = 1 << 20 / s.Bits
-		}
-		if s.fitsRegisters(t) {
-			list = append(list, s.serial(t)...)
-		}
-		return append(list, s.cooperative(t)...), nil
+		return s.contenders(t), nil
 	case method == job.Serial:
 		return s.serial(t), nil
 	case method == job.CIOS:
@@ -87,36 +78,52 @@ func (s Shape) residues(t job.Target, method string) job.Variant {
 	return variant(method, inResidues(t, s.Bits, names[1], names[2]))
 }
 
-// fitsRegisters reports whether one thread can keep a number, the columns and the modulus in
-// 255 registers.
-func (s Shape) fitsRegisters(t job.Target) bool {
-	if t.Wide {
-		return s.Bits <= 1536
+// contenders lists what wins at some batch size, from the smallest batches up.
+func (s Shape) contenders(t job.Target) (list []job.Variant) {
+	if s.Bits <= rns.MaxBits {
+		list = append(list, s.residues(t, "rns-bajard-kawamura"))
+		list[0].UpTo = min(4096, 3<<29/(s.Bits*s.Bits))
 	}
-	return s.Bits <= 1024
+	if s.Bits <= 512 {
+		list = append(list, s.serial(t)...)
+	}
+	if s.Bits >= 512 {
+		list = append(list, s.cooperative(t)...)
+	}
+	return list
 }
 
+// window returns the window for a secret exponent. Reading the whole table is memory traffic
+// that grows with the size, and a multiplication grows with its square.
+func (s Shape) window() int { return 3 + shader.Flag(s.Bits > 512) + shader.Flag(s.Bits > 2048) }
+
 // integers returns the integer layout with the fewest limbs. Of the widths that give that
-// number it takes the narrowest, which needs the fewest carries.
+// number it takes the narrowest, which needs the fewest carries. A GPU gets straight code.
 func (s Shape) integers(t job.Target, lanes int) limb.Layout {
-	l := limb.Layout{Bits: s.Bits, Unit: integerUnit(t), Width: 14, Lanes: lanes, SquareSegments: 1, MultiplySegments: 1}
-	if t.Wide {
-		l.Width = 30
-	}
-	l.Width = max(l.Width-2, (s.Bits+2+lanes*l.Limbs()-1)/(lanes*l.Limbs()))
-	if !t.Software {
-		l.SquareSegments = 4
+	l := limb.Layout{Bits: s.Bits, Unit: integerUnit(t), Width: 14 + 15*shader.Flag(t.Wide), Lanes: lanes, SquareSegments: 1, MultiplySegments: 1}
+	l.Width = max(l.Width-1, (s.Bits+2+lanes*l.Limbs()-1)/(lanes*l.Limbs()))
+	switch {
+	case !t.Software && l.Limbs() <= 40:
+		l.SquareSegments, l.MultiplySegments = l.Limbs(), l.Limbs()
+	case lanes == 1: // rows in a loop do better with rarer carries
+		l.Width = 13 + 15*shader.Flag(t.Wide)
+		l.SquareSegments, l.Unroll = 1+3*shader.Flag(!t.Software), 1+shader.Flag(!t.Software)
 	}
 	return l
 }
 
-func (s Shape) floats(t job.Target, lanes int) job.Variant {
-	l := limb.Layout{Bits: s.Bits, Unit: limb.F64, Width: limb.FloatWidth, Lanes: lanes, MultiplySegments: 1}
-	l.SquareSegments = l.Limbs()
-	v := variant(job.Cooperative, InRegisters(t, l, true))
-	if v.Trial = true; lanes == 1 {
-		v.Method = job.Serial
+// floats returns a variant on 64-bit floats. Most GPUs have few of those, so it is a trial. Its
+// code is five times as long for each product, and must stay in the instruction cache.
+func (s Shape) floats(t job.Target, method string, lanes int) job.Variant {
+	l := limb.Layout{Bits: s.Bits, Unit: limb.F64, Width: limb.FloatWidth, Lanes: lanes, SquareSegments: 3, MultiplySegments: 1}
+	if l.Limbs() <= 12 {
+		l.SquareSegments = l.Limbs()
 	}
+	if l.Limbs() <= 8 || s.Bits <= 512 {
+		l.MultiplySegments = l.Limbs()
+	}
+	v := variant(method, InRegisters(t, l, true, s.window()))
+	v.Trial = true
 	return v
 }
 
@@ -124,14 +131,12 @@ func (s Shape) serial(t job.Target) []job.Variant {
 	switch {
 	case s.P224:
 		return []job.Variant{variant(job.Serial, special(t))}
-	case !s.fitsRegisters(t):
+	case s.Bits > 1024+512*shader.Flag(t.Wide): // a number, the columns and the modulus overflow the registers
 		return []job.Variant{variant(job.Serial, inLoops(t, s.Bits))}
 	}
-	l := s.integers(t, 1)
-	l.Uniform = s.Shared && !t.Wide && !t.Software && s.Bits > 512
-	list := []job.Variant{variant(job.Serial, InRegisters(t, l, false))}
-	if t.Float64 && !t.Software {
-		list = append(list, s.floats(t, 1))
+	list := []job.Variant{variant(job.Serial, InRegisters(t, s.integers(t, 1), false, s.window()))}
+	if t.Float64 && !t.Software && s.Bits <= 1024 {
+		list = append(list, s.floats(t, job.Serial, 1))
 	}
 	return list
 }
@@ -145,25 +150,21 @@ func (s Shape) lanesFor(bits int) int {
 	return lanes
 }
 
+// cooperative has about 18 limbs in a lane for throughput, and half as many for batches that
+// would leave the GPU partly idle.
 func (s Shape) cooperative(t job.Target) []job.Variant {
 	integers := func(lanes int, shuffle bool) job.Variant {
-		return variant(job.Cooperative, InRegisters(t, s.integers(t, lanes), shuffle))
+		return variant(job.Cooperative, InRegisters(t, s.integers(t, lanes), shuffle, s.window()))
 	}
-	few, many := s.lanesFor(512), s.lanesFor(128)
-	if t.Wide {
-		few = s.lanesFor(1024)
+	perLane := 256 << shader.Flag(t.Wide)
+	few, many := s.lanesFor(perLane), s.lanesFor(perLane/2)
+	list := []job.Variant{integers(few, t.Subgroups)}
+	if many != few && !t.Software {
+		list = slices.Insert(list, 0, integers(many, t.Subgroups))
+		list[0].UpTo = 1 << 23 / s.Bits
 	}
-	if t.Software {
-		few = max(4, s.lanesFor(256))
-		many = few
-	}
-	list := []job.Variant{integers(many, t.Subgroups)}
-	if many != few {
-		list[0].UpTo = 1 << 22 / s.Bits
-		list = append(list, integers(few, t.Subgroups))
-	}
-	if t.Subgroups && t.Float64 && !t.Software {
-		list = append(list, s.floats(t, few))
+	if t.Subgroups && t.Float64 && !t.Software && s.Bits > 512 {
+		list = append(list, s.floats(t, job.Cooperative, few))
 	}
 	if t.Subgroups { // the adapter's subgroups may be too narrow
 		list = append(list, integers(few, false))

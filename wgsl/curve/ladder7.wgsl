@@ -9,60 +9,41 @@ const PX = 0u;  const PZ = 1u;  const QX = 2u;  const QZ = 3u;
 const T0 = 4u;  const T1 = 5u;  const T2 = 6u;  const T3 = 7u;   const T4 = 8u;   const T5 = 9u;
 const T6 = 10u; const T7 = 11u; const T8 = 12u; const T9 = 13u;  const T10 = 14u; const T11 = 15u;
 const GX = 16u; const TWO = 17u; const C4 = 18u; const B4 = 19u; const B8 = 20u; // constants
-const NIL = 21u; // where idle threads write: nowhere
+const NIL = 21u; // the result of an idle thread, which is not stored
 const REGISTERS = 21u;
 
 const EXCHANGE = 0u; const MUL = 1u; const TRIPLE = 2u; const ADD = 3u; const SUB = 4u;
-const STAGES = 9u;
+const ADD_OR_SUB = 5u; // the first two threads add, and the others subtract
 const IDLE = vec3(NIL, GX, GX);
 
-// Table 2 of the paper: each thread's (result, left, right) in each stage.
-var<private> program = array<array<vec3<u32>, 7>, STAGES>(
+// Table 2 of the paper: each thread's (result, left, right) in each stage. Its stages 3 and 4
+// are independent, and are one here.
+var<private> program = array<array<vec3<u32>, 7>, 8>(
     array(vec3(PX, PX, QX), vec3(PZ, PZ, QZ), vec3(QX, QX, PX), vec3(QZ, QZ, PZ), IDLE, IDLE, IDLE),
     array(vec3(T0, PX, QZ), vec3(T1, QX, PZ), vec3(T2, PX, QX), vec3(T3, PZ, QZ), vec3(T4, QX, QX), vec3(T5, QZ, QZ), vec3(T6, QX, QZ)),
     array(vec3(T7, T3, T3), vec3(T8, T5, T5), IDLE, IDLE, IDLE, IDLE, IDLE),
-    array(vec3(T9, T0, T1), vec3(T10, T4, T8), IDLE, IDLE, IDLE, IDLE, IDLE),
-    array(vec3(T2, T2, T7), vec3(T0, T0, T1), vec3(T4, T4, T8), IDLE, IDLE, IDLE, IDLE),
+    array(vec3(T9, T0, T1), vec3(T10, T4, T8), vec3(T2, T2, T7), vec3(T0, T0, T1), vec3(T4, T4, T8), IDLE, IDLE),
     array(vec3(T9, T9, T2), vec3(T3, T3, T3), vec3(PZ, T0, T0), vec3(T10, T10, T10), vec3(T11, T6, T5), vec3(T6, T6, T4), vec3(T5, T5, T5)),
     array(vec3(T9, TWO, T9), vec3(T3, B4, T3), vec3(T0, GX, PZ), vec3(T11, B8, T11), vec3(T5, B4, T5), vec3(T6, C4, T6), IDLE),
     array(vec3(T9, T9, T3), vec3(QZ, T5, T6), IDLE, IDLE, IDLE, IDLE, IDLE),
     array(vec3(PX, T9, T0), vec3(QX, T10, T11), IDLE, IDLE, IDLE, IDLE, IDLE),
 );
 
-fn operation(stage: u32) -> u32 {
-    switch stage {
-        case 0u: { return EXCHANGE; }
-        case 2u: { return TRIPLE; }
-        case 3u, 7u: { return ADD; }
-        case 4u, 8u: { return SUB; }
-        default: { return MUL; }
-    }
+const OPERATIONS = array(EXCHANGE, MUL, TRIPLE, ADD_OR_SUB, MUL, MUL, ADD, SUB);
+
+var<workgroup> registers: array<Fe, GROUP / LANES * REGISTERS>;
+
+fn read(index: u32) -> Fe {
+    return registers[first_lane / LANES * REGISTERS + index];
 }
 
-const PITCH = LIMBS | 1u; // an odd pitch spreads the registers over the memory banks
-var<workgroup> registers: array<i32, GROUP / LANES * REGISTERS * PITCH>;
-
-fn read(register_index: u32) -> Fe {
-    let at = (first_lane / LANES * REGISTERS + register_index) * PITCH;
-    var a = Fe();
-    for (var j = 0u; j < LIMBS; j++) { // unroll
-        a[j] = registers[at + j];
-    }
-    return a;
-}
-
-fn write(register_index: u32, a: Fe) {
-    if register_index != NIL {
-        let at = (first_lane / LANES * REGISTERS + register_index) * PITCH;
-        for (var j = 0u; j < LIMBS; j++) { // unroll
-            registers[at + j] = a[j];
-        }
-    }
+fn write(index: u32, a: Fe) {
+    registers[first_lane / LANES * REGISTERS + index] = a;
 }
 
 fn wipe_workgroup(local: u32) {
-    for (var i = local; i < GROUP / LANES * REGISTERS * PITCH; i += GROUP) {
-        registers[i] = 0i;
+    for (var i = local; i < GROUP / LANES * REGISTERS; i += GROUP) {
+        registers[i] = FE_ZERO;
     }
 }
 
@@ -89,23 +70,30 @@ fn run() {
     }
     workgroupBarrier();
 
+    var tasks = array<vec3<u32>, 8>();
+    for (var stage = 0u; stage < 8u; stage++) { // unroll
+        tasks[stage] = select(program[stage][min(lane, 6u)], IDLE, lane == 7u);
+    }
     var was_exchanged = 0u;
     for (var unit = job.first; unit < job.last; unit++) {
         let is_exchanged = exchanged(k, unit);
-        for (var stage = 0u; stage < STAGES; stage++) {
-            let task = select(program[stage][min(lane, 6u)], IDLE, lane == 7u);
+        for (var stage = 0u; stage < 8u; stage++) { // unroll
+            let task = tasks[stage];
             let left = read(task.y);
             let right = read(task.z);
             var result = FE_ZERO;
-            switch operation(stage) {
+            switch OPERATIONS[stage] {
                 case EXCHANGE: { result = fe_select(left, right, is_exchanged ^ was_exchanged); }
                 case TRIPLE: { result = times_minus_a(left); }
                 case ADD: { result = fe_add(left, right); }
                 case SUB: { result = fe_sub(left, right); }
+                case ADD_OR_SUB: { result = fe_select(fe_add(left, right), fe_sub(left, right), mask(lane >= 2u)); }
                 default: { result = fe_mul(left, right); }
             }
             workgroupBarrier();
-            write(task.x, result);
+            if task.x != NIL {
+                write(task.x, result);
+            }
             workgroupBarrier();
         }
         was_exchanged = is_exchanged;

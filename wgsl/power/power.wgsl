@@ -9,13 +9,16 @@
 //     leave()      acc, back into exact limbs
 //
 // Drivers inline every call, so the work is a list of moves, and each of those functions is
-// called in one place. A unit is a move.
+// called in one place. The first few moves build the table; each of the others is a unit.
 
 alias Number = array<vec4<u32>, CELLS>;
 
 var<private> acc: Number;
 var<private> factor: Number;
 var<private> modulus: Number;
+// Drivers give private memory only to the threads that are running, so this table does not
+// limit the size of a chunk. It does not outlast a dispatch, and each builds it anew.
+var<private> powers: array<Number, ENTRIES>;
 
 // Load acc, square it, multiply it, store it. Slots may be NONE. All of it is public.
 struct Move {
@@ -32,55 +35,69 @@ const BY_DIGIT = 0xfeu; // the factor is the table entry that the exponent's nex
 const FIXED_WINDOWS = 0u;
 const FIXED_WINDOWS_VAR_TIME = 1u; // the table is read at the digit's address
 const LISTED_VAR_TIME = 2u;        // sliding windows, which the host has planned
-const LIST_AT = 64u;               // in `uniforms`, after the modulus
 
 // Move i with fixed windows of `width` bits. The moves are the same for every exponent.
 fn fixed_move(i: u32, width: u32, moves: u32) -> Move {
     let size = 1u << width;
     if i < 2u {
-        return Move(TABLE + i, 0u, TABLE + 2u, TABLE + i); // 1 and the base, times R
+        return Move(ONE + i, 0u, RADIX_SQUARED, TABLE + i); // 1 and the base, times R
     } else if i < size {
-        return Move(NONE, 0u, TABLE + 1u, TABLE + i);      // base^i
+        return Move(NONE, 0u, TABLE + 1u, TABLE + i);       // base^i
     } else if i == moves - 1u {
         return Move(NONE, 0u, FACTOR, NONE);
     } else if i == size {
-        return Move(TABLE, 0u, BY_DIGIT, NONE);            // the top digit
+        return Move(TABLE, 0u, BY_DIGIT, NONE);             // the top digit
     }
     return Move(NONE, width, BY_DIGIT, NONE);
 }
 
 fn listed_move(i: u32) -> Move {
-    let packed = uniforms[LIST_AT + i / 4u][i % 4u];
+    let packed = uniforms[i / 4u][i % 4u];
     return Move(packed & 0xffu, (packed >> 8u) & 0xffu, (packed >> 16u) & 0xffu, packed >> 24u);
 }
 
-fn load_acc(slot: u32) {
+// factor = a slot. The address shows which.
+fn load(slot: u32) {
+    if slot >= TABLE {
+        factor = powers[slot - TABLE];
+        return;
+    }
     for (var c = 0u; c < CELLS; c++) { // unroll
-        acc[c] = vectors[row(slot * CELLS + c, LANES)];
+        factor[c] = vectors[row(slot * CELLS + c, LANES)];
     }
 }
 
-fn store_acc(slot: u32) {
+// A slot = acc.
+fn store(slot: u32) {
+    if slot >= TABLE {
+        powers[slot - TABLE] = acc;
+        return;
+    }
     for (var c = 0u; c < CELLS; c++) { // unroll
         vectors[row(slot * CELLS + c, LANES)] = acc[c];
     }
 }
 
-// factor = slot `wanted`. It reads all of the slots first..first+count-1, so that the addresses
-// show only those two numbers. A count above 1 is a multiple of SCAN.
-fn select_factor(first: u32, count: u32, wanted: u32) {
-    for (var c = 0u; c < CELLS; c++) { // unroll
-        factor[c] = vec4(0u);
-    }
-    for (var base = first; base < first + count; base += SCAN) {
+// factor = powers[digit], in constant time: it reads every entry. SCAN divides their number.
+fn load_secret(digit: u32, entries: u32) {
+    factor = Number();
+    for (var first = 0u; first < entries; first += SCAN) {
         for (var s = 0u; s < SCAN; s++) { // unroll
-            let slot = min(base + s, first + count - 1u);
-            let chosen = vec4(mask(slot == wanted));
+            let chosen = vec4(mask(first + s == digit));
             for (var c = 0u; c < CELLS; c++) { // unroll
-                factor[c] |= vectors[row(slot * CELLS + c, LANES)] & chosen;
+                factor[c] |= powers[first + s][c] & chosen;
             }
         }
     }
+}
+
+// Overwrites the table. A compiler cannot tell that the read at the end gives 0, and so has to
+// keep the writes.
+fn wipe(entries: u32) {
+    for (var i = 0u; i < min(entries, ENTRIES); i++) {
+        powers[i] = Number();
+    }
+    acc[0] |= powers[job.two - 2u][job.two - 2u];
 }
 
 fn run() {
@@ -88,53 +105,63 @@ fn run() {
     let mode = job.args[0].x;
     let width = job.args[0].y;
     let moves = job.args[0].z;
+    let table_moves = job.args[1].x;
 
     if job.first == 0u && CONVERTS != 0u {
         for (var slot = MODULUS; slot < MODULUS + INPUTS; slot++) {
-            load_acc(slot);
+            load(slot);
+            acc = factor;
             enter();
-            store_acc(slot);
+            store(slot);
         }
     }
-    load_acc(MODULUS);
-    modulus = acc;
+    load(MODULUS);
+    modulus = factor;
     prepare();
-    load_acc(ACC);
 
-    for (var i = job.first; i < job.last; i++) {
+    for (var turn = 0u; turn <= table_moves + job.last - job.first; turn++) {
+        let n = turn - 1u;
+        let i = select(n, n + job.first, n >= table_moves);
         var next = fixed_move(i, width, moves);
         if mode == LISTED_VAR_TIME {
             next = listed_move(i);
         }
+        if n == table_moves && job.first != 0u {
+            next.source = ACC;
+        }
+        if turn == 0u {
+            // Workgroups that start together would all read their tables at the same time, while
+            // the multipliers stand idle. A few squarings of nothing put them out of step.
+            let phase = ((group_index() * 0x9e3779b1u) >> 16u) % (width + 1u);
+            next = Move(NONE, select(0u, phase, mode == FIXED_WINDOWS), NONE, NONE);
+        }
+
         if next.source != NONE {
-            load_acc(next.source);
+            load(next.source);
+            acc = factor;
         }
         for (var s = 0u; s < next.squarings; s++) {
             square();
         }
         if next.factor != NONE {
-            var wanted = next.factor;
-            var first = next.factor;
-            var count = 1u;
-            if next.factor == BY_DIGIT {
-                wanted = TABLE + (bits_at(exponent, i32((moves - 2u - i) * width)) & low_mask(width));
-                if mode == FIXED_WINDOWS_VAR_TIME {
-                    first = wanted;
-                } else {
-                    first = TABLE;
-                    count = 1u << width;
-                }
+            let digit = bits_at(exponent, i32((moves - 2u - i) * width)) & low_mask(width);
+            if next.factor != BY_DIGIT {
+                load(next.factor);
+            } else if mode == FIXED_WINDOWS_VAR_TIME {
+                factor = powers[digit];
+            } else {
+                load_secret(digit, 1u << width);
             }
-            select_factor(first, count, wanted);
             multiply();
         }
         if next.destination != NONE {
-            store_acc(next.destination);
+            store(next.destination);
         }
     }
 
-    if job.last == moves {
+    if table_moves + job.last == moves {
         leave();
     }
-    store_acc(ACC);
+    wipe(table_moves);
+    store(ACC);
 }

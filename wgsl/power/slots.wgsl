@@ -1,11 +1,15 @@
 // The numbers of an exponentiation lie in slots of `vectors`. In each lane a number is a few
 // 16-byte cells, with its limbs packed in 16, 32 or 64 bits.
 
-const ACC = 0u;     // the running power, between dispatches
+const ACC = 0u;           // the running power, between dispatches
 const MODULUS = 1u;
-const FACTOR = 2u;  // multiplies the power at the end, which also leaves the Montgomery form
-const TABLE = 3u;   // powers of the base; at first 1, the base, and R^2 mod m
-const INPUTS = 5u;  // how many slots, from MODULUS on, are filled at the start
+const FACTOR = 2u;        // multiplies the power at the end, which also leaves the Montgomery form
+const ONE = 3u;
+const BASE = 4u;
+const RADIX_SQUARED = 5u; // R^2 mod m, which takes a number into Montgomery form
+const INPUTS = 5u;        // how many slots, from MODULUS on, are filled at the start
+const SPARE = 6u;
+const TABLE = 7u;         // slots from here on are powers of the base, in the thread's own memory
 
 // How a method holds numbers, for the kernels that serve all methods.
 struct Format {

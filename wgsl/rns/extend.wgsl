@@ -38,39 +38,53 @@ const LIMBS_OF = 8u;  // limb i of S/s_j
 // A last column has the same modulo 2^32, which is Shenoy and Kumaresan's redundant modulus.
 const REDUNDANT = LANES;
 
-// Rows 4·quad..4·quad+3 of a column.
-fn entries(matrix: u32, quad: u32, column: u32) -> vec4<u32> {
-    return table[4u * LANES + (matrix * QUADS + quad) * (LANES + 1u) + column];
+// Rows 4·quad..4·quad+3 of column i.
+fn entries(matrix: u32, quad: u32, i: u32) -> vec4<u32> {
+    return table[4u * LANES + (matrix * QUADS + quad) * (LANES + 1u) + i];
 }
 
-// The lanes publish digits on two boards in turn, so one barrier an extension is enough.
-var<workgroup> boards: array<u32, 2u * GROUP>;
-var<private> board: u32;
+alias Column = array<vec4<u32>, QUADS>;
+
+fn column(matrix: u32) -> Column {
+    var all = Column();
+    for (var quad = 0u; quad < QUADS; quad++) { // unroll
+        all[quad] = entries(matrix, quad, lane);
+    }
+    return all;
+}
+
+// An item's lanes publish digits on two boards in turn, so one barrier an extension is enough.
+var<workgroup> boards: array<array<u32, LANES>, 2u * GROUP / LANES>;
+var<private> turn: u32;
+
+fn board() -> u32 {
+    return 2u * (first_lane / LANES) + turn;
+}
 
 fn wipe_workgroup(local: u32) {
-    boards[local] = 0u;
-    boards[GROUP + local] = 0u;
+    boards[board()][lane] = 0u;
+    boards[board() ^ 1u][lane] = 0u;
 }
 
 fn publish(digit: u32) {
-    board = GROUP - board;
-    boards[board + first_lane + lane] = digit;
+    turn ^= 1u;
+    boards[board()][lane] = digit;
     workgroupBarrier();
 }
 
 fn digits(quad: u32) -> vec4<u32> {
-    let at = board + first_lane + 4u * quad;
-    return vec4(boards[at], boards[at + 1u], boards[at + 2u], boards[at + 3u]);
+    let at = board();
+    return vec4(boards[at][4u * quad], boards[at][4u * quad + 1u], boards[at][4u * quad + 2u], boards[at][4u * quad + 3u]);
 }
 
-// The digits, weighted by this lane's column of a matrix. It is below LANES·2^56.
-fn weighted_sum(matrix: u32) -> Double {
+// The digits, weighted by a column. It is below LANES·2^56.
+fn weighted_sum(weights: Column) -> Double {
     const_assert LANES < 255u;
     var even = double(0u, 0u);
     var odd = double(0u, 0u);
     for (var quad = 0u; quad < QUADS; quad++) { // unroll
         let d = digits(quad);
-        let w = entries(matrix, quad, lane);
+        let w = weights[quad];
         even = double_add(double_add(even, mul_add(d.x, w.x, 0u, 0u)), mul_add(d.z, w.z, 0u, 0u));
         odd = double_add(double_add(odd, mul_add(d.y, w.y, 0u, 0u)), mul_add(d.w, w.w, 0u, 0u));
     }
@@ -89,14 +103,14 @@ fn redundant_sum(matrix: u32) -> u32 {
 // Szabó and Tanaka: publishes the digits of x = d_0 + d_1·s_0 + d_2·s_0·s_1 + ···. Each digit
 // needs all before it, so this takes a barrier a digit. It is exact for every x < S.
 fn publish_mixed_radix(residue: u32, s: u32, prime: u32) {
-    board = GROUP - board;
+    turn ^= 1u;
     var rest = residue;
     for (var j = 0u; j < LANES; j++) {
         if lane == j {
-            boards[board + first_lane + j] = rest;
+            boards[board()][j] = rest;
         }
         workgroupBarrier();
-        let digit = trim(boards[board + first_lane + j], prime);
+        let digit = trim(boards[board()][j], prime);
         rest = mul_mod(trim(rest + prime - digit, prime), entries(INVERSES + s, j / 4u, lane)[j % 4u], prime);
     }
 }
@@ -119,20 +133,23 @@ fn kawamura_alpha(offset: u32) -> u32 {
     return (high(sum) << 4u) | (low(sum) >> RESIDUE_BITS);
 }
 
+fn matrix_of(method: u32, s: u32) -> u32 {
+    return select(COFACTORS, PREFIXES, method == MIXED_RADIX) + s;
+}
+
 // x, from its residue in base s, as (residue in the other base, x mod 2^32). The second half
 // is right only if `redundant` is set. Shenoy and Kumaresan's extension needs it as an input,
 // and is then exact for every x < S. Bajard's leaves alpha out, and gives x + alpha·S.
-fn extend(method: u32, redundant: bool, x: vec2<u32>, s: u32, source: Base, other_prime: u32) -> vec2<u32> {
-    var matrix = COFACTORS + s;
+// The weights are this lane's column of the method's matrix.
+fn extend(method: u32, redundant: bool, x: vec2<u32>, s: u32, source: Base, weights: Column, other_prime: u32) -> vec2<u32> {
     if method == MIXED_RADIX {
-        matrix = PREFIXES + s;
         publish_mixed_radix(x.x, s, source.prime);
     } else {
         publish(mul_mod(x.x, source.weight, source.prime));
     }
     var low_word = 0u;
     if redundant {
-        low_word = redundant_sum(matrix);
+        low_word = redundant_sum(matrix_of(method, s));
     }
     var alpha = 0u;
     if method == SHENOY {
@@ -140,6 +157,6 @@ fn extend(method: u32, redundant: bool, x: vec2<u32>, s: u32, source: Base, othe
     } else if method == KAWAMURA {
         alpha = kawamura_alpha(source.offset);
     }
-    let sum = double_add(weighted_sum(matrix), mul_add(alpha, source.minus_range, 0u, 0u));
+    let sum = double_add(weighted_sum(weights), mul_add(alpha, source.minus_range, 0u, 0u));
     return vec2(reduce(fold(sum, other_prime), other_prime), low_word - alpha * source.range_word);
 }

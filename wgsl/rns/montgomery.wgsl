@@ -14,12 +14,22 @@ var<private> a: Base;
 var<private> b: Base;
 var<private> minus_inverse: u32; // -1/m mod a_i
 
+// Small bases leave room in registers for the two columns that every product needs.
+var<private> kept: array<Column, 2>;
+
+fn weights(method: u32, s: u32) -> Column {
+    if KEEPS_COLUMNS != 0u {
+        return kept[s];
+    }
+    return column(matrix_of(method, s));
+}
+
 // From limbs of 28 bits, one in each lane, to residues.
 fn enter() {
     publish(acc[0].x);
     for (var s = A; s <= B; s++) {
         let prime = base(s).prime;
-        acc[0][s] = reduce(fold(weighted_sum(POWERS + s), prime), prime);
+        acc[0] = vec4(acc[0].y, reduce(fold(weighted_sum(column(POWERS + s)), prime), prime), 0u, 0u);
     }
     acc[0].z = digits(0u).x | (digits(0u).y << RESIDUE_BITS);
 }
@@ -28,6 +38,9 @@ fn enter() {
 fn prepare() {
     a = base(A);
     b = base(B);
+    if KEEPS_COLUMNS != 0u {
+        kept = array(column(matrix_of(FIRST_EXTENSION, A)), column(matrix_of(SECOND_EXTENSION, B)));
+    }
     fail_if(modulus[0].x == 0u, job.args[0].w);
     var power = 1u;
     for (var bit = RESIDUE_BITS; bit > 0u; bit--) { // Fermat: m^(a_i - 2)
@@ -43,14 +56,14 @@ fn multiply() {
     let m = modulus[0];
     // q = -x·y/m mod A, so that A divides x·y + q·m.
     let q_a = mul_mod(mul_mod(x.x, y.x, a.prime), minus_inverse, a.prime);
-    let q = extend(FIRST_EXTENSION, KEEPS_REDUNDANT, vec2(q_a, 0u), A, a, b.prime);
+    let q = extend(FIRST_EXTENSION, KEEPS_REDUNDANT, vec2(q_a, 0u), A, a, weights(FIRST_EXTENSION, A), b.prime);
     // The division by A happens in the other base.
     let sum = reduce(mul_add(q.x, m.y, mul_mod(x.y, y.y, b.prime), 0u), b.prime);
     var w = vec2(mul_mod(sum, a.range_inverse, b.prime), 0u);
     if KEEPS_REDUNDANT {
         w.y = (x.z * y.z + q.y * m.z) * word_inverse(a.range_word);
     }
-    acc[0] = vec4(extend(SECOND_EXTENSION, KEEPS_REDUNDANT, w, B, b, a.prime).x, w, 0u);
+    acc[0] = vec4(extend(SECOND_EXTENSION, KEEPS_REDUNDANT, w, B, b, weights(SECOND_EXTENSION, B), a.prime).x, w, 0u);
 }
 
 fn square() {
@@ -61,12 +74,12 @@ fn square() {
 // From residues to limbs: the remainder theorem in columns of 28 bits, then their carries.
 fn leave() {
     publish(mul_mod(acc[0].y, b.weight, b.prime));
-    let column = double_add(weighted_sum(LIMBS_OF + B), mul_add(kawamura_alpha(b.offset), b.minus_limb, 0u, 0u));
-    publish(low(column));
-    publish(high(column));
+    let unrippled = double_add(weighted_sum(column(LIMBS_OF + B)), mul_add(kawamura_alpha(b.offset), b.minus_limb, 0u, 0u));
+    publish(low(unrippled));
+    publish(high(unrippled));
     var carry = double(0u, 0u);
     for (var j = 0u; j < LANES; j++) {
-        let sum = double_add(carry, double(boards[GROUP - board + first_lane + j], boards[board + first_lane + j]));
+        let sum = double_add(carry, double(boards[board() ^ 1u][j], boards[board()][j]));
         acc[0].x = select(acc[0].x, low(sum) & RESIDUE_MASK, j == lane);
         carry = double((high(sum) << 4u) | (low(sum) >> RESIDUE_BITS), high(sum) >> RESIDUE_BITS);
     }

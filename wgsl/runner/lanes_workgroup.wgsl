@@ -3,6 +3,11 @@
 
 var<private> first_lane: u32; // the index, within the workgroup, of this item's lane 0
 
+// WGSL allows no barrier in a loop whose length comes from a private variable.
+fn group_index() -> u32 {
+    return 0u;
+}
+
 @compute @workgroup_size(GROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) local: u32) {
     item = id.x / LANES;

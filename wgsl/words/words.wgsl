@@ -67,10 +67,21 @@ fn subtract(z: Num, x: Num, y: Num, shift: u32, chosen: u32) -> u32 {
     return difference.y;
 }
 
-// x = x mod m, for x < m·2^steps.
+// x = x mod m, for x < m·2^steps. The pass that subtracts one multiple compares with the next.
 fn reduce_small(x: Num, m: Num, steps: u32) {
-    for (var shift = steps; shift > 0u; shift--) {
-        _ = subtract(x, x, m, shift - 1u, mask(!less(x, m, shift - 1u)));
+    var fits = mask(!less(x, m, steps - 1u));
+    for (var shift = steps - 1u; shift < steps; shift--) {
+        var difference = vec2(0u);
+        var borrow = 0u;
+        var multiple = shifted_word(m, shift, 0u);
+        for (var i = 0u; i < x.words; i++) {
+            let above = shifted_word(m, shift, i + 1u);
+            difference = sub_borrow(word(x, i), multiple & fits, difference.y);
+            set_word(x, i, difference.x);
+            borrow = sub_borrow(difference.x, (multiple >> 1u) | (above << 31u), borrow).y;
+            multiple = above;
+        }
+        fits = borrow - 1u;
     }
 }
 
