@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/pkgpu/pkgpu/internal/batch"
 	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/job"
 	"github.com/pkgpu/pkgpu/internal/shader"
@@ -151,4 +152,16 @@ func (e *Engine) test(ctx context.Context, f job.Family, v job.Variant) error {
 		p.tested.Store(true)
 	}
 	return nil
+}
+
+// RunUntested runs a job on all the items of results with no known-answer test, for tests that
+// look at a kernel's raw output.
+func (e *Engine) RunUntested(ctx context.Context, j *job.Job, results *batch.Results) error {
+	for _, k := range kernels(j) {
+		if err := e.compile(k).wait(ctx); err != nil {
+			return err
+		}
+	}
+	_, err := (&stream{engine: e, job: j, results: results, items: results.Len(), item: func(k int) int { return k }}).run(ctx)
+	return err
 }

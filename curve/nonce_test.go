@@ -1,0 +1,51 @@
+package curve
+
+import (
+	"bytes"
+	"encoding/hex"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/device"
+	. "github.com/pkgpu/pkgpu/internal/testenv"
+)
+
+// sameRs signs one digest many times with one key, and returns each r. Equal nonces give equal r.
+func sameRs(t *testing.T, dev *device.Device, items int) (rs []string) {
+	sigs := Batch()
+	require.NoError(t, P224().Sign(t.Context(), dev, sigs, device.Repeat([]byte{5}, items), device.Repeat([]byte{9}, items), &Options{P1363: true}))
+	for i := range items {
+		rs = append(rs, hex.EncodeToString(sigs.At(i)[:28]))
+	}
+	return rs
+}
+
+func TestHedgedNoncesNeverRepeat(t *testing.T) {
+	Each(t, Auto, func(t *testing.T, dev *device.Device) {
+		if os.Getenv("PKGPU_TEST_CHILD") != "" {
+			t.Log("r:", sameRs(t, dev, 4))
+			return
+		}
+		items := 700 // several chunks on a software adapter, whose first chunks are short
+		if dev.Info().Kind == device.Hardware {
+			items = 500_000
+		}
+		rs := append(sameRs(t, dev, items), sameRs(t, dev, 100)...) // the second call is a retry
+		for range 2 {
+			child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", "^"+t.Name()+"$")
+			child.Env = append(os.Environ(), "PKGPU_TEST_CHILD=1")
+			output, err := child.Output()
+			require.NoError(t, err)
+			require.True(t, bytes.Contains(output, []byte("r:")))
+			rs = append(rs, regexp.MustCompile(`[0-9a-f]{56}`).FindAllString(string(output), -1)...)
+		}
+		require.Len(t, rs, items+108)
+		slices.Sort(rs)
+		require.Equal(t, len(rs), len(slices.Compact(rs)))
+	})
+}

@@ -1,0 +1,106 @@
+package device_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/field"
+	"github.com/pkgpu/pkgpu/internal/testenv"
+)
+
+func TestBatch(t *testing.T) {
+	var b device.Batch
+	items := []string{"ab", "cd", "", "efg", "hi"}
+	for n, item := range items {
+		b.Append([]byte(item))
+		for i := range n + 1 {
+			assert.Equal(t, items[i], string(b.At(i)))
+		}
+	}
+	assert.Equal(t, "abcdefghi", string(b.Bytes()))
+	b.Reset()
+	assert.Zero(t, b.Len())
+
+	repeated := device.Repeat([]byte("x"), 2)
+	repeated.Append([]byte("yz"))
+	assert.Equal(t, "xxyz", string(repeated.Bytes()))
+}
+
+func TestWrappedMemoryIsNeverWritten(t *testing.T) {
+	data := []byte{1, 2, 3, 4}
+	device.Wrap(data[:2], 1).Append([]byte{9})
+	out := device.Wrap(data, 2)
+	require.NoError(t, field.Add(t.Context(), testenv.CPU(t), out, out, out, device.Repeat([]byte{0xff, 0xff}, 2)))
+	assert.Equal(t, []byte{2, 4, 6, 8}, out.Bytes())
+	assert.Equal(t, []byte{1, 2, 3, 4}, data)
+}
+
+func TestItemErr(t *testing.T) {
+	cause := errors.New("cause")
+	err := fmt.Errorf("wrapped: %w", &device.BatchError{Items: []device.ItemError{{Index: 2, Err: cause}}})
+	assert.NoError(t, device.ItemErr(err, 1))
+	assert.Equal(t, cause, device.ItemErr(err, 2))
+	assert.ErrorIs(t, err, cause)
+	assert.Equal(t, context.Canceled, device.ItemErr(context.Canceled, 1))
+}
+
+func TestOpenRefusesBadOptions(t *testing.T) {
+	for cause, o := range map[string]device.Options{
+		"unknown kind": {Kind: "tpu"}, "unknown arithmetic": {Arithmetic: "narrow"}, "unknown method": {Method: "rns-shenoy-mrs"},
+		"memory limit": {MemoryLimit: 1000}, "has no choice": {Kind: device.CPU, Method: "rns"},
+	} {
+		_, err := device.Open(t.Context(), &o)
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestOnlyAutoFallsBackWithoutTheLibrary(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "missing.so")
+	dev, err := device.Open(t.Context(), &device.Options{LibraryPath: missing})
+	require.NoError(t, err)
+	assert.Equal(t, device.CPU, dev.Info().Kind)
+	assert.Contains(t, dev.Info().Reason, "demo setup")
+	for _, o := range []device.Options{{Kind: device.Hardware}, {Kind: device.Software}, {Name: "any"}, {Method: "rns"}, {Arithmetic: device.Wide}} {
+		o.LibraryPath = missing
+		_, err := device.Open(t.Context(), &o)
+		assert.ErrorContains(t, err, "demo setup")
+	}
+}
+
+func TestAdapterChoice(t *testing.T) {
+	tested := testenv.Adapter(t).Info()
+	list, err := device.List(t.Context(), nil)
+	require.NoError(t, err)
+	assert.Contains(t, fmt.Sprint(list), tested.Name)
+	dev, err := device.Open(t.Context(), nil)
+	require.NoError(t, err)
+	assert.NotEqual(t, device.Software, dev.Info().Kind)
+	assert.NoError(t, dev.Close())
+	_, err = device.Open(t.Context(), &device.Options{Name: "no such card"})
+	assert.ErrorContains(t, err, tested.Name)
+}
+
+// A driver that cuts loops short must give the right result or say why not. `make test` also
+// runs this on the system's own lavapipe, if it has an old one.
+func TestLongLoopsAreRightOrRefused(t *testing.T) {
+	dev, r := testenv.Adapter(t), testenv.NewRandom(t)
+	for _, bits := range []int{1024, 8192} {
+		x, e, m, out := r.Exact(bits), r.Exact(1<<20/bits), r.Exact(bits), testenv.Batch()
+		err := field.Exp(t.Context(), dev, out, testenv.Batch(x.Bytes()), testenv.Batch(e.Bytes()), testenv.Batch(m.Bytes()))
+		t.Logf("%s, %d bits: %v", dev.Info().Driver, bits, err)
+		if bits > 1024 && err != nil {
+			assert.ErrorContains(t, err, "this old lavapipe")
+		} else {
+			require.NoError(t, err)
+			assert.Equal(t, new(big.Int).Exp(x, e, m), new(big.Int).SetBytes(out.At(0)))
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pkgpu/pkgpu/internal/job"
+)
+
+func TestChoiceFollowsTimingsOnceThereAreAny(t *testing.T) {
+	const ms = time.Millisecond
+	quick, wide := &variant{Variant: job.Variant{Name: "quick", UpTo: 100}}, &variant{Variant: job.Variant{Name: "wide"}}
+	trial, spare := &variant{Variant: job.Variant{Name: "trial", Trial: true}}, &variant{Variant: job.Variant{Name: "spare", Spare: true}}
+	f := &family{variants: []*variant{quick, wide, trial, spare}}
+	choices := func() (names []string) {
+		for _, n := range []int{1, 500, 1_000_000} {
+			v, _, _ := f.choose(n)
+			names = append(names, v.Name)
+		}
+		return names
+	}
+	assert.Equal(t, []string{"quick", "wide", "wide"}, choices())
+	quick.profile = profile{{1, ms}, {1000, 4 * ms}}
+	wide.profile = profile{{1, 5 * ms}, {10_000, 6 * ms}}
+	trial.profile = profile{{1, 300 * ms}, {10_000, 310 * ms}}
+	assert.Equal(t, []string{"quick", "quick", "wide"}, choices(), "slow floats are never chosen")
+	trial.profile = profile{{1, 6 * ms}, {20_000, 7 * ms}}
+	assert.Equal(t, []string{"quick", "quick", "trial"}, choices())
+	for _, v := range f.variants[:3] {
+		v.ready = newPromise()
+		v.ready.settle(job.ErrFault)
+	}
+	assert.Equal(t, []string{"spare", "spare", "spare"}, choices())
+}
+
+func TestSlicesShrinkOnASlowAdapter(t *testing.T) {
+	p := newPace(false)
+	p.observe(1e6, 256, 2*time.Second, true)
+	assert.Equal(t, 2*time.Second, p.estimate(1e6, 256))
+	p.observe(1e3, 1, 10*time.Millisecond, false)
+	assert.Equal(t, 2*time.Second, p.estimate(1e6, 256), "an upper bound never raises the estimate")
+	p.census(1024, 1024)
+	assert.False(t, p.known, "all that were dispatched fitted, so more might")
+	p.census(1584, 4096)
+	assert.Equal(t, pace{wave: 1584, known: true, nanos: 2000, groups: 256}, p)
+}

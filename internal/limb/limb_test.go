@@ -1,0 +1,45 @@
+package limb
+
+import (
+	"math/big"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestEmitterRefusesWhatCouldOverflow(t *testing.T) {
+	for _, l := range []Layout{{Bits: 256, Unit: U32, Width: 16, Lanes: 1}, {Bits: 256, Unit: U64, Width: 32, Lanes: 1}} {
+		_, err := l.Generate()
+		assert.ErrorContains(t, err, "can reach", "%+v", l)
+	}
+	p := new(big.Int).Sub(power(255), big.NewInt(19))
+	_, err := Field{Prime: p, Wide: true, Width: 30}.Generate(nil)
+	assert.ErrorContains(t, err, "outside i32", "three times a limb needs two nails and a sign")
+	_, err = Field{Prime: p, Width: 16}.Generate(nil)
+	assert.ErrorContains(t, err, "outside i32")
+}
+
+func TestCarriesAreAddedOnlyWhereColumnsFill(t *testing.T) {
+	carries := func(bits int) bool {
+		text, err := Layout{Bits: bits, Unit: U32, Width: 13, Lanes: 1}.Generate()
+		require.NoError(t, err)
+		return strings.Contains(text, "t0 = (t0 & ")
+	}
+	// A column holds 64 products of 13-bit limbs, and a row adds two.
+	assert.False(t, carries(31*13-2))
+	assert.True(t, carries(34*13-2))
+}
+
+func TestIntervalsAreExact(t *testing.T) {
+	for _, pair := range [][4]int64{{-3, 5, -7, 2}, {0, 4, 1, 6}, {-6, -2, -5, 3}} {
+		lo, hi := int64(1000), int64(-1000)
+		for a := pair[0]; a <= pair[1]; a++ {
+			for b := pair[2]; b <= pair[3]; b++ {
+				lo, hi = min(lo, a*b>>2), max(hi, a*b>>2)
+			}
+		}
+		assert.Equal(t, between(lo, hi).String(), between(pair[0], pair[1]).times(between(pair[2], pair[3])).shifted(2).String())
+	}
+}
