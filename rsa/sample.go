@@ -55,6 +55,7 @@ func sampleInput(i int, block []byte) error {
 func (s privateShape) Sample(bool) *job.Task {
 	p := samplePrime(min(s.half, s.full-256), 0)
 	q := samplePrime(min(s.half, s.full-p.BitLen()), 1)
+	s.exponentBytes = max(s.exponentBytes, p.BitLen()/8, q.BitLen()/8)
 	private := &rsa.PrivateKey{PublicKey: rsa.PublicKey{N: new(big.Int).Mul(p, q), E: usualExponent}, Primes: []*big.Int{p, q}}
 	order := new(big.Int).Sub(private.N, p)
 	private.D = new(big.Int).ModInverse(big.NewInt(usualExponent), order.Sub(order, q).Add(order, big.NewInt(1)))

@@ -96,28 +96,21 @@ func (f *family) measure(ctx context.Context, v *variant) (profile, error) {
 		return best, nil
 	}
 	var p profile
-	for n := 1; ; n = max(2*n, last.wave/16) {
-		if n > last.waveOrZero() && last.waveOrZero() > 0 {
-			n = n / last.wave * last.wave // a part of a wave would understate the throughput
-		}
+	for n := 1; ; {
 		t, err := timed(n)
 		if err != nil {
 			return nil, err
 		}
 		p = append(p, t)
-		full := last.waveOrZero() > 0 && n%last.wave == 0
-		if n >= mostItems || full && (t.time > longEnough || n >= 4*last.wave && t.time > noisy) {
+		// A part of a wave would understate the throughput, so the series ends on whole ones.
+		full := last.waveKnown && n%last.wave == 0
+		if n >= mostItems || full && (t.time > longEnough || n >= 4*last.wave && t.time > noisy) || t.time > 4*max(longEnough, p[0].time) {
 			return p, nil
 		}
+		if n = max(2*n, last.wave/8); last.waveKnown && n > last.wave {
+			n -= n % last.wave
+		}
 	}
-}
-
-// waveOrZero returns how many items fill the GPU, if the stream found out.
-func (s *stream) waveOrZero() int {
-	if s == nil || !s.waveKnown {
-		return 0
-	}
-	return s.wave
 }
 
 // Settle times every family that has been used, and waits for the timings. Benchmarks call it

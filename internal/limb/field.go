@@ -23,6 +23,8 @@ type Field struct {
 	Width int
 	// Unrolled writes products as straight code with a true squaring, not as a loop over rows.
 	Unrolled bool
+	// Unroll is otherwise the number of rows in the loop's body.
+	Unroll int
 }
 
 // Limbs returns the number of limbs, which leaves R at least 8 times the prime.
@@ -73,7 +75,7 @@ func (f Field) schedule(square bool) schedule {
 	if f.Unrolled {
 		return schedule{square: square, segments: f.Limbs()}
 	}
-	return schedule{segments: 1}
+	return schedule{segments: 1, unroll: f.Unroll}
 }
 
 type fieldGenerator struct {

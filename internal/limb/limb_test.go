@@ -14,7 +14,7 @@ func TestEmitterRefusesWhatCouldOverflow(t *testing.T) {
 		_, err := l.Generate()
 		assert.ErrorContains(t, err, "can reach", "%+v", l)
 	}
-	p := new(big.Int).Sub(power(255), big.NewInt(19))
+	p := new(big.Int).Sub(power(251), big.NewInt(9))
 	_, err := Field{Prime: p, Wide: true, Width: 30}.Generate(nil)
 	assert.ErrorContains(t, err, "outside i32", "three times a limb needs two nails and a sign")
 	_, err = Field{Prime: p, Width: 16}.Generate(nil)

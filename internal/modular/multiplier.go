@@ -40,6 +40,9 @@ type residueTables struct {
 	radix *big.Int
 }
 
+// Kernel returns the exponent loop with this multiplier.
+func (m *Multiplier) Kernel() *job.Kernel { return m.kernel }
+
 func (m *Multiplier) cells() int { return (m.limbs*m.cellBits + 127) / 128 }
 
 // build completes m with its kernel.

@@ -9,9 +9,14 @@ fn run() {
     var held = 0u;
     var next = 0u;
     for (lane = 0u; lane < f.lanes; lane++) {
+        var cell = vec4(0u);
         for (var bit = 0u; bit < f.limbs * f.cell_bits; bit += min(f.cell_bits, 32u)) {
-            let count = min(f.width - bit % f.cell_bits, 32u);
-            let packed = vectors[row(ACC * f.cells + bit / 128u, f.lanes)][(bit / 32u) % 4u];
+            if bit % 128u == 0u {
+                cell = vectors[row(ACC * f.cells + bit / 128u, f.lanes)];
+            }
+            let pair = select(cell.xy, cell.zw, (bit & 64u) != 0u);
+            let packed = select(pair.x, pair.y, (bit & 32u) != 0u);
+            let count = min(f.width - (bit & (f.cell_bits - 1u)), 32u);
             let piece = (packed >> (bit % 32u)) & low_mask(count);
             pending |= piece << held;
             held += count;

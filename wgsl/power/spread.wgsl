@@ -4,8 +4,8 @@
 fn packed_word(x: Num, f: Format, w: u32) -> u32 {
     var packed = 0u;
     for (var bit = 0u; bit < 32u; bit += f.cell_bits) {
-        let limb = (32u * w + bit) / f.cell_bits;
-        let within = (32u * w + bit) % f.cell_bits;
+        let limb = (32u * w + bit) >> firstTrailingBit(f.cell_bits);
+        let within = (32u * w + bit) & (f.cell_bits - 1u);
         if limb < f.limbs {
             let position = (lane * f.limbs + limb) * f.width + within;
             packed |= (bits_at(x, i32(position)) & low_mask(f.width - within)) << bit;

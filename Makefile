@@ -1,0 +1,41 @@
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+TEST := PKGPU_TEST_STRICT=1 go test -count=1 -timeout 60m
+
+.PHONY: test test-gpu race lint cross generated setup
+
+# The suite on both software adapters, and a check of an old system lavapipe if there is one.
+test: setup
+	PKGPU_TEST_DEVICE=llvmpipe PKGPU_TEST_ARITH=wide $(TEST) ./...
+	PKGPU_TEST_DEVICE=llvmpipe PKGPU_TEST_ARITH=portable $(TEST) ./...
+	PKGPU_TEST_DEVICE=swiftshader PKGPU_TEST_ARITH=portable $(TEST) ./...
+	@old=$$(go run ./cmd/demo devices | sed -n 's/^\(llvmpipe ([^)]*)\).*Mesa 2[0-4]\..*/\1/p' | head -n 1); \
+	[ -z "$$old" ] || PKGPU_TEST_DEVICE="$$old" $(TEST) -v -run TestLongLoops ./device
+
+# The suite, with its long sweeps, on the best adapter.
+test-gpu:
+	go run ./cmd/demo setup
+	$(TEST) ./...
+	PKGPU_TEST_ARITH=portable $(TEST) ./...
+
+setup:
+	@echo "Installing wgpu-native, SwiftShader and lavapipe into the user's cache, if they are missing."
+	go run ./cmd/demo setup --software
+
+race: setup
+	PKGPU_TEST_DEVICE=llvmpipe $(TEST) -race -run 'Concurrent|Faults|Cancel|Auto|Callers|Signers|Answered' \
+		./internal/engine ./internal/gather ./internal/setup ./rsa ./cmd/demo
+
+lint:
+	go build ./...
+	go vet ./...
+	go run $(GOLANGCI_LINT) run ./...
+
+cross:
+	for os in linux darwin windows; do for arch in amd64 arm64; do \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build ./... || exit; done; done
+	CGO_ENABLED=0 go build -tags pkgpu_nogpu ./...
+	! go list -deps -tags pkgpu_nogpu ./cmd/demo | grep purego
+
+generated:
+	go generate ./...
+	git diff --exit-code -- testvectors

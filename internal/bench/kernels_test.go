@@ -1,0 +1,154 @@
+package bench_test
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/internal/bench"
+	"github.com/pkgpu/pkgpu/internal/engine"
+	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/limb"
+	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/wordbench"
+)
+
+// allSources returns every kernel of an arithmetic, as a GPU and as a software adapter gets it.
+// Generating one also checks its bounds.
+func allSources(t *testing.T, wide bool) map[string]string {
+	sources := map[string]string{}
+	for _, software := range []bool{false, true} {
+		target := job.Target{Wide: wide, Subgroups: wide, Float64: wide, Software: software}
+		kernels := map[string]*job.Kernel{}
+		add := func(list []*job.Kernel, err error) {
+			require.NoError(t, err)
+			for _, k := range list {
+				kernels[k.Name] = k
+			}
+		}
+		cases := append(bench.Families(), bench.Case{Op: "modexp-8", Method: job.Cooperative})
+		for _, curve := range []string{"p256", "p384", "p521", "secp256k1"} {
+			for _, method := range job.CurveMethods {
+				cases = append(cases, bench.Case{Op: curve + "-verify-compressed", Method: method})
+			}
+		}
+		for _, c := range cases {
+			op, err := bench.Parse(c.Op)
+			require.NoError(t, err)
+			add(bench.Kernels(t.Context(), op, target, c.Method))
+		}
+		for _, k := range append(wordbench.Multiplications(), wordbench.Rate(limb.U32)) {
+			add(engine.Kernels(k, target, job.Auto))
+		}
+		shapes := []modular.Shape{{Bits: 224, P224: true}}
+		for size := 1; 8*size <= modular.MaxBits; size = modular.Class(size)/8 + 1 {
+			shapes = append(shapes, modular.Shape{Bits: modular.Class(size)})
+		}
+		for _, shape := range shapes {
+			for _, method := range job.ExpMethods {
+				variants, _ := shape.Variants(target, method)
+				for _, v := range variants {
+					if m := v.Plan.(*modular.Multiplier); !shape.P224 || method == job.Serial {
+						kernels[m.Kernel().Name] = m.Kernel()
+					}
+				}
+			}
+		}
+		for name, k := range kernels {
+			source, err := k.Source()
+			require.NoError(t, err)
+			sources[source] = name
+		}
+	}
+	return sources
+}
+
+func onlyOnce(t *testing.T) {
+	if os.Getenv("PKGPU_TEST_ARITH") == "portable" {
+		t.Skip("this test uses no adapter, so `make test` runs it only in its wide round")
+	}
+}
+
+// wgpu keeps the last iteration's value in a variable that has no initialiser.
+func TestEveryVariableHasAnInitialiser(t *testing.T) {
+	onlyOnce(t)
+	bare := regexp.MustCompile(`\bvar +\w+ *(:[^=;]*)?;`)
+	require.Regexp(t, bare, "var t: array<u32, 4>;")
+	for _, wide := range []bool{false, true} {
+		for source, name := range allSources(t, wide) {
+			assert.Empty(t, bare.FindString(source), name)
+		}
+	}
+}
+
+const page = `<script type="module">
+const problems = {};
+try {
+	const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+	for (const [code, name] of Object.entries(await (await fetch("sources")).json())) {
+		const {messages} = await device.createShaderModule({code}).getCompilationInfo();
+		for (const m of messages.filter(m => m.type != "info")) problems[name] = m.lineNum + ": " + m.message;
+	}
+} catch (e) { problems.page = String(e); }
+fetch("report", {method: "POST", body: JSON.stringify(problems)});
+</script>`
+
+// Chromium's compiler is stricter than wgpu's: it refuses aliased pointers, barriers in
+// non-uniform control flow, and anything beyond core WGSL.
+func TestChromiumAcceptsEveryPortableKernel(t *testing.T) {
+	onlyOnce(t)
+	chromium, err := exec.LookPath("chromium")
+	if err != nil {
+		require.Empty(t, os.Getenv("CI"), "CI must have chromium")
+		t.Skip("this test needs chromium on PATH")
+	}
+	sources, report := allSources(t, false), make(chan []byte, 1)
+	sources["@compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) { if i == 0u { workgroupBarrier(); } }"] = "control"
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/sources":
+			_ = json.NewEncoder(w).Encode(sources)
+		case "/report":
+			body, _ := io.ReadAll(r.Body)
+			report <- body
+		default:
+			_, _ = io.WriteString(w, page)
+		}
+	}))
+	defer server.Close()
+
+	profile, err := os.MkdirTemp("", "pkgpu-chromium")
+	require.NoError(t, err)
+	defer func() { _ = os.RemoveAll(profile) }() // its helper processes may still be writing
+	args := []string{"--headless", "--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader", "--disable-gpu-watchdog", "--user-data-dir=" + profile,
+		"--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+	browser := exec.CommandContext(ctx, chromium, append(args, server.URL)...)
+	require.NoError(t, browser.Start())
+	defer func() { cancel(); _ = browser.Wait() }()
+
+	var problems map[string]string
+	select {
+	case body := <-report:
+		require.NoError(t, json.Unmarshal(body, &problems))
+	case <-ctx.Done():
+		t.Fatal("chromium did not answer")
+	}
+	assert.Contains(t, problems["control"], "uniform control flow")
+	delete(problems, "control")
+	assert.Empty(t, problems)
+	t.Log(len(sources)-1, "kernels")
+}
