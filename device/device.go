@@ -102,7 +102,7 @@ func (o *Options) check() error {
 	case o.MemoryLimit != 0 && o.MemoryLimit < engine.MinMemory:
 		return fmt.Errorf("the memory limit of %d bytes is below the least, %d", o.MemoryLimit, engine.MinMemory)
 	case o.Kind == CPU && o.forced():
-		return errors.New("the CPU device has no choice of adapter name, arithmetic or method")
+		return cmp.Or(engine.CheckMethod(o.Method), errors.New("the CPU device has no choice of adapter name, arithmetic or method"))
 	}
 	return engine.CheckMethod(o.Method)
 }

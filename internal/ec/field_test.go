@@ -44,7 +44,9 @@ func TestFieldAtItsBounds(t *testing.T) {
 			}
 			t.Run(get().Name+" "+kind, func(t *testing.T) {
 				t.Parallel()
-				checkField(t, get().Field(target, kind == "order"))
+				f := get().Field(target, kind == "order")
+				f.Compact = get() == ec.P256()
+				checkField(t, f)
 			})
 		}
 	}

@@ -68,6 +68,7 @@ func (c *Curve) kernel(t job.Target, name string) *job.Kernel {
 		files = append(files, "curve/invert")
 	case "window", "comb":
 		files = append(files, "curve/digits")
+		f.Compact = name == "window" && !t.Wide // its 24 products would overflow the instruction cache
 	case "ladder7":
 		files[0], group = "runner/lanes_workgroup", ladderLanes*(4-3*shader.Flag(t.Software))
 	}
@@ -99,7 +100,9 @@ func Variants(t job.Target, method string, fixedBase bool) ([]job.Variant, error
 	case method == job.Auto && (t.Software || fixedBase):
 		return []job.Variant{variant(job.Window, 0)}, nil
 	case method == job.Auto:
-		return []job.Variant{variant(job.Ladder7, 1024), variant(job.Window, 0)}, nil
+		ladder := variant(job.Ladder, 0)
+		ladder.Trial = true // it has more products than the window, but less code and no table
+		return []job.Variant{variant(job.Ladder7, 1024), variant(job.Window, 0), ladder}, nil
 	case !slices.Contains(job.CurveMethods, method):
 		return nil, fmt.Errorf("%w: %s is for exponentiation; curves have %s", job.ErrMethod, method, strings.Join(job.CurveMethods, ", "))
 	}

@@ -23,8 +23,8 @@ type Field struct {
 	Width int
 	// Unrolled writes products as straight code with a true squaring, not as a loop over rows.
 	Unrolled bool
-	// Unroll is otherwise the number of rows in the loop's body.
-	Unroll int
+	// Compact keeps the multiplication, though not the square, in a loop all the same.
+	Compact bool
 }
 
 // Limbs returns the number of limbs, which leaves R at least 8 times the prime.
@@ -72,10 +72,13 @@ func (f Field) Products(square bool) int {
 }
 
 func (f Field) schedule(square bool) schedule {
-	if f.Unrolled {
-		return schedule{square: square, segments: f.Limbs()}
+	switch {
+	case !f.Unrolled:
+		return schedule{segments: 1}
+	case f.Compact && !square:
+		return schedule{segments: 1, unroll: 2}
 	}
-	return schedule{segments: 1, unroll: f.Unroll}
+	return schedule{square: square, segments: f.Limbs()}
 }
 
 type fieldGenerator struct {

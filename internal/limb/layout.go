@@ -17,7 +17,7 @@ const (
 
 // Layout describes Montgomery arithmetic for any odd modulus of up to Bits bits, held in registers.
 //
-// With R = 2^(Width·Rows) ≥ 4·2^Bits, numbers stay below 2m without subtractions:
+// With R = 2^(Width·Limbs·Lanes) ≥ 4·2^Bits, numbers stay below 2m without subtractions:
 // (2m·2m + R·m)/R ≤ 2m. One factor may also be any number below 2^Bits.
 type Layout struct {
 	Bits  int
@@ -33,18 +33,13 @@ type Layout struct {
 // Limbs returns the number of limbs in each lane.
 func (l Layout) Limbs() int { return max(2, (l.Bits+2+l.Width*l.Lanes-1)/(l.Width*l.Lanes)) }
 
-// Rows returns the number of rows in a product. The top lane's last limbs may be beyond them.
-func (l Layout) Rows() int {
-	return max((l.Bits+2+l.Width-1)/l.Width, l.Limbs()*(l.Lanes-1)+min(l.Limbs(), 3))
-}
-
 // CellBits returns the bits that a limb takes in memory.
 func (l Layout) CellBits() int { return map[Unit]int{U32: 16, U64: 32, F64: 64}[l.Unit] }
 
 // Products returns how many limb products each lane spends on a square or a multiplication.
 func (l Layout) Products(square bool) int {
 	k := l.Limbs()
-	return l.Rows() * (k*k + l.schedule(square).products(k)) / k
+	return l.Lanes * (k*k + l.schedule(square).products(k))
 }
 
 func (l Layout) schedule(square bool) schedule {
@@ -80,7 +75,7 @@ func (l Layout) Generate() (string, error) {
 		return "", fmt.Errorf("the layout %+v is not supported", l)
 	}
 	g := &generator{Layout: l, writer: new(writer), limbs: slices.Repeat([]interval{l.invariant()}, l.Limbs())}
-	g.rows = rows{inverse: "inverse", lanes: l.Lanes, unused: l.Limbs()*l.Lanes - l.Rows(), exchangeLimb: "from_lane", exchangeColumn: "column_from_lane",
+	g.rows = rows{inverse: "inverse", lanes: l.Lanes, exchangeLimb: "from_lane", exchangeColumn: "column_from_lane",
 		modulus: limbsOf("n", slices.Repeat([]interval{unsigned(l.Width)}, l.Limbs()))}
 	g.line("// Montgomery arithmetic up to %d bits: %d lane(s) of %d limbs of %d bits, on %s.", l.Bits, l.Lanes, l.Limbs(), l.Width, l.Unit)
 	g.line("// Between operations every limb is in %v. No column can overflow.", l.invariant())
@@ -230,14 +225,10 @@ func (g *generator) finish(t []value) {
 	switch g.Unit {
 	case F64:
 		// Columns are signed, so the top lane alone may be just below zero until its carry
-		// arrives. Its upper limbs are then all ones, and `up` is -1. It keeps that sign as a
-		// limb of -1 in its last row, and passes nothing on.
+		// arrives. Its top limb is then all ones, and `up` is -1. It keeps that sign as a top
+		// limb of -1, and passes nothing on.
 		g.line("let negative = select(0lu, up, lane == %du);", g.Lanes-1)
-		signAt := k - 1 - r.unused
-		limbs[signAt] = g.let("top", value{limbs[signAt].expr + " | negative", between(-1, 1<<g.Width-1)})
-		for j := signAt + 1; j < k; j++ {
-			limbs[j].expr = "(" + limbs[j].expr + " & ~negative)"
-		}
+		limbs[k-1] = g.let("top", value{limbs[k-1].expr + " | negative", between(-1, 1<<g.Width-1)})
 		first = pass("incoming", value{"up ^ negative", up.union(between(0, 0))})
 	case U64:
 		first, second = pass("incoming", r.low(up)), pass("incoming_high", r.carry(up))

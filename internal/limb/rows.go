@@ -16,7 +16,6 @@ type rows struct {
 	modulus []value // this lane's limbs; those that are zero are absent
 	inverse string  // -1/n mod 2^width
 	lanes   int
-	unused  int // how many of the top lane's limbs are always zero, and get no row
 	// exchangeLimb and exchangeColumn name the functions that read another lane's value.
 	exchangeLimb, exchangeColumn string
 }
@@ -109,8 +108,8 @@ func (r rows) scan(w *writer, a, b []value, s schedule) []value {
 		if carries {
 			body = s.carryEvery
 		}
-		next, end := lo, max(lo, min(hi, k-r.unused))
-		if trips := (end - lo) / body; trips > 1 {
+		next := lo
+		if trips := (hi - lo) / body; trips > 1 {
 			makeRoom(trips * body)
 			w.loop("i", 0, trips, func(i int) {
 				for n := range body {
@@ -125,15 +124,7 @@ func (r rows) scan(w *writer, a, b []value, s schedule) []value {
 		}
 		for ; next < hi; next++ {
 			makeRoom(1)
-			if next < end {
-				row(fmt.Sprintf("b[%d]", next), next, lo, hi)
-				continue
-			}
-			skipped := slices.Clone(t)
-			w.block(fmt.Sprintf("if source < %du", r.lanes-1), func() { row(fmt.Sprintf("b[%d]", next), next, lo, hi) })
-			for j := range t {
-				t[j].interval = t[j].union(skipped[j].interval)
-			}
+			row(fmt.Sprintf("b[%d]", next), next, lo, hi)
 		}
 	}
 	block := func(int) {

@@ -23,7 +23,6 @@ type Multiplier struct {
 	kernel *job.Kernel
 	// How it holds numbers: see Format in wgsl/power/slots.wgsl.
 	width, limbs, lanes, cellBits int
-	radixBits                     int // if R is a power of two; 0 means all the limbs' bits
 	// Window is the widest window that pays for a secret exponent, whose table is read whole.
 	Window int
 	excess int // a result is below m·2^excess
@@ -68,7 +67,7 @@ func integerUnit(t job.Target) limb.Unit {
 // width, the segments of a square and of a multiplication, and the window.
 func InRegisters(t job.Target, l limb.Layout, shuffle bool, window int) *Multiplier {
 	m := &Multiplier{Name: fmt.Sprintf("%s-%dx%dx%d-s%d-m%d-w%d", l.Unit, l.Lanes, l.Limbs(), l.Width, l.SquareSegments, l.MultiplySegments, window), Window: window,
-		Bits: l.Bits, width: l.Width, limbs: l.Limbs(), lanes: l.Lanes, cellBits: l.CellBits(), radixBits: l.Width * l.Rows(),
+		Bits: l.Bits, width: l.Width, limbs: l.Limbs(), lanes: l.Lanes, cellBits: l.CellBits(),
 		products: [2]int{l.Products(false), l.Products(true)}, unit: l.Unit, overhead: 2}
 	if l.Unit == limb.F64 { // two multiply-adds and a subtraction
 		m.products = [2]int{3 * m.products[0], 3 * m.products[1]}

@@ -1,7 +1,6 @@
 package modular
 
 import (
-	"cmp"
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/internal/job"
@@ -23,7 +22,7 @@ type Modulus struct {
 // Radix returns m's Montgomery radix R, big-endian.
 func (b *Builder) Radix(m *Multiplier) []byte {
 	if m.bases == nil {
-		return new(big.Int).Lsh(big.NewInt(1), uint(cmp.Or(m.radixBits, m.width*m.limbs*m.lanes))).Bytes()
+		return new(big.Int).Lsh(big.NewInt(1), uint(m.width*m.limbs*m.lanes)).Bytes()
 	}
 	return b.tables(m).radix.Bytes()
 }

@@ -87,6 +87,9 @@ func (s Shape) contenders(t job.Target) (list []job.Variant) {
 	if s.Bits <= 512 {
 		list = append(list, s.serial(t)...)
 	}
+	if s.Bits == 1024 && t.Float64 {
+		list = append(list, s.floats(t, job.Serial, 1))
+	}
 	if s.Bits >= 512 {
 		list = append(list, s.cooperative(t)...)
 	}
@@ -122,7 +125,11 @@ func (s Shape) floats(t job.Target, method string, lanes int) job.Variant {
 	if l.Limbs() <= 8 || s.Bits <= 512 {
 		l.MultiplySegments = l.Limbs()
 	}
-	v := variant(method, InRegisters(t, l, true, s.window()))
+	window := s.window()
+	if lanes == 1 {
+		window = 3 // with so many items in flight, a larger table is bound by memory
+	}
+	v := variant(method, InRegisters(t, l, true, window))
 	v.Trial = true
 	return v
 }
@@ -165,6 +172,9 @@ func (s Shape) cooperative(t job.Target) []job.Variant {
 	}
 	if t.Subgroups && t.Float64 && !t.Software && s.Bits > 512 {
 		list = append(list, s.floats(t, job.Cooperative, few))
+		if s.Bits > 1024 && few*perLane == s.Bits { // twice the limbs in a lane halve the shuffles
+			list = append(list, s.floats(t, job.Cooperative, few/2))
+		}
 	}
 	if t.Subgroups { // the adapter's subgroups may be too narrow
 		list = append(list, integers(few, false))

@@ -33,11 +33,11 @@ const OPERATIONS = array(EXCHANGE, MUL, TRIPLE, ADD_OR_SUB, MUL, MUL, ADD, SUB);
 
 var<workgroup> registers: array<Fe, GROUP / LANES * REGISTERS>;
 
-fn read(index: u32) -> Fe {
+fn fetch(index: u32) -> Fe {
     return registers[first_lane / LANES * REGISTERS + index];
 }
 
-fn write(index: u32, a: Fe) {
+fn put(index: u32, a: Fe) {
     registers[first_lane / LANES * REGISTERS + index] = a;
 }
 
@@ -60,13 +60,13 @@ fn run() {
         if job.first == 0u {
             start = fe_select(fe_select(FE_ONE, FE_ZERO, mask(lane == PZ)), load(INPUT), mask(lane == QX));
         }
-        write(lane, start);
+        put(lane, start);
     } else if lane == 4u {
-        write(GX, load(INPUT));
-        write(TWO, fe_double(FE_ONE));
-        write(C4, fe_double(fe_double(FE_ONE)));
-        write(B4, CURVE_4B);
-        write(B8, fe_double(CURVE_4B));
+        put(GX, load(INPUT));
+        put(TWO, fe_double(FE_ONE));
+        put(C4, fe_double(fe_double(FE_ONE)));
+        put(B4, CURVE_4B);
+        put(B8, fe_double(CURVE_4B));
     }
     workgroupBarrier();
 
@@ -79,8 +79,8 @@ fn run() {
         let is_exchanged = exchanged(k, unit);
         for (var stage = 0u; stage < 8u; stage++) { // unroll
             let task = tasks[stage];
-            let left = read(task.y);
-            let right = read(task.z);
+            let left = fetch(task.y);
+            let right = fetch(task.z);
             var result = FE_ZERO;
             switch OPERATIONS[stage] {
                 case EXCHANGE: { result = fe_select(left, right, is_exchanged ^ was_exchanged); }
@@ -92,13 +92,13 @@ fn run() {
             }
             workgroupBarrier();
             if task.x != NIL {
-                write(task.x, result);
+                put(task.x, result);
             }
             workgroupBarrier();
         }
         was_exchanged = is_exchanged;
     }
     if lane < 4u {
-        store(SPARE + lane, fe_select(read(lane), read(lane ^ 2u), was_exchanged));
+        store(SPARE + lane, fe_select(fetch(lane), fetch(lane ^ 2u), was_exchanged));
     }
 }

@@ -136,6 +136,8 @@ fn run() {
             next = Move(NONE, select(0u, phase, mode == FIXED_WINDOWS), NONE, NONE);
         }
 
+        // Read now, so that the squarings hide the wait for memory.
+        let digit = bits_at(exponent, i32((moves - 2u - i) * width)) & low_mask(width);
         if next.source != NONE {
             load(next.source);
             acc = factor;
@@ -144,7 +146,6 @@ fn run() {
             square();
         }
         if next.factor != NONE {
-            let digit = bits_at(exponent, i32((moves - 2u - i) * width)) & low_mask(width);
             if next.factor != BY_DIGIT {
                 load(next.factor);
             } else if mode == FIXED_WINDOWS_VAR_TIME {
