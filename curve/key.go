@@ -119,7 +119,7 @@ func (c *Curve) ParsePublicKey(point []byte) (*ecdsa.PublicKey, error) {
 		return nil, ErrPoint
 	}
 	x, y := curve.Coordinates(uncompressed)
-	return &ecdsa.PublicKey{Curve: curve.Standard, X: x, Y: y}, nil
+	return &ecdsa.PublicKey{Curve: curve.Standard, X: x, Y: y}, nil //nolint:staticcheck // ParseUncompressedPublicKey refuses secp256k1
 }
 
 func (k *Key) check() error {
@@ -144,7 +144,7 @@ func (k *Key) ECDSA() *ecdsa.PrivateKey {
 	if k.check() != nil {
 		return nil
 	}
-	return &ecdsa.PrivateKey{PublicKey: *k.Public().(*ecdsa.PublicKey), D: new(big.Int).SetBytes(k.private)}
+	return &ecdsa.PrivateKey{PublicKey: *k.Public().(*ecdsa.PublicKey), D: new(big.Int).SetBytes(k.private)} //nolint:staticcheck // ParseRawPrivateKey refuses secp256k1
 }
 
 // SignBatch is [Curve.Sign] with this key for every item.

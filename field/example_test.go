@@ -25,7 +25,7 @@ func ExampleExp() {
 	var out device.Batch
 	bases := device.Wrap([]byte{2, 3, 4}, 1)
 	check(field.Exp(ctx, dev, &out, bases, device.Repeat([]byte{5}, 3), device.Repeat([]byte{101}, 3)))
-	fmt.Println(out.Bytes())
+	fmt.Printf("%d\n", out.Bytes())
 	// Output: [32 41 14]
 }
 

@@ -79,14 +79,17 @@ func onlyOnce(t *testing.T) {
 	}
 }
 
-// wgpu keeps the last iteration's value in a variable that has no initialiser.
-func TestEveryVariableHasAnInitialiser(t *testing.T) {
+// wgpu keeps the last iteration's value in a variable that has no initialiser, and refuses one
+// that is named like a type.
+func TestEveryVariableSuitsWgpu(t *testing.T) {
 	onlyOnce(t)
 	bare := regexp.MustCompile(`\bvar +\w+ *(:[^=;]*)?;`)
+	shadowing := regexp.MustCompile(`\b(var|let) [fiu](16|32|64)\b`)
 	require.Regexp(t, bare, "var t: array<u32, 4>;")
 	for _, wide := range []bool{false, true} {
 		for source, name := range allSources(t, wide) {
 			assert.Empty(t, bare.FindString(source), name)
+			assert.Empty(t, shadowing.FindString(source), name)
 		}
 	}
 }

@@ -145,10 +145,10 @@ func (w *curveWorkload) multiplication(ctx context.Context, dev *device.Device, 
 		x, y := peer.X, peer.Y //nolint:staticcheck // see above
 		size := (peer.Params().BitSize + 7) / 8
 		if ecdh {
-			x, _ = peer.ScalarMult(x, y, scalars.At(i)) //nolint:staticcheck // see above
+			x, _ = peer.ScalarMult(x, y, scalars.At(i))
 			return x.FillBytes(make([]byte, size))
 		}
-		x, y = peer.ScalarBaseMult(scalars.At(i)) //nolint:staticcheck // see above
+		x, y = peer.ScalarBaseMult(scalars.At(i))
 		return append(append([]byte{4}, x.FillBytes(make([]byte, size))...), y.FillBytes(make([]byte, size))...)
 	}
 	return &Workload{

@@ -8,7 +8,6 @@ import (
 
 	"filippo.io/bigmod"
 	"filippo.io/nistec"
-	"github.com/decred/dcrd/dcrec/secp256k1/v4"
 
 	"github.com/pkgpu/pkgpu/internal/dss"
 )
@@ -38,7 +37,7 @@ var (
 	P256      = lazily(elliptic.P256, 3, hostGroup(nistec.NewP256Point))
 	P384      = lazily(elliptic.P384, 3, hostGroup(nistec.NewP384Point))
 	P521      = lazily(elliptic.P521, 3, hostGroup(nistec.NewP521Point))
-	Secp256k1 = lazily(func() elliptic.Curve { return secp256k1.S256() }, 0, hostGroup(newKoblitzPoint))
+	Secp256k1 = lazily(koblitzCurve, 0, hostGroup(newKoblitzPoint))
 
 	All = []func() *Curve{P224, P256, P384, P521, Secp256k1}
 )

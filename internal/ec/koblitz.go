@@ -1,6 +1,7 @@
 package ec
 
 import (
+	"crypto/elliptic"
 	"crypto/subtle"
 	"errors"
 	"math/big"
@@ -14,6 +15,10 @@ import (
 
 // secp256k1 on the CPU, in constant time, on bigmod: no Go library offers that.
 
+func koblitzCurve() elliptic.Curve {
+	return secp256k1.S256() //nolint:staticcheck // an ecdsa.PublicKey needs an elliptic.Curve
+}
+
 type koblitzConstants struct {
 	p                    *bigmod.Modulus
 	inversion, root      []byte // the exponents p - 2 and (p + 1)/4
@@ -21,7 +26,7 @@ type koblitzConstants struct {
 }
 
 var koblitz = sync.OnceValue(func() *koblitzConstants {
-	params := secp256k1.S256().Params()
+	params := koblitzCurve().Params()
 	p, _ := bigmod.NewModulus(params.P.Bytes())
 	element := func(x *big.Int) *bigmod.Nat { e, _ := bigmod.NewNat().SetBytes(x.Bytes(), p); return e }
 	root := new(big.Int).Add(params.P, big.NewInt(1))

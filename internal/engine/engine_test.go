@@ -68,6 +68,7 @@ func TestBatchesStreamThroughBoundedMemory(t *testing.T) {
 
 func TestLongWorkResumesAndCanBeCancelled(t *testing.T) {
 	dev, edge := openFaulty(t, nil)
+	dev, _ = dev.WithMethod("cios") // with one variant, no timings run in the background
 	r, out := NewRandom(t), Batch()
 	x, e, m := r.Exact(256), r.Exact(16384), r.Exact(256)
 	power := func(ctx context.Context) error {

@@ -199,7 +199,7 @@ func (g *fieldGenerator) canonical() {
 			if digit.expr != "" {
 				digit = scaled(times, digit.lo.Int64())
 			}
-			t[j] = g.declare(fmt.Sprint(name, j), g.sum(i32, limbs[j], digit))
+			t[j] = g.declare(fmt.Sprint(name, "_", j), g.sum(i32, limbs[j], digit))
 		}
 		return g.linear.ripple(g.writer, t)
 	}
@@ -207,8 +207,8 @@ func (g *fieldGenerator) canonical() {
 	g.block("fn fe_canonical(a: Fe) -> Fe", func() {
 		limbs := g.linear.ripple(g.writer, g.fold(limbsOf("a", g.bounds)))
 		// Subtract p unless negative, then add it back wherever the result is negative.
-		limbs = plusPrime("u", limbs, g.let("minus", value{"~(" + limbs[n-1].expr + " >> 31u)", between(-1, 0)}))
-		limbs = plusPrime("v", limbs, g.let("plus", value{"(" + limbs[n-1].expr + " >> 31u) & 1", between(0, 1)}))
+		limbs = plusPrime("less", limbs, g.let("minus", value{"~(" + limbs[n-1].expr + " >> 31u)", between(-1, 0)}))
+		limbs = plusPrime("reduced", limbs, g.let("plus", value{"(" + limbs[n-1].expr + " >> 31u) & 1", between(0, 1)}))
 		limbs[n-1] = integers{i32, i32, g.TopBits()}.low(limbs[n-1])
 		g.returns(limbs)
 	})

@@ -44,11 +44,20 @@ func (m *Multiplier) Kernel() *job.Kernel { return m.kernel }
 
 func (m *Multiplier) cells() int { return (m.limbs*m.cellBits + 127) / 128 }
 
+// inMemory reports whether the table of powers is too large for a thread's private memory.
+func (m *Multiplier) inMemory() bool { return m.cells() > 16 }
+
+// entries returns the size of the table of powers. Sliding windows take 16.
+func (m *Multiplier) entries() int { return max(16, 1<<m.Window) }
+
 // build completes m with its kernel.
 func (m *Multiplier) build(group int, constants shader.Constants, generate func() (string, error), files ...string) *Multiplier {
 	m.Window, m.excess = cmp.Or(m.Window, 4), max(m.excess, 1)
 	all := shader.Constants{"CELLS": m.cells(), "LANES": m.lanes, "LIMBS": m.limbs, "WIDTH": m.width,
-		"ENTRIES": max(16, 1<<m.Window), "SCAN": 1 + 3*shader.Flag(m.cells() <= 4), "CONVERTS": shader.Flag(m.bases != nil)}
+		"ENTRIES": m.entries(), "SCAN": 1 + 3*shader.Flag(m.cells() <= 4), "CONVERTS": shader.Flag(m.bases != nil)}
+	if m.inMemory() {
+		all["ENTRIES"] = 1
+	}
 	maps.Copy(all, constants)
 	m.kernel = shader.Module{Name: fmt.Sprintf("power-%d-%s", m.Bits, m.Name), Group: group, Constants: all, Generate: generate,
 		Files: append(files, "power/slots", "power/power")}.Kernel()

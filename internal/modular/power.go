@@ -73,7 +73,7 @@ func (b *Builder) Power(m *Multiplier, s Schedule, terms ...Term) []job.Num {
 	if b.Multiplier == "" || b.Multiplier == string(m.unit) {
 		b.Job.Products, b.Multiplier = b.Job.Products+products*m.lanes*len(terms), string(m.unit)
 	}
-	b.Vectors = max(b.Vectors, slotTable*m.cells()*m.lanes*len(terms))
+	b.Vectors = max(b.Vectors, (slotTable+m.entries()*shader.Flag(m.inMemory()))*m.cells()*m.lanes*len(terms))
 
 	var inputs, outputs [][]job.Num
 	for _, t := range terms {

@@ -1,6 +1,9 @@
 package wgpu
 
-import "unsafe"
+import (
+	"structs"
+	"unsafe"
+)
 
 // The structs of webgpu.h and wgpu.h that the compute subset needs. Type and field names
 // follow the headers, so that a test can check every size and offset with a C compiler.
@@ -28,11 +31,13 @@ func (v stringView) String() string {
 }
 
 type chainedStruct struct {
+	_     structs.HostLayout
 	next  *chainedStruct
 	sType uint32
 }
 
 type instanceExtras struct {
+	_                       structs.HostLayout
 	chain                   chainedStruct
 	backends, flags         uint64
 	dx12ShaderCompiler      uint32
@@ -46,40 +51,47 @@ type instanceExtras struct {
 }
 
 type instanceCapabilities struct {
+	_                    structs.HostLayout
 	nextInChain          *chainedStruct
 	timedWaitAnyEnable   uint32
 	timedWaitAnyMaxCount uintptr
 }
 
 type instanceDescriptor struct {
+	_           structs.HostLayout
 	nextInChain *chainedStruct
 	features    instanceCapabilities
 }
 
 type adapterInfo struct {
+	_                                            structs.HostLayout
 	nextInChain                                  *chainedStruct
 	vendor, architecture, device, description    stringView
 	backendType, adapterType, vendorID, deviceID uint32
 }
 
 type queueDescriptor struct {
+	_           structs.HostLayout
 	nextInChain *chainedStruct
 	label       stringView
 }
 
 // callbackInfo is the layout shared by every WGPU…CallbackInfo that has a mode.
 type callbackInfo struct {
+	_                              structs.HostLayout
 	nextInChain                    *chainedStruct
 	mode                           uint32
 	callback, userdata1, userdata2 uintptr
 }
 
 type uncapturedErrorCallbackInfo struct {
+	_                              structs.HostLayout
 	nextInChain                    *chainedStruct
 	callback, userdata1, userdata2 uintptr
 }
 
 type deviceDescriptor struct {
+	_                           structs.HostLayout
 	nextInChain                 *chainedStruct
 	label                       stringView
 	requiredFeatureCount        uintptr
@@ -91,6 +103,7 @@ type deviceDescriptor struct {
 }
 
 type bufferDescriptor struct {
+	_                structs.HostLayout
 	nextInChain      *chainedStruct
 	label            stringView
 	usage, size      uint64
@@ -98,16 +111,19 @@ type bufferDescriptor struct {
 }
 
 type shaderSourceWGSL struct {
+	_     structs.HostLayout
 	chain chainedStruct
 	code  stringView
 }
 
 type shaderModuleDescriptor struct {
+	_           structs.HostLayout
 	nextInChain *chainedStruct
 	label       stringView
 }
 
 type programmableStageDescriptor struct {
+	_             structs.HostLayout
 	nextInChain   *chainedStruct
 	module        handle
 	entryPoint    stringView
@@ -116,6 +132,7 @@ type programmableStageDescriptor struct {
 }
 
 type computePipelineDescriptor struct {
+	_           structs.HostLayout
 	nextInChain *chainedStruct
 	label       stringView
 	layout      handle
@@ -123,6 +140,7 @@ type computePipelineDescriptor struct {
 }
 
 type bufferBindingLayout struct {
+	_                structs.HostLayout
 	nextInChain      *chainedStruct
 	kind             uint32 // "type" in the header
 	hasDynamicOffset uint32
@@ -130,6 +148,7 @@ type bufferBindingLayout struct {
 }
 
 type bindGroupLayoutEntry struct {
+	_              structs.HostLayout
 	nextInChain    *chainedStruct
 	binding        uint32
 	visibility     uint64
@@ -140,6 +159,7 @@ type bindGroupLayoutEntry struct {
 }
 
 type bindGroupLayoutDescriptor struct {
+	_           structs.HostLayout
 	nextInChain *chainedStruct
 	label       stringView
 	entryCount  uintptr
@@ -147,6 +167,7 @@ type bindGroupLayoutDescriptor struct {
 }
 
 type pipelineLayoutDescriptor struct {
+	_                    structs.HostLayout
 	nextInChain          *chainedStruct
 	label                stringView
 	bindGroupLayoutCount uintptr
@@ -154,6 +175,7 @@ type pipelineLayoutDescriptor struct {
 }
 
 type bindGroupEntry struct {
+	_                    structs.HostLayout
 	nextInChain          *chainedStruct
 	binding              uint32
 	buffer               handle
@@ -162,6 +184,7 @@ type bindGroupEntry struct {
 }
 
 type bindGroupDescriptor struct {
+	_           structs.HostLayout
 	nextInChain *chainedStruct
 	label       stringView
 	layout      handle

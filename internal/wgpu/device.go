@@ -107,7 +107,7 @@ func (d *device) Compile(source string) (gpu.Pipeline, error) {
 	delete(d.compiling, label)
 	if failure != "" {
 		d.lib.ComputePipelineRelease(pipeline)
-		return 0, fmt.Errorf("wgpu-native: %s", strings.TrimSpace(failure))
+		return 0, cmp.Or(d.lost, fmt.Errorf("wgpu-native: %s", strings.TrimSpace(failure)))
 	}
 	d.pipelines = append(d.pipelines, pipeline)
 	return gpu.Pipeline(pipeline), d.lost

@@ -39,6 +39,9 @@ func TestABIMatchesTheHeaders(t *testing.T) {
 	layout := func(name string, goType reflect.Type) {
 		equal("sizeof("+name+")", goType.Size())
 		for field := range goType.Fields() {
+			if field.Name == "_" {
+				continue
+			}
 			member := strings.Replace(field.Name, "kind", "type", 1)
 			equal(fmt.Sprintf("offsetof(%s, %s)", name, member), field.Offset)
 			equal(fmt.Sprintf("sizeof(((%s*)0)->%s)", name, member), field.Type.Size())

@@ -58,7 +58,7 @@ func main() {
 		base, exp, mod := random(bits), random(bits), random(bits)
 		powers = append(powers, row{"base": base.Text(16), "exp": exp.Text(16), "mod": mod.Text(16), "id": fixed(new(big.Int).Exp(base, exp, mod), bits)})
 	}
-	for _, c := range []elliptic.Curve{elliptic.P224(), secp256k1.S256()} {
+	for _, c := range []elliptic.Curve{elliptic.P224(), secp256k1.S256()} { //nolint:staticcheck // the interface that both curves have
 		bits := c.Params().BitSize
 		point := func(x, y *big.Int) string { return "04" + fixed(x, bits) + fixed(y, bits) }
 		for range 3 {

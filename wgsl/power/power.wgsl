@@ -17,7 +17,10 @@ var<private> acc: Number;
 var<private> factor: Number;
 var<private> modulus: Number;
 // Drivers give private memory only to the threads that are running, so this table does not
-// limit the size of a chunk. It does not outlast a dispatch, and each builds it anew.
+// limit the size of a chunk. It does not outlast a dispatch, and each builds it anew. WGSL
+// promises only 8 KiB of private memory, so methods with long numbers set ENTRIES to 1, and
+// their table goes on in `vectors`.
+const PRIVATE_TABLE = ENTRIES > 1u;
 var<private> powers: array<Number, ENTRIES>;
 
 // Load acc, square it, multiply it, store it. Slots may be NONE. All of it is public.
@@ -58,7 +61,7 @@ fn listed_move(i: u32) -> Move {
 
 // factor = a slot. The address shows which.
 fn load(slot: u32) {
-    if slot >= TABLE {
+    if PRIVATE_TABLE && slot >= TABLE {
         factor = powers[slot - TABLE];
         return;
     }
@@ -69,12 +72,21 @@ fn load(slot: u32) {
 
 // A slot = acc.
 fn store(slot: u32) {
-    if slot >= TABLE {
+    if PRIVATE_TABLE && slot >= TABLE {
         powers[slot - TABLE] = acc;
         return;
     }
     for (var c = 0u; c < CELLS; c++) { // unroll
         vectors[row(slot * CELLS + c, LANES)] = acc[c];
+    }
+}
+
+// factor = powers[digit]. Unlike a slot, the digit may differ between a workgroup's threads.
+fn load_public(digit: u32) {
+    if PRIVATE_TABLE {
+        factor = powers[digit];
+    } else {
+        load(TABLE + digit);
     }
 }
 
@@ -85,7 +97,11 @@ fn load_secret(digit: u32, entries: u32) {
         for (var s = 0u; s < SCAN; s++) { // unroll
             let chosen = vec4(mask(first + s == digit));
             for (var c = 0u; c < CELLS; c++) { // unroll
-                factor[c] |= powers[first + s][c] & chosen;
+                if PRIVATE_TABLE {
+                    factor[c] |= powers[first + s][c] & chosen;
+                } else {
+                    factor[c] |= vectors[row((TABLE + first + s) * CELLS + c, LANES)] & chosen;
+                }
             }
         }
     }
@@ -149,7 +165,7 @@ fn run() {
             if next.factor != BY_DIGIT {
                 load(next.factor);
             } else if mode == FIXED_WINDOWS_VAR_TIME {
-                factor = powers[digit];
+                load_public(digit);
             } else {
                 load_secret(digit, 1u << width);
             }

@@ -9,7 +9,7 @@ const BASE = 4u;
 const RADIX_SQUARED = 5u; // R^2 mod m, which takes a number into Montgomery form
 const INPUTS = 5u;        // how many slots, from MODULUS on, are filled at the start
 const SPARE = 6u;
-const TABLE = 7u;         // slots from here on are powers of the base, in the thread's own memory
+const TABLE = 7u;         // slots from here on are powers of the base; see `powers`
 
 // How a method holds numbers, for the kernels that serve all methods.
 struct Format {
