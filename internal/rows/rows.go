@@ -94,6 +94,9 @@ func NewReader(r io.Reader, plain bool, columns Columns) (*Reader, error) {
 			return nil, fmt.Errorf("line %d: %w", row.Line, row.Err)
 		}
 		reader.queued = append(reader.queued, row)
+		if strings.TrimSpace(reader.queued[0].json) == "[" {
+			return nil, noHeader(columns, nil, reader.queued[0])
+		}
 		if strings.HasPrefix(strings.TrimSpace(row.json), "{") || row.Err != nil && text.beganWithBrace {
 			return reader, nil // any lines above are rows that fail
 		}

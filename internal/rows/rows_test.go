@@ -83,7 +83,7 @@ func TestAmbiguousRowsNameTheirLineAndCause(t *testing.T) {
 	}
 	for input, cause := range map[string]string{
 		"text,sig,Sig\na,b,c": "line 1: two columns are named sig", "text,other\na,b": "no column named sig", "a\nb": "use --lines",
-		"[1, 2]": "JSON array", "text,sig\n\"a,b\nc,d": "line 2: a quoted cell is not closed", long: "line 1: the row is longer",
+		"[1, 2]": "JSON array", "[\n{}\n]": "JSON array", "text,sig\n\"a,b\nc,d": "line 2: a quoted cell is not closed", long: "line 1: the row is longer",
 	} {
 		assert.Contains(t, strings.Join(readAll(input, false), "\n"), "stopped: ")
 		assert.Contains(t, strings.Join(readAll(input, false), "\n"), cause)
