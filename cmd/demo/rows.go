@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -136,13 +137,14 @@ func (s *session) stream(path string, lines bool, unfit []string, build func(*de
 	if err != nil {
 		return err
 	}
-	bar := s.progressBar(in, size)
-	reader, err := rows.NewReader(io.TeeReader(in, counter{bar}), lines, cmd.Columns)
+	read := new(counter)
+	reader, err := rows.NewReader(io.TeeReader(in, read), lines, cmd.Columns)
 	if err != nil {
-		return errors.Join(err, bar.Clear())
+		return err
 	}
-	start := time.Now()
+	bar, start := s.progressBar(in, size), time.Now()
 	summary, err := cmd.Stream(s.ctx, reader, s.stdout, func(so command.Summary) {
+		_ = bar.Set64(int64(float64(read.Load()) * float64(so.Rows) / float64(so.Read)))
 		bar.Describe(fmt.Sprintf("%d rows, %s/s", so.Rows, bench.Short(float64(so.Rows)/time.Since(start).Seconds())))
 	})
 	_ = bar.Finish()
@@ -165,13 +167,13 @@ func isTerminal(stream any) bool {
 func (s *session) progressBar(in io.Reader, size int64) *progressbar.ProgressBar {
 	visible := isTerminal(s.stderr) && !isTerminal(s.stdout.Writer) && !isTerminal(in)
 	return progressbar.NewOptions64(cmp.Or(size, -1), progressbar.OptionSetWriter(s.stderr), progressbar.OptionSetVisibility(visible),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetPredictTime(true))
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true))
 }
 
-// counter advances a bar. Unlike the bar itself it never fails, for instance on a file that has grown.
-type counter struct{ bar *progressbar.ProgressBar }
+// counter counts the bytes written to it.
+type counter struct{ atomic.Int64 }
 
-func (c counter) Write(p []byte) (int, error) {
-	_ = c.bar.Add(len(p))
+func (c *counter) Write(p []byte) (int, error) {
+	c.Add(int64(len(p)))
 	return len(p), nil
 }

@@ -2,7 +2,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -10,7 +9,8 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/batch"
@@ -37,10 +37,13 @@ type item struct {
 }
 
 // A block is the rows that had arrived when there was room for more work, up to these limits.
-// They bound the memory, however long the input is.
+// They bound the memory, however long the input is. On a slow device blocks are smaller, so
+// that output and progress appear steadily.
 const (
-	blockRows  = 1 << 16
-	blockBytes = 24 << 20
+	blockRows      = 1 << 16
+	blockBytes     = 24 << 20
+	blockTime      = time.Second
+	firstBlockRows = 512
 )
 
 type block struct {
@@ -49,8 +52,8 @@ type block struct {
 	done  chan error
 }
 
-// Summary counts the rows that were written.
-type Summary struct{ Rows, Failed int }
+// Summary counts the rows that were written, those of them that failed, and those read so far.
+type Summary struct{ Rows, Failed, Read int }
 
 // Stream writes a line of output for each row, in order. Reading, computing and writing
 // overlap, and a row is answered without waiting for the next. progress is told of each block.
@@ -58,6 +61,8 @@ func (c *Command) Stream(ctx context.Context, in *rows.Reader, out io.Writer, pr
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	intake, running := newIntake(ctx, in), make(chan *block, 1)
+	var limit atomic.Int64 // rows in a block
+	limit.Store(firstBlockRows)
 	go func() {
 		defer close(running)
 		for ctx.Err() == nil {
@@ -68,11 +73,17 @@ func (c *Command) Stream(ctx context.Context, in *rows.Reader, out io.Writer, pr
 				return
 			}
 			var err error
-			if b.rows, err = intake.take(); len(b.rows) == 0 {
+			if b.rows, err = intake.take(int(limit.Load())); len(b.rows) == 0 {
 				b.done <- err
 				return
 			}
-			go func() { b.done <- c.compute(ctx, in, b) }()
+			go func() {
+				start := time.Now()
+				err := c.compute(ctx, in, b)
+				fitting := int64(len(b.rows)) * int64(blockTime) / int64(time.Since(start)+1)
+				limit.Store(max(firstBlockRows, min(fitting, 8*limit.Load(), blockRows)))
+				b.done <- err
+			}()
 		}
 	}()
 	var summary Summary
@@ -86,6 +97,7 @@ func (c *Command) Stream(ctx context.Context, in *rows.Reader, out io.Writer, pr
 		if err := c.write(out, b, buffers[:], &summary); err != nil {
 			return summary, fmt.Errorf("cannot write the output: %w", err)
 		}
+		summary.Read = int(intake.read.Load())
 		progress(summary)
 	}
 	return summary, context.Cause(ctx)
@@ -164,51 +176,4 @@ func (c *Command) format(text []byte, row *rows.Row, it *item) []byte {
 		text = append(hex.AppendEncode(text, it.result), '"')
 	}
 	return append(text, "}\n"...)
-}
-
-// intake reads ahead by up to one block.
-type intake struct {
-	mu      sync.Mutex
-	changed sync.Cond
-	rows    []rows.Row
-	bytes   int
-	err     error // what ended the input
-}
-
-func newIntake(ctx context.Context, in *rows.Reader) *intake {
-	t := new(intake)
-	t.changed.L = &t.mu
-	context.AfterFunc(ctx, func() { t.put(rows.Row{}, context.Cause(ctx)) })
-	go func() {
-		for t.put(in.Next()) {
-		}
-	}()
-	return t
-}
-
-// put adds a row or ends the input, and reports whether to read on.
-func (t *intake) put(row rows.Row, err error) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for err == nil && t.err == nil && (len(t.rows) >= blockRows || t.bytes >= blockBytes) {
-		t.changed.Wait()
-	}
-	if t.err = cmp.Or(t.err, err); t.err == nil {
-		t.rows, t.bytes = append(t.rows, row), t.bytes+row.Size()
-	}
-	t.changed.Broadcast()
-	return t.err == nil
-}
-
-// take returns the rows that are waiting, or if there are no more, what ended the input.
-func (t *intake) take() ([]rows.Row, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for len(t.rows) == 0 && t.err == nil {
-		t.changed.Wait()
-	}
-	taken := t.rows
-	t.rows, t.bytes = make([]rows.Row, 0, len(taken)), 0
-	t.changed.Broadcast()
-	return taken, t.err
 }
