@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/engine"
+	"github.com/pkgpu/pkgpu/internal/job"
 	"github.com/pkgpu/pkgpu/internal/limb"
 	"github.com/pkgpu/pkgpu/internal/parallel"
 	"github.com/pkgpu/pkgpu/internal/wordbench"
@@ -73,6 +75,9 @@ func (r *Runner) Prepare(ctx context.Context, op Op, n int) (*Workload, int, err
 	if n == 0 {
 		if size = pilotItems; r.Device.Info().Kind == device.Hardware {
 			size = pilotOnTheGPU
+			if strings.HasPrefix((*engine.Handle)(r.Device).Method(), job.RNS) {
+				size /= 4 // an item takes a whole workgroup
+			}
 		}
 	}
 	for {
