@@ -116,9 +116,6 @@ func (s *stream) waveItems() int {
 	return max(1, s.pace.wave/len(main.Parts)*main.Kernel.Group/main.Lanes)
 }
 
-// deepWaves is how many waves a chunk may have even if its main step must then resume.
-const deepWaves = 4
-
 // chunkSize picks as many whole waves as fit in a slice, since a dispatch ends with a partly idle
 // GPU. Chunks grow at the start and shrink at the end, where the host's work is not hidden.
 func (s *stream) chunkSize(remaining, capacity int) int {
@@ -132,11 +129,7 @@ func (s *stream) chunkSize(remaining, capacity int) int {
 		main := s.job.Steps[s.main]
 		each := s.pace.estimate(cost/float64(main.Lanes*len(main.Parts)), s.pace.wave)
 		least := int(time.Millisecond / (each + 1)) // below this, submitting costs too much
-		most := int(s.engine.slice() * 9 / 10 / (each + 1))
-		if main.Units >= 16*deepWaves && !s.engine.Info.Software {
-			most = max(most, min(deepWaves, int(deepWaves*s.engine.slice()/(each+1))))
-		}
-		waves = max(1, least, min(most, 3*(s.items-remaining)/wave+1, remaining*3/4/wave))
+		waves = max(1, least, min(int(s.engine.slice()*9/10/(each+1)), 3*(s.items-remaining)/wave+1, remaining*3/4/wave))
 	}
 	size := min(waves*wave, capacity)
 	for _, unit := range []int{wave, wave / 2, wave / 4} {
