@@ -17,17 +17,24 @@ type stringView struct {
 
 func view(s string) stringView { return stringView{unsafe.StringData(s), uintptr(len(s))} }
 
-func (v stringView) String() string {
-	if v.data == nil {
+// foreignView is a stringView that wgpu-native has filled in. Its address is no Go pointer: that
+// of an empty string is 1, and the runtime aborts if it finds such a pointer on a stack.
+type foreignView struct {
+	data, length uintptr
+}
+
+func (v foreignView) String() string {
+	if v.data == 0 || v.length == 0 {
 		return ""
 	}
+	text := *(**byte)(unsafe.Pointer(&v.data))
 	if v.length == ^uintptr(0) { // WGPU_STRLEN: the text ends at a NUL
 		v.length = 0
-		for *(*byte)(unsafe.Add(unsafe.Pointer(v.data), v.length)) != 0 {
+		for *(*byte)(unsafe.Add(unsafe.Pointer(text), v.length)) != 0 {
 			v.length++
 		}
 	}
-	return string(unsafe.Slice(v.data, v.length))
+	return string(unsafe.Slice(text, v.length))
 }
 
 type chainedStruct struct {
@@ -66,7 +73,7 @@ type instanceDescriptor struct {
 type adapterInfo struct {
 	_                                            structs.HostLayout
 	nextInChain                                  *chainedStruct
-	vendor, architecture, device, description    stringView
+	vendor, architecture, device, description    foreignView
 	backendType, adapterType, vendorID, deviceID uint32
 }
 

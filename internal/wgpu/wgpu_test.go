@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebitengine/purego"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -53,6 +54,7 @@ func TestABIMatchesTheHeaders(t *testing.T) {
 		name := reflect.TypeOf(v).Name()
 		layout("WGPU"+strings.ToUpper(name[:1])+name[1:], reflect.TypeOf(v))
 	}
+	layout("WGPUStringView", reflect.TypeFor[foreignView]())
 	for _, kind := range []string{"RequestDevice", "DeviceLost", "BufferMap", "QueueWorkDone"} {
 		layout("WGPU"+kind+"CallbackInfo", reflect.TypeFor[callbackInfo]())
 	}
@@ -93,4 +95,24 @@ func TestOtherLibrariesAreRefusedByName(t *testing.T) {
 		_, err := Load(path)
 		assert.ErrorContains(t, err, cause)
 	}
+}
+
+// Rust gives an empty string the address 1. Go's runtime aborts if it meets that in a pointer
+// while it moves a stack.
+func TestEmptyMessagesSurviveStackMoves(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("this test passes the message in two registers")
+	}
+	var messages []string
+	var receive func(message string, depth int)
+	receive = func(message string, depth int) {
+		if depth > 0 {
+			receive(message, depth-1)
+		} else {
+			messages = append(messages, message)
+		}
+	}
+	_, _, _ = purego.SyscallN(messageSecond(func(_ uintptr, m string, _ uintptr) { receive(m, 10_000) }), 0, 1, 0, 0, 0)
+	_, _, _ = purego.SyscallN(messageThird(func(_, _ uintptr, m string, _ uintptr) { receive(m, 100_000) }), 0, 0, 1, 0, 0, 0)
+	assert.Equal(t, []string{"", ""}, messages)
 }
