@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -90,6 +91,42 @@ func TestEveryVariableSuitsWgpu(t *testing.T) {
 		for source, name := range allSources(t, wide) {
 			assert.Empty(t, bare.FindString(source), name)
 			assert.Empty(t, shadowing.FindString(source), name)
+		}
+	}
+}
+
+var (
+	function = regexp.MustCompile(`(?ms)^fn (\w+)\((.*?)^}`)
+	comment  = regexp.MustCompile(`//.*`)
+	call     = regexp.MustCompile(`(\w+)\(`)
+)
+
+// inlinedStatements counts a kernel's statements once every call is inlined, as drivers do.
+func inlinedStatements(source string) int {
+	bodies, sizes := map[string]string{}, map[string]int{}
+	for _, match := range function.FindAllStringSubmatch(comment.ReplaceAllString(source, ""), -1) {
+		bodies[match[1]] = match[2]
+	}
+	var size func(name string) int
+	size = func(name string) int {
+		if _, known := sizes[name]; !known {
+			sizes[name] = strings.Count(bodies[name], ";")
+			for _, callee := range call.FindAllStringSubmatch(bodies[name], -1) {
+				sizes[name] += size(callee[1])
+			}
+		}
+		return sizes[name]
+	}
+	return size("main")
+}
+
+// At about 50,000 statements NVIDIA's compiler gives up, and SwiftShader's crashes.
+func TestKernelsStaySmallEnoughToCompile(t *testing.T) {
+	onlyOnce(t)
+	require.Equal(t, 2+2*3, inlinedStatements("fn f() {\n a; b; c; // d;\n}\nfn main() {\n f(); f();\n}"))
+	for _, wide := range []bool{false, true} {
+		for source, name := range allSources(t, wide) {
+			assert.Less(t, inlinedStatements(source), 16_000, name)
 		}
 	}
 }

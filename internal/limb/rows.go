@@ -103,17 +103,16 @@ func (r rows) scan(w *writer, a, b []value, s schedule) []value {
 		}
 		pending += rows
 	}
-	segment := func(lo, hi int) {
-		body, carries := max(s.unroll, 1), s.carryEvery > 0 && s.carryEvery < hi-lo
+	stretch := func(next, end, lo, hi int) { // rows next..end-1 of the segment lo..hi-1
+		body, carries := max(s.unroll, 1), s.carryEvery > 0 && s.carryEvery < end-next
 		if carries {
 			body = s.carryEvery
 		}
-		next := lo
-		if trips := (hi - lo) / body; trips > 1 {
+		if trips := (end - next) / body; trips > 1 {
 			makeRoom(trips * body)
 			w.loop("i", 0, trips, func(i int) {
 				for n := range body {
-					row(fmt.Sprintf("scanned[%du * i + %du]", body, lo+n), lo+body*i+n, lo, hi)
+					row(fmt.Sprintf("scanned[%du * i + %du]", body, next+n), next+body*i+n, lo, hi)
 				}
 				if carries {
 					r.relieve(w, t)
@@ -122,9 +121,20 @@ func (r rows) scan(w *writer, a, b []value, s schedule) []value {
 			})
 			next += trips * body
 		}
-		for ; next < hi; next++ {
+		for ; next < end; next++ {
 			makeRoom(1)
 			row(fmt.Sprintf("b[%d]", next), next, lo, hi)
+		}
+	}
+	// Frequent carries go at the end of a loop's body, and rare ones between loops: whichever
+	// writes fewer rows.
+	segment := func(lo, hi int) {
+		length := hi - lo
+		if s.carryEvery*s.carryEvery > length {
+			length = s.carryEvery
+		}
+		for next := lo; next < hi; next += length {
+			stretch(next, min(next+length, hi), lo, hi)
 		}
 	}
 	block := func(int) {
