@@ -1,14 +1,17 @@
 package bench_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,57 +24,92 @@ import (
 	"github.com/pkgpu/pkgpu/internal/job"
 	"github.com/pkgpu/pkgpu/internal/limb"
 	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/parallel"
+	"github.com/pkgpu/pkgpu/internal/testenv"
 	"github.com/pkgpu/pkgpu/internal/wordbench"
 )
+
+// kernelsOf returns every kernel of a target, by name.
+func kernelsOf(t testing.TB, target job.Target) map[string]*job.Kernel {
+	kernels := map[string]*job.Kernel{}
+	add := func(list []*job.Kernel, err error) {
+		require.NoError(t, err)
+		for _, k := range list {
+			kernels[k.Name] = k
+		}
+	}
+	cases := append(bench.Families(), bench.Case{Op: "modexp-8", Method: job.Cooperative})
+	for _, curve := range []string{"p256", "p384", "p521", "secp256k1"} {
+		for _, method := range job.CurveMethods {
+			cases = append(cases, bench.Case{Op: curve + "-verify-compressed", Method: method})
+		}
+	}
+	for _, c := range cases {
+		op, err := bench.Parse(c.Op)
+		require.NoError(t, err)
+		add(bench.Kernels(t.Context(), op, target, c.Method))
+	}
+	for _, k := range append(wordbench.Multiplications(), wordbench.Rate(limb.U32)) {
+		add(engine.Kernels(k, target, job.Auto))
+	}
+	shapes := []modular.Shape{{Bits: 224, P224: true}}
+	for size := 1; 8*size <= modular.MaxBits; size = modular.Class(size)/8 + 1 {
+		shapes = append(shapes, modular.Shape{Bits: modular.Class(size)})
+	}
+	for _, shape := range shapes {
+		for _, method := range job.ExpMethods {
+			variants, _ := shape.Variants(target, method)
+			for _, v := range variants {
+				if m := v.Plan.(*modular.Multiplier); !shape.P224 || method == job.Serial {
+					kernels[m.Kernel().Name] = m.Kernel()
+				}
+			}
+		}
+	}
+	return kernels
+}
 
 // allSources returns every kernel of an arithmetic, as a GPU and as a software adapter gets it.
 // Generating one also checks its bounds.
 func allSources(t *testing.T, wide bool) map[string]string {
 	sources := map[string]string{}
 	for _, software := range []bool{false, true} {
-		target := job.Target{Wide: wide, Subgroups: wide, Float64: wide, Software: software}
-		kernels := map[string]*job.Kernel{}
-		add := func(list []*job.Kernel, err error) {
-			require.NoError(t, err)
-			for _, k := range list {
-				kernels[k.Name] = k
-			}
-		}
-		cases := append(bench.Families(), bench.Case{Op: "modexp-8", Method: job.Cooperative})
-		for _, curve := range []string{"p256", "p384", "p521", "secp256k1"} {
-			for _, method := range job.CurveMethods {
-				cases = append(cases, bench.Case{Op: curve + "-verify-compressed", Method: method})
-			}
-		}
-		for _, c := range cases {
-			op, err := bench.Parse(c.Op)
-			require.NoError(t, err)
-			add(bench.Kernels(t.Context(), op, target, c.Method))
-		}
-		for _, k := range append(wordbench.Multiplications(), wordbench.Rate(limb.U32)) {
-			add(engine.Kernels(k, target, job.Auto))
-		}
-		shapes := []modular.Shape{{Bits: 224, P224: true}}
-		for size := 1; 8*size <= modular.MaxBits; size = modular.Class(size)/8 + 1 {
-			shapes = append(shapes, modular.Shape{Bits: modular.Class(size)})
-		}
-		for _, shape := range shapes {
-			for _, method := range job.ExpMethods {
-				variants, _ := shape.Variants(target, method)
-				for _, v := range variants {
-					if m := v.Plan.(*modular.Multiplier); !shape.P224 || method == job.Serial {
-						kernels[m.Kernel().Name] = m.Kernel()
-					}
-				}
-			}
-		}
-		for name, k := range kernels {
+		for name, k := range kernelsOf(t, job.Target{Wide: wide, Subgroups: wide, Float64: wide, Software: software}) {
 			source, err := k.Source()
 			require.NoError(t, err)
 			sources[source] = name
 		}
 	}
 	return sources
+}
+
+// BenchmarkCompile compiles every kernel for the adapter under test, one on each core, and logs
+// the slowest. Turn the driver's own cache off first.
+func BenchmarkCompile(b *testing.B) {
+	e := (*engine.Handle)(testenv.Adapter(b)).Engine()
+	kernels := slices.Collect(maps.Values(kernelsOf(b, e.Target())))
+	type timing struct {
+		name string
+		took time.Duration
+	}
+	timings := make([]timing, len(kernels))
+	for b.Loop() {
+		parallel.Each(len(kernels), 1, func(i int) {
+			start := time.Now()
+			source, err := kernels[i].Source()
+			if err == nil {
+				_, err = e.GPU.Compile(source)
+			}
+			timings[i] = timing{kernels[i].Name, time.Since(start)}
+			assert.NoError(b, err, kernels[i].Name)
+		})
+	}
+	slices.SortFunc(timings, func(x, y timing) int { return cmp.Compare(y.took, x.took) })
+	for _, slow := range timings[:5] {
+		b.Log(slow.took.Round(10*time.Millisecond), slow.name)
+	}
+	b.ReportMetric(float64(len(timings)), "kernels")
+	b.ReportMetric(timings[0].took.Seconds(), "slowest-s")
 }
 
 func onlyOnce(t *testing.T) {

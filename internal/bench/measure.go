@@ -88,15 +88,15 @@ func (r *Runner) Prepare(ctx context.Context, op Op, n int) (*Workload, int, err
 		if err == nil && !r.Quick {
 			err = (*engine.Handle)(r.Device).Engine().Settle(ctx)
 		}
-		if err != nil || n != 0 {
+		if err != nil || n != 0 && r.Quick {
 			return w, size, err
 		}
 		start := time.Now()
-		if err := w.Run(ctx, r.Device); err != nil {
+		if err := w.Run(ctx, r.Device); err != nil { // the variant that won may not have run yet
 			return nil, 0, err
 		}
 		took := time.Since(start)
-		if took > r.Time/2 || size == maxBatch {
+		if n != 0 || took > r.Time/2 || size == maxBatch {
 			return w, size, nil
 		}
 		size = min(maxBatch, size<<min(5, bits.Len(uint(r.Time/took/2))))
