@@ -86,6 +86,7 @@ func chart(path string, latency bool, lines [][]Result) error {
 		axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decades)
 		axis.Min, axis.Max = math.Pow(10, math.Floor(math.Log10(axis.Min))), math.Pow(10, math.Floor(math.Log10(axis.Max))+1)
 	}
+	p.X.Max *= 1.3 // room for the last label, whatever font the viewer has
 	return p.Save(16*vg.Centimeter, 10*vg.Centimeter, path)
 }
 
