@@ -101,6 +101,30 @@ func TestLongWorkResumesAndCanBeCancelled(t *testing.T) {
 	require.NoError(t, cubes(t.Context(), t, dev, 0, 5))
 }
 
+func TestCancellingWhileBuffersGrowSparesTheNextCall(t *testing.T) {
+	for cancelAt := range int32(4) {
+		dev, edge := openFaulty(t, func(c *engine.Config) { c.Memory = engine.MinMemory })
+		dev, _ = dev.WithMethod("cios")
+		add := func(ctx context.Context, n, size int) error {
+			x := device.Wrap(make([]byte, n*size), size)
+			return field.Add(ctx, dev, Batch(), x, x, device.Repeat([]byte{7}, n))
+		}
+		require.NoError(t, add(t.Context(), 1, 256))
+		require.NoError(t, add(t.Context(), 2000, 4))
+		ctx, cancel := context.WithCancel(t.Context())
+		var submissions atomic.Int32
+		edge.set(hooks{commands: func(commands []gpu.Command, _ func(gpu.Command) string) []gpu.Command {
+			if submissions.Add(1) > cancelAt {
+				cancel()
+			}
+			return commands
+		}})
+		assert.ErrorIs(t, add(ctx, 100_000, 256), context.Canceled)
+		cancel()
+		require.NoError(t, cubes(t.Context(), t, dev, 0, 5))
+	}
+}
+
 func TestConcurrentCallsCancellationAndClose(t *testing.T) {
 	for _, fallback := range []bool{false, true} {
 		dev, _ := openFaulty(t, func(c *engine.Config) { c.Fallback = fallback })
@@ -143,7 +167,7 @@ func TestAutoUsesTheCPUWhileCompilingAndForSmallBatches(t *testing.T) {
 	(*engine.Handle)(dev).Engine().PreferGPU()
 	require.NoError(t, (*engine.Handle)(dev).Engine().Settle(t.Context()))
 	require.NoError(t, cubes(t.Context(), t, dev, 0, 500))
-	assert.EqualValues(t, 500, dev.Stats().GPU)
+	assert.EqualValues(t, 500, dev.Stats().GPU, "%+v", dev.Stats())
 }
 
 func residentBytes() int {

@@ -143,16 +143,16 @@ func (s *stream) chunkSize(remaining, capacity int) int {
 // send uploads a chunk and submits all its steps.
 func (s *stream) send(ctx context.Context, c *chunk) error {
 	q, j, slot := s.engine.queue, s.job, c.slot
-	size := len(j.Uniform) + c.uploadSize()
-	if max(size, 4) > slot.upload.size {
-		slot.writable = nil
-	}
+	size, had := len(j.Uniform)+c.uploadSize(), slot.upload.size
 	err := errors.Join(
 		q.reserve(ctx, &q.steps, gpu.Uniform, maxDispatches*stepSize, 0),
 		q.reserve(ctx, &q.uniforms, gpu.Uniform, len(j.Uniform)+job.UniformSize, maxBuffer),
 		q.reserve(ctx, &q.arena, gpu.Storage, c.size(), q.arenaLimit()),
 		q.reserve(ctx, &slot.upload, gpu.Upload, max(size, 4), q.stagingLimit()),
 		q.reserve(ctx, &slot.download, gpu.Download, c.downloadSize(), q.stagingLimit()))
+	if slot.upload.size != had { // the mapping went with the old buffer
+		slot.writable = nil
+	}
 	if err != nil {
 		return err
 	}
