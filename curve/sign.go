@@ -82,12 +82,6 @@ type signCall struct {
 	results *batch.Results
 }
 
-func freshSeed() []byte {
-	seed := make([]byte, dss.SeedSize)
-	_, _ = rand.Read(seed)
-	return seed
-}
-
 func (c *Curve) sign(ctx context.Context, dev *device.Device, sigs *device.Batch, call *signCall, opts crypto.SignerOpts) error {
 	h := (*engine.Handle)(dev)
 	o, badOptions := optionsOf(opts)
@@ -96,7 +90,7 @@ func (c *Curve) sign(ctx context.Context, dev *device.Device, sigs *device.Batch
 		return batch.Refuse(raw(sigs), err)
 	}
 	curve := c.get()
-	call.signShape, call.options, call.seed = signShape{curve, o.Deterministic, o.LowS}, o, freshSeed
+	call.signShape, call.options, call.seed = signShape{curve, o.Deterministic, o.LowS}, o, dss.NewSeed
 	if o.Deterministic && call.nonce == nil {
 		call.nonce = func(i int) []byte {
 			return curve.Order.Deterministic(o.Hash, curve.Scalars, call.keys.At(i), call.digests.At(i))

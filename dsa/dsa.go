@@ -120,12 +120,9 @@ func raw(b *device.Batch) *batch.Batch { return (*batch.Batch)(b) }
 // It returns nil only if all are valid; [device.ItemErr] gives the verdict on each.
 func Verify(ctx context.Context, dev *device.Device, keys []*dsa.PublicKey, digests, sigs *device.Batch, opts crypto.SignerOpts) error {
 	o, badOptions := optionsOf(opts)
-	n, err := batch.Count(batch.Named{Name: "digests", Batch: raw(digests)}, batch.Named{Name: "signatures", Batch: raw(sigs)})
+	n, err := batch.CountWithKeys(len(keys), batch.Named{Name: "digests", Batch: raw(digests)}, batch.Named{Name: "signatures", Batch: raw(sigs)})
 	if err := cmp.Or((*engine.Handle)(dev).Check(), err, badOptions); err != nil {
 		return err
-	}
-	if len(keys) != 1 && len(keys) != n {
-		return fmt.Errorf("there are %d digests but %d keys; give one key, or one for each", n, len(keys))
 	}
 	f := &formula{ctx: ctx, dev: dev, results: batch.NewResults(nil, n, 0)}
 	groups, badKeys := make([]*group, len(keys)), make([]error, len(keys))

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto"
 	"crypto/dsa" //nolint:staticcheck // its key types are the ones that users have
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -94,8 +93,7 @@ func (k *Key) SignBatch(ctx context.Context, sigs, digests *device.Batch, opts c
 	if err := cmp.Or(k.check(), err); err != nil {
 		return batch.Refuse(raw(sigs), err)
 	}
-	seed := make([]byte, dss.SeedSize)
-	_, _ = rand.Read(seed)
+	seed := dss.NewSeed()
 	defer clear(seed)
 	return k.sign(ctx, sigs, digests, o, func(i int, z []byte) []byte {
 		if o.Deterministic {

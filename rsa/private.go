@@ -28,7 +28,7 @@ type privateCall struct {
 func (c *privateCall) key(i int) *Key { return c.keys[min(i, len(c.keys)-1)] }
 
 func (c *privateCall) run(ctx context.Context, out *batch.Batch, in batch.Named) error {
-	n, err := count(len(c.keys), []batch.Named{in})
+	n, err := batch.CountWithKeys(len(c.keys), in)
 	first := slices.IndexFunc(c.keys, func(k *Key) bool { return k.check() == nil })
 	switch {
 	case err != nil || len(c.keys) == 0:

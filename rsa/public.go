@@ -37,7 +37,7 @@ func (c *publicCall) key(i int) *rsa.PublicKey { return c.keys[min(i, len(c.keys
 
 func (c *publicCall) run(ctx context.Context, dev *device.Device, out *batch.Batch, inputs ...batch.Named) error {
 	h := (*engine.Handle)(dev)
-	n, err := count(len(c.keys), inputs)
+	n, err := batch.CountWithKeys(len(c.keys), inputs...)
 	if err := cmp.Or(h.Begin(ctx, out), err); err != nil || n == 0 {
 		return batch.Refuse(out, err)
 	}

@@ -16,7 +16,6 @@ import (
 	"crypto/rand"
 	"crypto/rsa"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/pkgpu/pkgpu/device"
@@ -147,12 +146,3 @@ func place(block, value, modulus []byte) error {
 }
 
 func raw(b *device.Batch) *batch.Batch { return (*batch.Batch)(b) }
-
-// count returns the number of items of a call with the given number of keys.
-func count(keys int, inputs []batch.Named) (int, error) {
-	n, err := batch.Count(inputs...)
-	if err == nil && keys != 1 && keys != n {
-		err = fmt.Errorf("there are %d %s but %d keys; give one key, or one for each", n, inputs[0].Name, keys)
-	}
-	return n, err
-}

@@ -123,22 +123,23 @@ func (c *shaderCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	if c.List {
+		for _, k := range kernels {
+			s.printf("%s\n", k.Name)
+		}
+		return nil
+	}
 	wanted := []string{c.Kernel}
 	if c.Kernel == "" {
 		wanted = []string{"power-", "-" + method + "-", "-comb-", "inverse", "multiply", "sum"}
 	}
 	for _, part := range wanted {
 		for _, k := range kernels {
-			if c.List {
-				s.printf("%s\n", k.Name)
-			} else if strings.Contains(k.Name, part) {
+			if strings.Contains(k.Name, part) {
 				source, err := k.Source()
 				s.printf("%s", source)
 				return err
 			}
-		}
-		if c.List {
-			return nil
 		}
 	}
 	return errors.New("the operation has no such kernel; --list shows them")

@@ -34,15 +34,6 @@ func Repeat(value []byte, n int) *Batch {
 	return &Batch{data: value, n: n, width: len(value), repeated: true, borrowed: true}
 }
 
-// Of returns a batch with copies of the items.
-func Of(items ...[]byte) *Batch {
-	b := new(Batch)
-	for _, item := range items {
-		b.Append(item)
-	}
-	return b
-}
-
 // Len returns the number of items.
 func (b *Batch) Len() int {
 	if b == nil {
@@ -149,4 +140,13 @@ func Count(operands ...Named) (int, error) {
 		}
 	}
 	return first.Batch.n, nil
+}
+
+// CountWithKeys is Count for a call that takes one key, or one for each item.
+func CountWithKeys(keys int, operands ...Named) (int, error) {
+	n, err := Count(operands...)
+	if err == nil && keys != 1 && keys != n {
+		err = fmt.Errorf("there are %d %s but %d keys; give one key, or one for each", n, operands[0].Name, keys)
+	}
+	return n, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto"
 	"crypto/hmac"
+	"crypto/rand"
 	_ "crypto/sha1" // the hashes that work without an import by the caller
 	"crypto/sha256"
 	_ "crypto/sha512"
@@ -19,6 +20,13 @@ import (
 
 // SeedSize is the number of fresh random bytes behind a call's hedged nonces.
 const SeedSize = 32
+
+// NewSeed returns such bytes.
+func NewSeed() []byte {
+	seed := make([]byte, SeedSize)
+	_, _ = rand.Read(seed)
+	return seed
+}
 
 // HedgedSize returns the length of a hedged nonce before its reduction: whole SHA-256 blocks,
 // at least 64 bits more than the order, which leaves a bias below 2^-64.
