@@ -51,10 +51,11 @@ func P521() *Curve { return &curves[3] }
 // Secp256k1 returns the Koblitz curve of SEC 2.
 func Secp256k1() *Curve { return &curves[4] }
 
+var plainName = strings.NewReplacer("-", "", "_", "", " ", "", "nist", "")
+
 // ByName returns the curve with a usual name, such as "P-256", "p256", "secp256r1" or "prime256v1".
 func ByName(name string) (*Curve, error) {
-	plain := strings.NewReplacer("-", "", "_", "", " ", "", "nist", "").Replace(strings.ToLower(name))
-	switch plain {
+	switch plainName.Replace(strings.ToLower(name)) {
 	case "p224", "secp224r1":
 		return P224(), nil
 	case "p256", "secp256r1", "prime256v1":

@@ -64,8 +64,10 @@ func hexColumn(row *rows.Row, name string) ([]byte, error) {
 	return decodeHex(name, value(row, name))
 }
 
+var plainHashName = strings.NewReplacer("sha2-", "sha", "-", "", "_", "", " ", "")
+
 func parseHash(name string) (crypto.Hash, error) {
-	switch strings.NewReplacer("sha2-", "sha", "-", "", "_", "", " ", "").Replace(strings.ToLower(name)) {
+	switch plainHashName.Replace(strings.ToLower(name)) {
 	case "sha1":
 		return crypto.SHA1, nil
 	case "sha224":

@@ -136,14 +136,13 @@ func Sign(dev *device.Device, f Flags) (*Command, error) {
 	c.output = "sig"
 	c.run = func(ctx context.Context, g group, items []*item, out *device.Batch) error {
 		digests, opts := operand(items, 0), f.signerOpts(g, stdrsa.PSSSaltLengthEqualsHash)
-		keys := gatherKeys(items, func(k *key) *key { return k })
 		switch {
 		case g.isRSA:
 			return rsa.SignEach(ctx, gatherKeys(items, func(k *key) *rsa.Key { return k.rsaKey }), out, digests, opts)
 		case g.curve == nil:
 			return g.only.dsaKey.SignBatch(ctx, out, digests, opts)
-		case len(keys) == 1:
-			return keys[0].curveKey.SignBatch(ctx, out, digests, opts)
+		case len(gatherKeys(items, func(k *key) *key { return k })) == 1:
+			return items[0].key.curveKey.SignBatch(ctx, out, digests, opts)
 		}
 		return g.curve.Sign(ctx, dev, out, gatherBytes(items, func(it *item) []byte { return it.key.Scalar }), digests, opts)
 	}
