@@ -102,9 +102,7 @@ func Inverse(x *bigmod.Nat, m *bigmod.Modulus) (*bigmod.Nat, bool) {
 func oddInverse(x, m []uint) (v []uint, ok bool) {
 	a, b := slices.Clone(x), slices.Clone(m)
 	u, v, t := make([]uint, len(m)), make([]uint, len(m)), make([]uint, len(m))
-	if m[0] != 1 || slices.Max(append(slices.Clone(m[1:]), 0)) != 0 { // modulo 1, u = 0
-		u[0] = 1
-	}
+	u[0] = notOne(m) // modulo 1, u = 0
 	swap := func(x, y []uint, on uint) { copy(t, x); choose(x, y, on); choose(y, t, on) }
 	for range 2 * bits.UintSize * len(m) {
 		odd := a[0] & 1
@@ -117,11 +115,16 @@ func oddInverse(x, m []uint) (v []uint, ok bool) {
 		halve(a, 0)
 		halve(u, add(u, m, u[0]&1))
 	}
-	rest := b[0] ^ 1
-	for _, w := range b[1:] {
+	return v, notOne(b) == 0
+}
+
+// notOne returns 0 if x is 1, and 1 otherwise.
+func notOne(x []uint) uint {
+	rest := x[0] ^ 1
+	for _, w := range x[1:] {
 		rest |= w
 	}
-	return v, rest == 0
+	return (rest | -rest) >> (bits.UintSize - 1)
 }
 
 func add(x, y []uint, on uint) (carry uint) {
