@@ -84,9 +84,9 @@ type shape struct {
 	op operation
 	modular.Shape
 	// The operands' lengths are rounded up, so that a mixed batch needs few jobs.
-	xBytes, yBytes   int
-	evenBytes        int // the length of 2^k - 1, for a modulus that is 2^k times an odd number
-	sharedM, sharedY bool
+	xBytes, yBytes int
+	evenBytes      int // the length of 2^k - 1, for a modulus that is 2^k times an odd number
+	sharedY        bool
 }
 
 // bucket rounds a length up to 2^k or 3·2^k.
@@ -118,8 +118,8 @@ func (c *call) classify(i int) (shape, error) {
 	case !xFits || !yFits:
 		return shape{}, errLongOperand
 	}
-	s := shape{op: c.op, Shape: modular.Shape{Bits: modular.Class(len(m))}, sharedM: c.m.Shared(), sharedY: c.op == opExpVarTime && c.y.Shared()}
-	if s.P224 = s.sharedM && (c.op.isExp() || c.op == opMul) && bytes.Equal(m, p224); s.P224 {
+	s := shape{op: c.op, Shape: modular.Shape{Bits: modular.Class(len(m)), Shared: c.m.Shared()}, sharedY: c.op == opExpVarTime && c.y.Shared()}
+	if s.P224 = s.Shared && (c.op.isExp() || c.op == opMul) && bytes.Equal(m, p224); s.P224 {
 		s.Bits = 224
 	}
 	size := func(n int) int {
@@ -143,7 +143,7 @@ func trailingZeros(m []byte) int {
 }
 
 func (s shape) Name() string {
-	return fmt.Sprintf("%s %+v x%d y%d even%d %t %t", s.op, s.Shape, s.xBytes, s.yBytes, s.evenBytes, s.sharedM, s.sharedY)
+	return fmt.Sprintf("%s %+v x%d y%d even%d %t", s.op, s.Shape, s.xBytes, s.yBytes, s.evenBytes, s.sharedY)
 }
 
 // usesMultiplier reports whether the job has an exponent loop, and so a choice of method.
@@ -179,7 +179,7 @@ func (s shape) Sample(brief bool) *job.Task {
 		c.y.Append(job.SampleBytes(3*i+2, s.yBytes))
 		c.m.Append(m)
 	}
-	if s.sharedM {
+	if s.Shared {
 		c.m = batch.Repeat(c.m.At(0), items)
 	}
 	if s.sharedY {

@@ -24,7 +24,7 @@ func (c *call) build(s shape, index []int, v job.Variant) (*job.Job, error) {
 	mask := job.Num{}
 	if s.evenBytes > 0 {
 		moduli.At = func(i int) []byte { return oddPart(c.m.At(i)) }
-		mask = b.Add(job.Operand{Size: s.evenBytes, Same: s.sharedM, At: func(i int) []byte { return lowMask(c.m.At(i)) }})
+		mask = b.Add(job.Operand{Size: s.evenBytes, Same: s.Shared, At: func(i int) []byte { return lowMask(c.m.At(i)) }})
 	}
 	var m job.Num
 	switch {

@@ -87,10 +87,10 @@ func (s privateShape) Name() string { return fmt.Sprintf("rsa-private %+v", s) }
 type plan struct{ half, full *modular.Multiplier }
 
 func (s privateShape) Variants(t job.Target, method string) ([]job.Variant, error) {
-	variants, err := modular.Shape{Bits: s.half}.Variants(t, method)
+	variants, err := modular.Shape{Bits: s.half, Shared: s.shared}.Variants(t, method)
 	for i, v := range variants {
 		variants[i].UpTo = (v.UpTo + 1) / 2 // an item is two exponentiations
-		variants[i].Plan = plan{v.Plan.(*modular.Multiplier), modular.Shape{Bits: s.full}.Like(t, method, v)}
+		variants[i].Plan = plan{v.Plan.(*modular.Multiplier), modular.Shape{Bits: s.full, Shared: s.shared}.Like(t, method, v)}
 	}
 	return variants, err
 }
@@ -119,6 +119,7 @@ func (c *privateCall) build(s privateShape, first *Key, p plan, wide bool) (*job
 	addModulus := func(m *modular.Multiplier, part func(k *Key) *modulus) modular.Modulus {
 		radix := string(b.Radix(m))
 		return modular.Modulus{
+			Value:        part(first).bytes,
 			Num:          add(m.Bits/8, func(k *Key) []byte { return part(k).bytes }),
 			RadixSquared: add(m.Bits/8, func(k *Key) []byte { return part(k).radixSquared(radix) })}
 	}

@@ -58,8 +58,8 @@ func (c *publicCall) run(ctx context.Context, dev *device.Device, out *batch.Bat
 		if err := checkPublic(k, minBits); err != nil {
 			return publicShape{}, err
 		}
-		s := publicShape{Shape: modular.Shape{Bits: modular.Class(k.Size())}, shared: len(c.keys) == 1}
-		s.sharedE = s.shared || k.E == usualExponent
+		s := publicShape{Shape: modular.Shape{Bits: modular.Class(k.Size()), Shared: len(c.keys) == 1}}
+		s.sharedE = s.Shared || k.E == usualExponent
 		return s, nil
 	})
 	for _, s := range shapes {
@@ -75,7 +75,7 @@ const usualExponent = 65537
 // publicShape is what public operations must have in common to run in one job.
 type publicShape struct {
 	modular.Shape
-	shared, sharedE bool
+	sharedE bool
 }
 
 func (s publicShape) Name() string { return fmt.Sprintf("rsa-public %+v", s) }
@@ -132,7 +132,7 @@ func (c *publicCall) build(s publicShape, first *rsa.PublicKey, m *modular.Multi
 	term := modular.Term{Factor: b.One(), Base: b.Field(s.Bits/8, func(i int, dst []byte) error {
 		return c.input(i, dst[len(dst)-c.key(i).Size():])
 	})}
-	if s.shared {
+	if s.Shared {
 		term.Modulus = b.Modulus(m, job.Operand{At: func(int) []byte { return c.modulus }, Size: s.Bits / 8, Same: true})
 	} else {
 		term.Modulus = b.Prepare(m, b.Field(s.Bits/8, func(i int, dst []byte) error { c.key(i).N.FillBytes(dst); return nil }))

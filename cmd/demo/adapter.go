@@ -119,7 +119,7 @@ func (c *shaderCmd) Run(s *session) error {
 	if method == job.Auto && !c.List && c.Kernel == "" {
 		method = map[bool]string{false: job.Serial, true: job.Window}[op.IsCurve]
 	}
-	kernels, err := bench.Kernels(s.ctx, op, job.Target{Wide: wide, Subgroups: wide, Float64: wide}, method)
+	kernels, err := bench.Kernels(s.ctx, op, job.Target{Wide: wide, Subgroups: wide, Float64: wide, Subnormals: true}, method)
 	if err != nil {
 		return err
 	}

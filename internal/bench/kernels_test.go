@@ -54,7 +54,7 @@ func kernelsOf(t testing.TB, target job.Target) map[string]*job.Kernel {
 	}
 	shapes := []modular.Shape{{Bits: 224, P224: true}}
 	for size := 1; 8*size <= modular.MaxBits; size = modular.Class(size)/8 + 1 {
-		shapes = append(shapes, modular.Shape{Bits: modular.Class(size)})
+		shapes = append(shapes, modular.Shape{Bits: modular.Class(size)}, modular.Shape{Bits: modular.Class(size), Shared: true})
 	}
 	for _, shape := range shapes {
 		for _, method := range job.ExpMethods {
@@ -74,7 +74,7 @@ func kernelsOf(t testing.TB, target job.Target) map[string]*job.Kernel {
 func allSources(t *testing.T, wide bool) map[string]string {
 	sources := map[string]string{}
 	for _, software := range []bool{false, true} {
-		for name, k := range kernelsOf(t, job.Target{Wide: wide, Subgroups: wide, Float64: wide, Software: software}) {
+		for name, k := range kernelsOf(t, job.Target{Wide: wide, Subgroups: wide, Float64: wide, Subnormals: !software, Software: software}) {
 			source, err := k.Source()
 			require.NoError(t, err)
 			sources[source] = name

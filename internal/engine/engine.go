@@ -83,7 +83,7 @@ func New(c Config) *Handle {
 	c.Patience = cmp.Or(c.Patience, 20*time.Second)
 	e := &Engine{
 		Config:    c,
-		target:    job.Target{Wide: c.Wide, Subgroups: c.Wide && c.Info.Subgroups, Float64: c.Wide && c.Info.Float64, Software: c.Info.Software},
+		target:    job.Target{Wide: c.Wide, Subgroups: c.Wide && c.Info.Subgroups, Float64: c.Wide && c.Info.Float64, Subnormals: !c.Info.Software, Software: c.Info.Software},
 		pipelines: map[string]*pipeline{},
 		families:  map[string]*family{},
 	}

@@ -118,13 +118,16 @@ const (
 	UniformSize  = 16 << 10
 )
 
-// AddUniform adds data for a step's uniform binding, and returns its offset.
-func (j *Job) AddUniform(words []uint32) int {
+// AddUniform adds data for a step's uniform binding, piece after piece, and returns its offset.
+func (j *Job) AddUniform(pieces ...[]uint32) int {
 	at := len(j.Uniform)
-	j.Uniform = extend(j.Uniform, (4*len(words)+UniformAlign-1)/UniformAlign*UniformAlign)
-	for i, w := range words {
-		binary.LittleEndian.PutUint32(j.Uniform[at+4*i:], w)
+	for _, words := range pieces {
+		for _, w := range words {
+			j.Uniform = extend(j.Uniform, 4)
+			binary.LittleEndian.PutUint32(j.Uniform[len(j.Uniform)-4:], w)
+		}
 	}
+	j.Uniform = extend(j.Uniform, -len(j.Uniform)&(UniformAlign-1))
 	return at
 }
 

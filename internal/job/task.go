@@ -11,6 +11,8 @@ type Target struct {
 	Wide      bool // 64-bit integers; without them, core WGSL only
 	Subgroups bool
 	Float64   bool
+	// Subnormals is set where such doubles are presumed to work, and at full speed. On a CPU they do not.
+	Subnormals bool
 	// Software adapters compile slowly, and gain little from unrolled code.
 	Software bool
 }

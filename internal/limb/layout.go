@@ -8,7 +8,8 @@ import (
 // Unit is the hardware that multiplies limbs.
 type Unit string
 
-// U32 is the portable arithmetic. U64 has 64-bit column sums, and F64 is described in unit.go.
+// U32 is the portable arithmetic. U64 has 64-bit column sums, and F64 is described in
+// wgsl/power/floats.wgsl.
 const (
 	U32 Unit = "u32"
 	U64 Unit = "u64"
@@ -28,6 +29,9 @@ type Layout struct {
 	SquareSegments, MultiplySegments int
 	// Unroll is the number of rows in the body of such a loop.
 	Unroll int
+	// Shared reads the modulus from the uniform binding, as Uniform writes it, and so frees its
+	// registers. It needs F64 and one lane.
+	Shared bool
 }
 
 // Limbs returns the number of limbs in each lane.
@@ -35,6 +39,21 @@ func (l Layout) Limbs() int { return max(2, (l.Bits+2+l.Width*l.Lanes-1)/(l.Widt
 
 // CellBits returns the bits that a limb takes in memory.
 func (l Layout) CellBits() int { return map[Unit]int{U32: 16, U64: 32, F64: 64}[l.Unit] }
+
+// UniformWords returns the length of what Uniform returns, which is whole vectors.
+func (l Layout) UniformWords() int {
+	if !l.Shared {
+		return 0
+	}
+	return (l.Limbs() + 1) / 2 * 4
+}
+
+// Uniform returns the limbs of a big-endian modulus, in constant time, if the layout shares it.
+func (l Layout) Uniform(modulus []byte) []uint32 {
+	words := make([]uint32, l.UniformWords())
+	eachLimb(modulus, l.Width, len(words)/2, func(j int, limb uint64) { words[2*j], words[2*j+1] = uint32(limb), uint32(limb>>32) })
+	return words
+}
 
 // Products returns how many limb products each lane spends on a square or a multiplication.
 func (l Layout) Products(square bool) int {
@@ -52,11 +71,8 @@ func (l Layout) schedule(square bool) schedule {
 // invariant returns the range of every limb between operations. Lanes leave a small carry in
 // their second limb, rather than wait for it to ripple through all of them.
 func (l Layout) invariant() interval {
-	switch {
-	case l.Lanes == 1:
+	if l.Lanes == 1 {
 		return unsigned(l.Width)
-	case l.Unit == F64:
-		return between(-1, 1<<l.Width)
 	}
 	return between(0, 1<<l.Width+1<<max(l.Width-7, 7))
 }
@@ -66,30 +82,31 @@ type generator struct {
 	Layout
 	*writer
 	rows  rows
+	words integers // the unit's words
 	limbs []interval
 }
 
 // Generate writes the functions that wgsl/power/power.wgsl asks of a method.
 func (l Layout) Generate() (string, error) {
-	if l.Unit == F64 && l.Width != FloatWidth {
+	if l.Unit == F64 && (l.Width != FloatWidth || l.Limbs() > mostFloatLimbs) || l.Shared && (l.Unit != F64 || l.Lanes > 1) {
 		return "", fmt.Errorf("the layout %+v is not supported", l)
 	}
 	g := &generator{Layout: l, writer: new(writer), limbs: slices.Repeat([]interval{l.invariant()}, l.Limbs())}
-	g.rows = rows{inverse: "inverse", lanes: l.Lanes, exchangeLimb: "from_lane", exchangeColumn: "column_from_lane",
+	g.rows = rows{inverse: "inverse", lanes: l.Lanes, exchangeLimb: "from_lane", exchangeWord: "word_from_lane",
 		modulus: limbsOf("n", slices.Repeat([]interval{unsigned(l.Width)}, l.Limbs()))}
 	g.line("// Montgomery arithmetic up to %d bits: %d lane(s) of %d limbs of %d bits, on %s.", l.Bits, l.Lanes, l.Limbs(), l.Width, l.Unit)
 	g.line("// Between operations every limb is in %v. No column can overflow.", l.invariant())
-	limbType := "u32"
 	switch l.Unit {
 	case U32:
-		g.rows.unit = integers{u32, u32, l.Width}
+		g.words = integers{u32, u32, l.Width}
+		g.rows.unit = g.words
 	case U64:
-		g.rows.unit = integers{u32, u64, l.Width}
+		g.words = integers{u32, u64, l.Width}
+		g.rows.unit = g.words
 	case F64:
-		g.rows.unit, g.rows.exchangeLimb, limbType = floats{}, "float_from_lane", "f64"
-		floats{}.helpers(g.writer)
+		g.words, g.rows.unit, g.rows.exchangeLimb = floatWords, floats{}, "word_from_lane"
 	}
-	g.line("alias Limbs = array<%s, %d>;", limbType, l.Limbs())
+	g.line("alias Limbs = array<%s, %d>;", g.words.limb.name, l.Limbs())
 	g.exchanges()
 	g.unpack()
 	g.prepare()
@@ -105,25 +122,20 @@ func (g *generator) exchanges() {
 	if g.Lanes == 1 {
 		return
 	}
-	g.block(fmt.Sprintf("fn column_from_lane(c: %[1]s, source: u32) -> %[1]s", g.rows.column().name), func() {
+	g.block(fmt.Sprintf("fn word_from_lane(x: %[1]s, source: u32) -> %[1]s", g.words.sum.name), func() {
 		switch g.Unit {
 		case U32:
-			g.line("return from_lane(c, source);")
+			g.line("return from_lane(x, source);")
 		case U64:
-			g.line("return u64(from_lane(u32(c), source)); // callers pass at most 32 bits")
+			g.line("return u64(from_lane(u32(x), source)); // callers pass at most 32 bits")
 		case F64:
-			g.line("let low = from_lane(u32(c), source);")
-			g.line("return u64(low) | (u64(from_lane(u32(c >> 32u), source)) << 32u);")
+			g.line("let low = from_lane(u32(x), source);")
+			g.line("return u64(low) | (u64(from_lane(u32(x >> 32u), source)) << 32u);")
 		}
 	})
-	if g.Unit == F64 {
-		g.block("fn float_from_lane(x: f64, source: u32) -> f64", func() {
-			g.line("return bitcast<f64>(column_from_lane(bitcast<u64>(x), source));")
-		})
-	}
 }
 
-// stored returns limb j of the packed number x, as a column if the unit is F64.
+// stored returns limb j of the packed number x.
 func (g *generator) stored(x string, j int) string {
 	word := func(i int) string { return fmt.Sprintf("%s[%d].%c", x, i/4, "xyzw"[i%4]) }
 	switch {
@@ -141,20 +153,18 @@ func (g *generator) unpack() {
 	g.block("fn unpack(x: Number) -> Limbs", func() {
 		limbs := make([]value, g.Limbs())
 		for j := range limbs {
-			if limbs[j].expr = g.stored("x", j); g.Unit == F64 {
-				limbs[j].expr = "to_float" + limbs[j].expr
-			}
+			limbs[j].expr = g.stored("x", j)
 		}
 		g.line("return %s;", construct("Limbs", limbs))
 	})
 }
 
-// pack stores limbs, which are columns by type, in acc.
+// pack stores limbs, which are words by type, in acc.
 func (g *generator) pack(limbs []value) {
 	var words []value
 	for j, limb := range limbs {
 		g.require(limb, g.invariant(), "the bound on limbs")
-		g.require(limb, signed(g.CellBits()+1), "a cell")
+		g.require(limb, unsigned(min(g.CellBits(), FloatWidth+1)), "a table entry")
 		switch {
 		case g.Unit == F64:
 			words = append(words, value{expr: "u32(" + limb.expr + ")"}, value{expr: "u32(" + limb.expr + " >> 32u)"})
@@ -173,14 +183,19 @@ func (g *generator) pack(limbs []value) {
 }
 
 func (g *generator) prepare() {
-	word, lowest := "u32", g.stored("modulus", 0)
-	if g.Unit == F64 {
-		word = "u64"
+	word, lowest := g.words.limb.name, g.stored("modulus", 0)
+	if g.Shared {
+		for j := range g.rows.modulus {
+			g.rows.modulus[j].expr = g.stored("uniforms", j)
+		}
+	} else {
+		g.line("var<private> n: Limbs;")
 	}
-	g.line("var<private> n: Limbs;")
 	g.line("var<private> inverse: %s;", word)
 	g.block("fn prepare()", func() {
-		g.line("n = unpack(modulus);")
+		if !g.Shared {
+			g.line("n = unpack(modulus);")
+		}
 		g.line("let lowest = %s;", lowest)
 		g.line("var x = lowest; // Newton's iteration for 1/lowest doubles the 3 bits that are right")
 		for range 5 {
@@ -214,29 +229,21 @@ func (g *generator) finish(t []value) {
 		return
 	}
 	below := fmt.Sprintf("(lane + %du) %% %du", g.Lanes-1, g.Lanes)
-	up := g.let("up", r.carry(top))
+	up, u := g.let("up", r.topCarry(g.writer, top)), g.words
 	pass := func(name string, v value) value {
 		if g.Unit == U64 {
 			g.require(v, u32.interval, "an exchange")
 		}
-		return g.let(name, value{fmt.Sprintf("column_from_lane(%s, %s)", v.expr, below), v.interval})
+		return g.let(name, value{fmt.Sprintf("word_from_lane(%s, %s)", v.expr, below), v.interval})
 	}
 	var first, second value
-	switch g.Unit {
-	case F64:
-		// Columns are signed, so the top lane alone may be just below zero until its carry
-		// arrives. Its top limb is then all ones, and `up` is -1. It keeps that sign as a top
-		// limb of -1, and passes nothing on.
-		g.line("let negative = select(0lu, up, lane == %du);", g.Lanes-1)
-		limbs[k-1] = g.let("top", value{limbs[k-1].expr + " | negative", between(-1, 1<<g.Width-1)})
-		first = pass("incoming", value{"up ^ negative", up.union(between(0, 0))})
-	case U64:
-		first, second = pass("incoming", r.low(up)), pass("incoming_high", r.carry(up))
-	case U32:
+	if g.Unit == U64 {
+		first, second = pass("incoming", u.low(up)), pass("incoming_high", u.carry(up))
+	} else {
 		first = pass("incoming", up)
 	}
-	lowest := g.let("lowest", g.sum(r.column(), limbs[0], first))
-	limbs[0], limbs[1] = r.low(lowest), g.let("second", g.sum(r.column(), limbs[1], r.carry(lowest), second))
+	lowest := g.let("lowest", g.sum(u.sum, limbs[0], first))
+	limbs[0], limbs[1] = u.low(lowest), g.let("second", g.sum(u.sum, limbs[1], u.carry(lowest), second))
 	g.pack(limbs)
 }
 
@@ -249,7 +256,7 @@ func (g *generator) leave() {
 		g.loop("i", 0, g.Lanes, func(int) {
 			t := make([]value, g.Limbs())
 			for j := range t {
-				t[j] = g.declare(fmt.Sprint("t", j), value{g.rows.column().name + "(" + g.stored("acc", j) + ")", g.invariant()})
+				t[j] = g.declare(fmt.Sprint("t", j), g.rows.start(g.words.widen(value{g.stored("acc", j), g.invariant()}), j == 0))
 			}
 			g.finish(t)
 		})

@@ -43,3 +43,19 @@ func TestIntervalsAreExact(t *testing.T) {
 		assert.Equal(t, between(lo, hi).String(), between(pair[0], pair[1]).times(between(pair[2], pair[3])).shifted(2).String())
 	}
 }
+
+func TestFloatColumnsStayWithinTheProof(t *testing.T) {
+	l := Layout{Bits: mostFloatLimbs*FloatWidth - 2, Unit: F64, Width: FloatWidth, Lanes: 1}
+	_, err := l.Generate()
+	require.NoError(t, err)
+	l.Bits++
+	_, err = l.Generate()
+	assert.ErrorContains(t, err, "not supported", "a column would be rounded too often")
+
+	var u floats
+	w, limb, products := new(writer), value{"x", unsigned(FloatWidth)}, 0
+	for c := u.start(value{}, true); w.err == nil; products++ {
+		c = u.addProduct(w, c, limb, limb)
+	}
+	assert.Equal(t, 30+32, products, "the bias and 2^79, in units of 2^74")
+}

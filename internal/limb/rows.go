@@ -16,8 +16,8 @@ type rows struct {
 	modulus []value // this lane's limbs; those that are zero are absent
 	inverse string  // -1/n mod 2^width
 	lanes   int
-	// exchangeLimb and exchangeColumn name the functions that read another lane's value.
-	exchangeLimb, exchangeColumn string
+	// exchangeLimb and exchangeWord name the functions that read another lane's value.
+	exchangeLimb, exchangeWord string
 }
 
 // schedule is the shape of the code for one product.
@@ -64,7 +64,7 @@ func (r rows) product(w *writer, a, b []value, s schedule) []value {
 		r.ripple(trial, r.scan(trial, a, b, s))
 		return trial.err == nil
 	}
-	if !safe(0) {
+	if _, canCarry := r.unit.(integers); canCarry && !safe(0) {
 		every := 1
 		for step := 32; step > 0; step /= 2 {
 			if every+step <= len(a) && safe(every+step) {
@@ -80,7 +80,7 @@ func (r rows) scan(w *writer, a, b []value, s schedule) []value {
 	k := len(a)
 	t := make([]value, k)
 	for j := range t {
-		t[j] = w.declare(fmt.Sprint("t", j), r.column().literal(0))
+		t[j] = w.declare(fmt.Sprint("t", j), r.start(value{}, j == 0))
 	}
 	bounds := s.bounds(k)
 	if len(bounds) <= k {
@@ -93,7 +93,7 @@ func (r rows) scan(w *writer, a, b []value, s schedule) []value {
 		if !s.square {
 			lo, hi = 0, k
 		}
-		w.block("", func() { r.row(w, t, a, w.let("x", value{x, b[i].interval}), lo, hi) })
+		w.block("", func() { r.row(w, t, a, w.let("x", r.factor(value{x, b[i].interval})), lo, hi) })
 	}
 	pending := 0 // rows since the last carry
 	makeRoom := func(rows int) {
@@ -156,69 +156,57 @@ func (r rows) scan(w *writer, a, b []value, s schedule) []value {
 
 // row adds x·a[lo..hi-1] + 2x·a[hi..] and q·n to the columns t, and moves them down by one.
 func (r rows) row(w *writer, t, a []value, x value, lo, hi int) {
-	k, column := len(a), r.column()
-	terms := make([][]value, k+1)
-	add := func(name string, j int, a, b value) {
-		low, high := r.unit.product(w, fmt.Sprint(name, j), a, b)
-		terms[j], terms[j+1] = append(terms[j], low), append(terms[j+1], high)
-	}
-	end := func(j int) {
-		first, last := r.ends()
-		terms[j], terms[k] = append(terms[j], first), append(terms[k], last)
-	}
-	twice := x
+	k, twice := len(a), x
 	if hi < k {
-		twice = w.let("twice", value{"x + x", x.plus(x.interval)})
+		twice = w.let("twice", r.doubled(x))
 	}
-	factor := func(j int) value {
-		if j < hi {
-			return x
+	withA := func(j int) value {
+		switch {
+		case j < lo:
+			return t[j]
+		case j < hi:
+			return r.addProduct(w, t[j], a[j], x)
 		}
-		return twice
+		return r.addProduct(w, t[j], a[j], twice)
 	}
 
-	end(lo)
-	if lo == 0 {
-		add("p", 0, a[0], x)
-	}
-	lowest := w.let("c", w.sum(column, append([]value{t[0]}, terms[0]...)...))
+	lowest := w.let("c", withA(0))
 	q := r.quotient(lowest, r.inverse)
 	if r.lanes > 1 {
 		q.expr = r.exchangeLimb + "(" + q.expr + ", 0u)"
 	}
-	q, terms[0] = w.let("q", q), []value{lowest}
-	end(0)
-	add("m", 0, r.modulus[0], q)
-	lowest = w.let("d", w.sum(column, terms[0]...))
-	terms[1] = append(terms[1], r.carry(lowest))
+	q = w.let("q", r.factor(q))
+	lowest = w.let("d", r.addProduct(w, lowest, r.modulus[0], q))
+	var passed value
 	if r.lanes > 1 { // lane 0's limb is zero, so the top lane may take it
-		low := r.low(lowest)
-		low.expr = fmt.Sprintf("%s(%s, (lane + 1u) %% %du)", r.exchangeColumn, low.expr, r.lanes)
-		terms[k] = append(terms[k], w.let("passed", low))
+		passed = r.low(lowest)
+		passed.expr = fmt.Sprintf("%s(%s, (lane + 1u) %% %du)", r.exchangeWord, passed.expr, r.lanes)
+		passed = w.let("passed", passed)
 	}
 	for j := 1; j < k; j++ {
-		if j >= lo {
-			add("p", j, a[j], factor(j))
-		}
+		column := withA(j)
 		if r.modulus[j].expr != "" {
-			add("m", j, r.modulus[j], q)
+			column = r.addProduct(w, column, r.modulus[j], q)
 		}
-		w.set(&t[j-1], w.sum(column, append([]value{t[j]}, terms[j]...)...))
+		if j == 1 {
+			column = r.addCarry(w, column, lowest, r.lanes == 1)
+		}
+		w.set(&t[j-1], column)
 	}
-	w.set(&t[k-1], w.sum(column, terms[k]...))
+	w.set(&t[k-1], r.start(passed, false))
 }
 
-// relieve moves each column's carry up by one place, all at once.
+// relieve moves each integer column's carry up by one place, all at once.
 func (r rows) relieve(w *writer, t []value) {
 	for j := len(t) - 1; j >= 0; j-- {
-		kept, incoming := t[j], value{}
+		column := t[j]
 		if j < len(t)-1 {
-			kept = r.low(kept)
+			column = r.low(column)
 		}
 		if j > 0 {
-			incoming = r.carry(t[j-1])
+			column = r.addCarry(w, column, t[j-1], false)
 		}
-		w.set(&t[j], w.sum(r.column(), kept, incoming))
+		w.set(&t[j], column)
 	}
 }
 
@@ -226,7 +214,7 @@ func (r rows) relieve(w *writer, t []value) {
 func (r rows) ripple(w *writer, t []value) []value {
 	limbs := slices.Clone(t)
 	for j := range len(t) - 1 {
-		w.set(&limbs[j+1], w.sum(r.column(), limbs[j+1], r.carry(limbs[j])))
+		w.set(&limbs[j+1], r.addCarry(w, limbs[j+1], limbs[j], false))
 		limbs[j] = r.low(limbs[j])
 	}
 	return limbs

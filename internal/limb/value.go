@@ -189,13 +189,18 @@ func construct(typeName string, parts []value) string {
 // Split cuts a big-endian number into n limbs of up to 32 bits, in constant time.
 func Split(x []byte, width, n int) []uint32 {
 	limbs := make([]uint32, n)
+	eachLimb(x, width, n, func(j int, limb uint64) { limbs[j] = uint32(limb) })
+	return limbs
+}
+
+// eachLimb passes the n lowest limbs of a big-endian number to f. They have up to 56 bits.
+func eachLimb(x []byte, width, n int, f func(j int, limb uint64)) {
 	var window uint64
 	for j, held, next := 0, 0, len(x)-1; j < n; j++ {
 		for ; held < width && next >= 0; held, next = held+8, next-1 {
 			window |= uint64(x[next]) << held
 		}
-		limbs[j] = uint32(window & (1<<width - 1))
+		f(j, window&(1<<width-1))
 		window, held = window>>width, held-width
 	}
-	return limbs
 }

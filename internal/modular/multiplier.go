@@ -30,6 +30,8 @@ type Multiplier struct {
 	products [2]int
 	unit     limb.Unit
 	overhead int // instructions for each of those
+	// layout is set for multipliers in registers.
+	layout limb.Layout
 	// bases is set for RNS.
 	bases func() (*residueTables, error)
 }
@@ -54,13 +56,22 @@ func (m *Multiplier) entries() int { return max(16, 1<<m.Window) }
 func (m *Multiplier) build(group int, constants shader.Constants, generate func() (string, error), files ...string) *Multiplier {
 	m.Window, m.excess = cmp.Or(m.Window, 4), max(m.excess, 1)
 	all := shader.Constants{"CELLS": m.cells(), "LANES": m.lanes, "LIMBS": m.limbs, "WIDTH": m.width,
-		"ENTRIES": m.entries(), "SCAN": 1 + 3*shader.Flag(m.cells() <= 4), "CONVERTS": shader.Flag(m.bases != nil)}
+		"ENTRIES": m.entries(), "ENTRY_CELLS": m.cells(), "SCAN": 1, "LIST": m.layout.UniformWords() / 4, "CONVERTS": shader.Flag(m.bases != nil)}
+	entries := "power/entries_plain"
+	switch { // a scan takes as many entries at a time as there are registers for
+	case m.unit == limb.F64:
+		entries, all["ENTRY_CELLS"], all["SCAN"] = "power/entries_packed", (m.limbs+(m.limbs+4)/5+3)/4, 4
+	case m.cells() <= 4:
+		all["SCAN"] = 4
+	case m.cells() == 5:
+		all["SCAN"] = 2
+	}
 	if m.inMemory() {
 		all["ENTRIES"] = 1
 	}
 	maps.Copy(all, constants)
 	m.kernel = shader.Module{Name: fmt.Sprintf("power-%d-%s", m.Bits, m.Name), Group: group, Constants: all, Generate: generate,
-		Files: append(files, "power/slots", "power/power")}.Kernel()
+		Files: append(files, "power/slots", entries, "power/power")}.Kernel()
 	return m
 }
 
@@ -77,19 +88,24 @@ func integerUnit(t job.Target) limb.Unit {
 func InRegisters(t job.Target, l limb.Layout, shuffle bool, window int) *Multiplier {
 	m := &Multiplier{Name: fmt.Sprintf("%s-%dx%dx%d-s%d-m%d-w%d", l.Unit, l.Lanes, l.Limbs(), l.Width, l.SquareSegments, l.MultiplySegments, window), Window: window,
 		Bits: l.Bits, width: l.Width, limbs: l.Limbs(), lanes: l.Lanes, cellBits: l.CellBits(),
-		products: [2]int{l.Products(false), l.Products(true)}, unit: l.Unit, overhead: 2}
-	if l.Unit == limb.F64 { // two multiply-adds and a subtraction
-		m.products = [2]int{3 * m.products[0], 3 * m.products[1]}
-	}
+		products: [2]int{l.Products(false), l.Products(true)}, unit: l.Unit, overhead: 2, layout: l}
+	group, files := 64, []string{"runner/thread_per_item"}
 	switch {
+	case l.Shared:
+		m.Name += "-shared"
 	case l.Lanes == 1:
-		return m.build(64, nil, l.Generate, "runner/thread_per_item")
 	case shuffle:
 		m.Name += "-shuffle"
-		return m.build(max(l.Lanes, 64>>(3*shader.Flag(t.Software))), nil, l.Generate, "runner/lanes_subgroup")
+		group, files = max(l.Lanes, 64>>(3*shader.Flag(t.Software))), []string{"runner/lanes_subgroup"}
+	default:
+		m.Name += "-workgroup"
+		group, files = groupOf(t, l.Lanes, 32), []string{"runner/lanes_workgroup", "runner/exchange_workgroup"}
 	}
-	m.Name += "-workgroup"
-	return m.build(groupOf(t, l.Lanes, 32), nil, l.Generate, "runner/lanes_workgroup", "runner/exchange_workgroup")
+	if l.Unit != limb.F64 {
+		return m.build(group, nil, l.Generate, files...)
+	}
+	m.overhead = 4
+	return m.build(group, shader.Constants{"SUBNORMALS": shader.Flag(t.Subnormals)}, l.Generate, append(files, "power/floats")...)
 }
 
 // groupOf sizes a workgroup whose threads meet at barriers. Its idle items work on padding,

@@ -13,53 +13,79 @@ import (
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
-// TestLimbPatterns drives multipliers with chosen limbs: with R mod m in place of R², a base
-// enters the squarings as it is. It takes the layouts that a GPU gets on any adapter.
-func TestLimbPatterns(t *testing.T) {
+// gpuMultipliers returns the layouts that a GPU gets, or a sample of them on a software adapter.
+func gpuMultipliers(t *testing.T) map[*modular.Multiplier]bool {
 	target := Target(t)
 	software := target.Software
 	target.Software = false
-	var multipliers []*modular.Multiplier
+	shared := map[*modular.Multiplier]bool{}
 	sizes := []int{256, 512, 768, 1024, 1536, 2048, 3072, 4096, 6144, 8192}
 	if !Full(Adapter(t)) {
 		sizes = []int{256}
-		if target.Float64 {
-			multipliers = append(multipliers, modular.InRegisters(target, limb.Layout{Bits: 1024, Unit: limb.F64, Width: limb.FloatWidth, Lanes: 4, SquareSegments: 6}, true, 4))
+		if target.Float64 { // the fullest columns, in one lane and in several
+			floats := limb.Layout{Bits: 1024, Unit: limb.F64, Width: limb.FloatWidth, Lanes: 1, SquareSegments: 2, Shared: true}
+			shared[modular.InRegisters(target, floats, true, 3)] = true
+			floats.Bits, floats.Lanes, floats.Shared = 1536, 2, false
+			shared[modular.InRegisters(target, floats, true, 3)] = false
 		}
-		multipliers = append(multipliers, modular.InRegisters(target, limb.Layout{Bits: 512, Unit: limb.U32, Width: 14, Lanes: 2, SquareSegments: 3, Unroll: 2}, false, 4))
+		shared[modular.InRegisters(target, limb.Layout{Bits: 512, Unit: limb.U32, Width: 14, Lanes: 2, SquareSegments: 3, Unroll: 2}, false, 4)] = false
 	}
+	seen := map[string]bool{}
 	for _, bits := range sizes {
-		for _, method := range []string{job.Serial, job.Cooperative, job.RNS} {
-			variants, _ := modular.Shape{Bits: bits}.Variants(target, method)
-			for _, v := range variants {
-				if !software || bits <= 1024 { // larger ones need wider subgroups
-					multipliers = append(multipliers, v.Plan.(*modular.Multiplier))
+		for _, shape := range []modular.Shape{{Bits: bits}, {Bits: bits, Shared: true}} {
+			for _, method := range []string{job.Serial, job.Cooperative, job.RNS} {
+				variants, _ := shape.Variants(target, method)
+				for _, v := range variants {
+					m := v.Plan.(*modular.Multiplier)
+					if !seen[m.Kernel().Name] && (!software || bits <= 1024) { // larger ones need wider subgroups
+						seen[m.Kernel().Name], shared[m] = true, shape.Shared
+					}
 				}
 			}
 		}
 	}
-	for _, m := range multipliers {
+	return shared
+}
+
+// TestLimbPatterns drives multipliers with chosen limbs: with R mod m in place of R², a base
+// enters the squarings as it is.
+func TestLimbPatterns(t *testing.T) {
+	for m, shared := range gpuMultipliers(t) {
 		t.Run(fmt.Sprint(m.Bits, "-", m.Name), func(t *testing.T) {
 			t.Parallel()
-			r, b := NewRandom(t), modular.NewBuilder(target.Wide)
-			radix := new(big.Int).SetBytes(b.Radix(m))
-			var cases [][3]*big.Int
+			r := NewRandom(t)
+			var cases [][2]*big.Int
 			for _, modulus := range []*big.Int{Power(m.Bits, -1), Power(m.Bits-1, 1), big.NewInt(3), Power(m.Bits/2, -1), r.Exact(m.Bits), new(big.Int).SetBit(r.Runs(m.Bits), 0, 1)} {
 				for _, x := range []*big.Int{new(big.Int), big.NewInt(1), Int(modulus, -1), modulus, Power(m.Bits, -1), Power(m.Bits-1, 0), r.Runs(m.Bits), r.Runs(m.Bits)} {
-					cases = append(cases, [3]*big.Int{modulus, x, new(big.Int).Mod(radix, modulus)})
+					cases = append(cases, [2]*big.Int{modulus, x})
+				}
+				if shared {
+					checkPowers(t, m, cases)
+					cases = nil
 				}
 			}
-			add := func(k int) job.Num {
-				return b.Add(job.Operand{Size: m.Bits / 8, At: func(i int) []byte { return cases[i][k].Bytes() }})
-			}
-			x := add(1)
-			b.Output = b.Power(m, modular.SlidingVarTime([]byte{5}), modular.Term{Modulus: modular.Modulus{Num: add(0), RadixSquared: add(2)}, Base: x, Factor: x})[0]
-			out := RunJob(t, b.Job, len(cases))
-			for i, c := range cases {
-				want := new(big.Int).Exp(new(big.Int).ModInverse(radix, c[0]), big.NewInt(5), c[0])
-				want.Mul(want, new(big.Int).Exp(c[1], big.NewInt(6), c[0])).Mod(want, c[0])
-				require.Equal(t, want.FillBytes(make([]byte, m.Bits/8)), out.At(i), "%#x mod %#x", c[1], c[0])
+			if !shared {
+				checkPowers(t, m, cases)
 			}
 		})
+	}
+}
+
+// checkPowers takes pairs of a modulus and a number x, and checks x^6 / R^5.
+func checkPowers(t *testing.T, m *modular.Multiplier, cases [][2]*big.Int) {
+	b := modular.NewBuilder(Target(t).Wide)
+	radix := new(big.Int).SetBytes(b.Radix(m))
+	add := func(number func(i int) *big.Int) job.Num {
+		return b.Add(job.Operand{Size: m.Bits / 8, At: func(i int) []byte { return number(i).Bytes() }})
+	}
+	x := add(func(i int) *big.Int { return cases[i][1] })
+	modulus := modular.Modulus{Value: cases[0][0].Bytes(), Num: add(func(i int) *big.Int { return cases[i][0] }),
+		RadixSquared: add(func(i int) *big.Int { return new(big.Int).Mod(radix, cases[i][0]) })}
+	b.Output = b.Power(m, modular.SlidingVarTime([]byte{5}), modular.Term{Modulus: modulus, Base: x, Factor: x})[0]
+	out := RunJob(t, b.Job, len(cases))
+	for i, c := range cases {
+		want := new(big.Int).Exp(new(big.Int).ModInverse(radix, c[0]), big.NewInt(5), c[0])
+		want.Mul(want, new(big.Int).Exp(c[1], big.NewInt(6), c[0])).Mod(want, c[0])
+		require.Equal(t, want.FillBytes(make([]byte, m.Bits/8)), out.At(i), "%#x mod %#x", c[1], c[0])
 	}
 }

@@ -17,6 +17,8 @@ type Modulus struct {
 	job.Num
 	// RadixSquared is R² mod m.
 	RadixSquared job.Num
+	// Value is the modulus itself, if all items share it.
+	Value []byte
 }
 
 // Radix returns m's Montgomery radix R, big-endian.
@@ -44,7 +46,7 @@ func (b *Builder) Modulus(m *Multiplier, o job.Operand) Modulus {
 	}
 	squared := RadixSquared(b.Radix(m), o.At(0))
 	defer clear(squared)
-	return Modulus{Num: b.Add(o), RadixSquared: b.Constant(squared)}
+	return Modulus{Num: b.Add(o), RadixSquared: b.Constant(squared), Value: o.At(0)}
 }
 
 // Prepare finds R² on the GPU, for an odd modulus that is already in the job.
@@ -62,12 +64,17 @@ type Term struct {
 
 // Power computes one term, or two of one shape side by side.
 func (b *Builder) Power(m *Multiplier, s Schedule, terms ...Term) []job.Num {
+	if m.layout.Shared && len(terms) == 2 { // a dispatch has one uniform modulus
+		return append(b.Power(m, s, terms[0]), b.Power(m, s, terms[1])...)
+	}
 	power := job.Step{Kernel: m.kernel, Lanes: m.lanes, Units: s.moves - s.tableMoves,
 		Args: []uint32{s.mode, uint32(s.width), uint32(s.moves), 0, uint32(s.tableMoves)}}
 	if m.bases != nil {
 		power.Table, power.Args[3] = b.tables(m).table, b.Flag(job.ErrAgain)
 	}
-	power.Uniform = b.AddUniform(s.list)
+	modulus := m.layout.Uniform(terms[0].Modulus.Value)
+	defer clear(modulus)
+	power.Uniform = b.AddUniform(modulus, s.list)
 	products := s.multiplications*m.products[0] + s.squarings*m.products[1]
 	power.Cost = m.overhead * products / power.Units
 	if b.Multiplier == "" || b.Multiplier == string(m.unit) {

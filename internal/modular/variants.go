@@ -25,8 +25,9 @@ func Class(n int) int {
 
 // Shape is what the choice of a multiplier depends on.
 type Shape struct {
-	Bits int  // the size class
-	P224 bool // every modulus is P224
+	Bits   int  // the size class
+	Shared bool // all items have one modulus
+	P224   bool // and that is P224
 }
 
 // Variants lists the ways in which a method can exponentiate. Each Plan is a *Multiplier.
@@ -87,8 +88,8 @@ func (s Shape) contenders(t job.Target) (list []job.Variant) {
 	if s.Bits <= 512 {
 		list = append(list, s.serial(t)...)
 	}
-	if s.Bits == 1024 && t.Float64 {
-		list = append(list, s.floats(t, job.Serial, 1))
+	if s.Bits > 512 && s.floatLanes() == 1 && t.Float64 {
+		list = append(list, s.floats(t, 1))
 	}
 	if s.Bits >= 512 {
 		list = append(list, s.cooperative(t)...)
@@ -115,19 +116,25 @@ func (s Shape) integers(t job.Target, lanes int) limb.Layout {
 	return l
 }
 
-// floats returns a variant on 64-bit floats. Most GPUs have few of those, so it is a trial. Its
-// code is five times as long for each product, and must stay in the instruction cache.
-func (s Shape) floats(t job.Target, method string, lanes int) job.Variant {
-	l := limb.Layout{Bits: s.Bits, Unit: limb.F64, Width: limb.FloatWidth, Lanes: lanes, SquareSegments: 3, MultiplySegments: 1}
-	if l.Limbs() <= 12 {
-		l.SquareSegments = l.Limbs()
+// floatLanes returns the fewest lanes whose float limbs fit in registers. A shared modulus takes none.
+func (s Shape) floatLanes() int {
+	if s.Bits <= 768+256*shader.Flag(s.Shared) {
+		return 1
 	}
-	if l.Limbs() <= 8 || s.Bits <= 512 {
-		l.MultiplySegments = l.Limbs()
-	}
-	window := s.window()
+	return s.lanesFor(768)
+}
+
+// floats returns a variant on 64-bit floats. Most GPUs have few of those, so it is a trial. Only
+// the square is straight code, so that both products stay in the instruction cache.
+func (s Shape) floats(t job.Target, lanes int) job.Variant {
+	l := limb.Layout{Bits: s.Bits, Unit: limb.F64, Width: limb.FloatWidth, Lanes: lanes, MultiplySegments: 1, Shared: s.Shared && lanes == 1}
+	l.SquareSegments, l.Unroll = l.Limbs(), 2+l.Limbs()%2
+	method, window := job.Cooperative, s.window()
 	if lanes == 1 {
-		window = 3 // with so many items in flight, a larger table is bound by memory
+		method = job.Serial
+	}
+	if l.Limbs() > 14 && lanes <= 2 {
+		window = 3 // few threads fit, and they cannot hide the wait for a larger table
 	}
 	v := variant(method, InRegisters(t, l, true, window))
 	v.Trial = true
@@ -142,8 +149,8 @@ func (s Shape) serial(t job.Target) []job.Variant {
 		return []job.Variant{variant(job.Serial, inLoops(t, s.Bits))}
 	}
 	list := []job.Variant{variant(job.Serial, InRegisters(t, s.integers(t, 1), false, s.window()))}
-	if t.Float64 && !t.Software && s.Bits <= 1024 {
-		list = append(list, s.floats(t, job.Serial, 1))
+	if t.Float64 && !t.Software && s.floatLanes() == 1 {
+		list = append(list, s.floats(t, 1))
 	}
 	return list
 }
@@ -170,11 +177,8 @@ func (s Shape) cooperative(t job.Target) []job.Variant {
 		list = slices.Insert(list, 0, integers(many, t.Subgroups))
 		list[0].UpTo = 1 << 23 / s.Bits
 	}
-	if t.Subgroups && t.Float64 && !t.Software && s.Bits > 512 {
-		list = append(list, s.floats(t, job.Cooperative, few))
-		if s.Bits > 1024 && few*perLane == s.Bits { // twice the limbs in a lane halve the shuffles
-			list = append(list, s.floats(t, job.Cooperative, few/2))
-		}
+	if t.Subgroups && t.Float64 && !t.Software && s.Bits >= 1024 {
+		list = append(list, s.floats(t, s.lanesFor(768)))
 	}
 	if t.Subgroups { // the adapter's subgroups may be too narrow
 		list = append(list, integers(few, false))

@@ -21,7 +21,7 @@ var<private> modulus: Number;
 // promises only 8 KiB of private memory, so methods with long numbers set ENTRIES to 1, and
 // their table goes on in `vectors`.
 const PRIVATE_TABLE = ENTRIES > 1u;
-var<private> powers: array<Number, ENTRIES>;
+var<private> powers: array<Entry, ENTRIES>;
 
 // Load acc, square it, multiply it, store it. Slots may be NONE. All of it is public.
 struct Move {
@@ -54,15 +54,16 @@ fn fixed_move(i: u32, width: u32, moves: u32) -> Move {
     return Move(NONE, width, BY_DIGIT, NONE);
 }
 
+// The list follows the modulus, for methods that keep one in `uniforms`.
 fn listed_move(i: u32) -> Move {
-    let packed = uniforms[i / 4u][i % 4u];
+    let packed = uniforms[LIST + i / 4u][i % 4u];
     return Move(packed & 0xffu, (packed >> 8u) & 0xffu, (packed >> 16u) & 0xffu, packed >> 24u);
 }
 
 // factor = a slot. The address shows which.
 fn load(slot: u32) {
     if PRIVATE_TABLE && slot >= TABLE {
-        factor = powers[slot - TABLE];
+        factor = from_entry(powers[slot - TABLE]);
         return;
     }
     for (var c = 0u; c < CELLS; c++) { // unroll
@@ -73,7 +74,7 @@ fn load(slot: u32) {
 // A slot = acc.
 fn store(slot: u32) {
     if PRIVATE_TABLE && slot >= TABLE {
-        powers[slot - TABLE] = acc;
+        powers[slot - TABLE] = to_entry(acc);
         return;
     }
     for (var c = 0u; c < CELLS; c++) { // unroll
@@ -84,34 +85,36 @@ fn store(slot: u32) {
 // factor = powers[digit]. Unlike a slot, the digit may differ between a workgroup's threads.
 fn load_public(digit: u32) {
     if PRIVATE_TABLE {
-        factor = powers[digit];
+        factor = from_entry(powers[digit]);
     } else {
         load(TABLE + digit);
     }
 }
 
-// factor = powers[digit], in constant time: it reads every entry. SCAN divides their number.
+// factor = powers[digit], in constant time: it reads every entry. It waits for memory once for
+// every SCAN entries, which divides their number.
 fn load_secret(digit: u32, entries: u32) {
-    factor = Number();
+    var entry = Entry();
     for (var first = 0u; first < entries; first += SCAN) {
         for (var s = 0u; s < SCAN; s++) { // unroll
             let chosen = vec4(mask(first + s == digit));
-            for (var c = 0u; c < CELLS; c++) { // unroll
+            for (var c = 0u; c < ENTRY_CELLS; c++) { // unroll
                 if PRIVATE_TABLE {
-                    factor[c] |= powers[first + s][c] & chosen;
+                    entry[c] |= powers[first + s][c] & chosen;
                 } else {
-                    factor[c] |= vectors[row((TABLE + first + s) * CELLS + c, LANES)] & chosen;
+                    entry[c] |= vectors[row((TABLE + first + s) * CELLS + c, LANES)] & chosen;
                 }
             }
         }
     }
+    factor = from_entry(entry);
 }
 
 // Overwrites the table. A compiler cannot tell that the read at the end gives 0, and so has to
 // keep the writes.
 fn wipe(entries: u32) {
     for (var i = 0u; i < min(entries, ENTRIES); i++) {
-        powers[i] = Number();
+        powers[i] = Entry();
     }
     acc[0] |= powers[job.two - 2u][job.two - 2u];
 }

@@ -1,0 +1,11 @@
+// The table of powers holds numbers as they are.
+
+alias Entry = Number;
+
+fn to_entry(x: Number) -> Entry {
+    return x;
+}
+
+fn from_entry(e: Entry) -> Number {
+    return e;
+}

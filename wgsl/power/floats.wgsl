@@ -1,0 +1,95 @@
+// Column sums of 37-bit limbs, with one float and one 32-bit multiply-add for each product.
+//
+// A column stands for an integer V of up to 79 bits, and holds it twice: `rough` is V rounded,
+// and `low` is V mod 2^32, exactly. Together they give V as long as |rough - V| < 2^31.
+//
+// internal/limb checks two things: every value of a column has |V| < 2^79 - 2^53, and a lane has
+// at most 30 limbs. Doubles below 2^79 are at most 2^26 apart, so a rounding errs by at most 2^25.
+// A column is rounded when it starts, for two products in each of at most 30 rows, for one carry,
+// and once in high(). The carry is itself off by less than 2. The error is below 63·2^25 + 2 < 2^31.
+//
+// The proof takes the operations in the order written, with a fused multiply-add.
+
+struct Column {
+    rough: f64, // about V·SCALE
+    low: u32,
+}
+
+// What multiplies a whole row of limbs. `value` is exact, and scaled to suit as_float.
+struct Factor {
+    value: f64,
+    low: u32,
+}
+
+const RADIX = 0x1p37;
+const SCALE = 0x1p-174;
+
+// Sums only grow, so a column starts at -BIAS, which doubles their room. Every column but the
+// lowest also starts with BIAS/RADIX, which cancels the bias in the carry that it will get.
+const BIAS = 30 * RADIX * RADIX;
+const LOWEST_START = -BIAS;
+const START = BIAS / RADIX - BIAS;
+
+// A limb's own bits are the subnormal double limb·2^-1074. So one pair of registers serves both
+// multipliers. Software adapters flush subnormals to zero, and convert instead.
+fn as_float(limb: u64) -> f64 {
+    if SUBNORMALS != 0u {
+        return bitcast<f64>(limb);
+    }
+    return f64(limb);
+}
+
+// The double (2^52 + x)·unit, for x < 2^52 and a unit that is a power of two.
+fn marked(x: u64, unit: f64) -> f64 {
+    return bitcast<f64>(x | bitcast<u64>(0x1p52 * unit));
+}
+
+fn factor_of(limb: u64) -> Factor {
+    let unit = select(f64(SCALE), f64(0x1p900), SUBNORMALS != 0u);
+    return Factor(marked(limb, unit) - 0x1p52 * unit, u32(limb));
+}
+
+fn doubled(x: Factor) -> Factor {
+    return Factor(x.value + x.value, x.low + x.low);
+}
+
+// limb + start, for a start that is a multiple of 2^32.
+fn column_of(limb: u64, start: f64) -> Column {
+    return Column(marked(limb, SCALE) + (start - 0x1p52) * SCALE, u32(limb));
+}
+
+fn add_product(c: Column, limb: u64, x: Factor) -> Column {
+    return Column(fma(as_float(limb), x.value, c.rough), c.low + u32(limb) * x.low);
+}
+
+// Adding 1.5·2^52 units to a double rounds it to whole units, and leaves their number in the
+// low 51 bits, in two's complement.
+const ROUNDER = 0x1.8p52;
+
+// floor(V / 2^32), in the low 51 bits: it is the integer nearest to (rough - low) / 2^32. The
+// factor 4 only keeps a compiler from regrouping the sum.
+fn high(c: Column) -> u64 {
+    let difference = c.rough - marked(u64(c.low), SCALE);
+    return bitcast<u64>(fma(difference, 4, 4 * (ROUNDER * 0x1p32 + 0x1p52) * SCALE));
+}
+
+// V mod 2^64.
+fn word_of(c: Column) -> u64 {
+    return (high(c) << 32u) | u64(c.low);
+}
+
+// c + floor(below / RADIX).
+fn add_carry(c: Column, below: Column) -> Column {
+    return Column(fma(below.rough, 1 / RADIX, c.rough), c.low + u32(high(below) >> 5u));
+}
+
+// The same, where RADIX divides `below`.
+fn add_whole_carry(c: Column, below: Column) -> Column {
+    let quotient = bitcast<u64>(below.rough + ROUNDER * RADIX * SCALE);
+    return Column(fma(below.rough, 1 / RADIX, c.rough), c.low + u32(quotient));
+}
+
+// floor(V / RADIX) for the top column, without its bias.
+fn top_carry(c: Column) -> u64 {
+    return ((high(c) + u64(BIAS / 0x1p32)) >> 5u) & 0x1ffffffffffflu;
+}
