@@ -136,9 +136,9 @@ func (c *benchCmd) report(s *session, r bench.Result) error {
 }
 
 func (c *benchCmd) timing(s *session, runner *bench.Runner) error {
-	const layout = "%-30s %-32s %10v %10v %8v  %s\n"
+	const layout = "%-30s %-32s %6v %10v %10v %8v  %s\n"
 	if !c.JSON {
-		s.printf("\n"+layout, "SECRET", "KERNEL", "FIXED MS", "RANDOM MS", "T", "VERDICT")
+		s.printf("\n"+layout, "SECRET", "KERNEL", "BATCH", "FIXED MS", "RANDOM MS", "T", "VERDICT")
 	}
 	var outcome error
 	err := runner.Timing(s.ctx, c.Timing, func(leak bench.Leak) error {
@@ -150,7 +150,7 @@ func (c *benchCmd) timing(s *session, runner *bench.Runner) error {
 			return json.NewEncoder(s.stdout).Encode(leak)
 		}
 		verdict := map[bool]string{true: "differs", false: "no difference seen"}[differs] + map[bool]string{true: " (the control)"}[leak.Control]
-		s.printf(layout, leak.Secret, leak.Kernel, fmt.Sprintf("%.4f", leak.FixedMS), fmt.Sprintf("%.4f", leak.RandomMS), fmt.Sprintf("%.1f", leak.T), verdict)
+		s.printf(layout, leak.Secret, leak.Kernel, leak.Batch, fmt.Sprintf("%.4f", leak.FixedMS), fmt.Sprintf("%.4f", leak.RandomMS), fmt.Sprintf("%.1f", leak.T), verdict)
 		return s.stdout.err
 	})
 	return cmp.Or(err, outcome)

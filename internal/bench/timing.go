@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	stdrsa "crypto/rsa"
+	"fmt"
 	"math"
 	mathrand "math/rand/v2"
 	"slices"
@@ -23,6 +24,7 @@ type Leak struct {
 	Secret  string  `json:"secret"`
 	Method  string  `json:"method"`
 	Kernel  string  `json:"kernel"`
+	Batch   int     `json:"batch"`
 	Samples int     `json:"samples"`
 	FixedMS float64 `json:"fixed_ms"`
 	// RandomMS and FixedMS are the mean kernel times of the two classes, and T is Welch's t.
@@ -35,51 +37,75 @@ type Leak struct {
 // LeakThreshold is the usual |t| above which two classes are taken to differ.
 const LeakThreshold = 4.5
 
-// Timing compares kernel times for a fixed secret, 1, and for random ones, in random order.
-func (r *Runner) Timing(ctx context.Context, samples int, report func(Leak) error) error {
+// secretTest is an operation on secrets of one size.
+type secretTest struct {
+	secret      string
+	items, size int
+	methods     []string
+	run         func(ctx context.Context, dev *device.Device, secrets *device.Batch) error
+}
+
+func (r *Runner) secretTests(ctx context.Context) ([]secretTest, error) {
 	const items = 32
 	private, err := keyOnce("rsa2048", func() (*stdrsa.PrivateKey, error) { return stdrsa.GenerateKey(rand.Reader, 2048) })
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var points, out device.Batch
 	if err := curve.P256().GenerateKeys(ctx, r.inputsDevice(), &out, &points, items); err != nil {
-		return err
+		return nil, err
 	}
-	bases, moduli := randomBatch(items, 128), device.Repeat(private.Primes[0].Bytes(), items)
-	type operation func(ctx context.Context, dev *device.Device, secrets *device.Batch) error
-	var secrets *device.Batch
+	prime := private.Primes[0].Bytes()
+	exponents := func(n int, modulus []byte, methods ...string) secretTest {
+		bases := randomBatch(n, len(modulus))
+		return secretTest{fmt.Sprintf("modexp-%d exponent", 8*len(modulus)), n, len(modulus), methods, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
+			return field.Exp(ctx, dev, &out, bases, s, device.Repeat(modulus, n))
+		}}
+	}
+	random, moduli := randomBatch(items, len(prime)), device.Repeat(prime, items)
+	var ciphertexts *device.Batch
 	raw := bindOnce(func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) })(
-		func(ctx context.Context, key *rsa.Key) error { return key.RawPrivate(ctx, &out, secrets) })
-	for _, test := range []struct {
-		secret  string
-		size    int
-		methods []string
-		run     operation
-	}{
-		{"modexp-1024 exponent", 128, []string{"serial", "cooperative", "rns"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
-			return field.Exp(ctx, dev, &out, bases, s, moduli)
+		func(ctx context.Context, key *rsa.Key) error { return key.RawPrivate(ctx, &out, ciphertexts) })
+	tests := []secretTest{
+		exponents(items, prime, "serial", "cooperative", "rns"),
+		{"modexp-1024 base", items, len(prime), []string{"serial"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
+			for i := range items {
+				s.At(i)[len(prime)-1] &^= 1 // the fixed base is 0, whose limbs are zeros and not subnormals
+			}
+			return field.Exp(ctx, dev, &out, s, random, moduli)
 		}},
-		{"rsa-2048 ciphertext", 256, []string{"serial", "rns"}, func(ctx context.Context, dev *device.Device, _ *device.Batch) error { return raw(ctx, dev) }},
-		{"p256-ecdh scalar", 32, []string{"window", "ladder", "ladder7", "jacobian"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
+		{"rsa-2048 ciphertext", items, 256, []string{"serial", "rns"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
+			ciphertexts = s
+			return raw(ctx, dev)
+		}},
+		{"p256-ecdh scalar", items, 32, []string{"window", "ladder", "ladder7", "jacobian"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
 			return curve.P256().ECDH(ctx, dev, &out, s, &points)
 		}},
-		{"p256-pubkey scalar", 32, []string{"window"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
+		{"p256-pubkey scalar", items, 32, []string{"window"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
 			return curve.P256().PublicKeys(ctx, dev, &out, s)
 		}},
-		{controlName, 128, []string{"serial"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
-			s.At(0)[0] |= 0x80 // both classes have one length, and differ in weight alone
-			return field.ExpVarTime(ctx, dev, &out, bases, device.Repeat(s.At(0), items), moduli)
-		}},
-	} {
-		secrets = randomBatch(items, test.size)
+	}
+	if r.Device.Info().Kind == device.Hardware { // the variants that win only on a full GPU
+		tests = append(tests, exponents(32768, prime, "auto"), exponents(8192, private.N.Bytes(), "auto"))
+	}
+	return append(tests, secretTest{controlName, items, len(prime), []string{"serial"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
+		s.At(0)[0] |= 0x80 // both classes have one length, and differ in weight alone
+		return field.ExpVarTime(ctx, dev, &out, random, device.Repeat(s.At(0), items), moduli)
+	}}), nil
+}
+
+// Timing compares kernel times for a fixed secret, 1, and for random ones, in random order.
+func (r *Runner) Timing(ctx context.Context, samples int, report func(Leak) error) error {
+	tests, err := r.secretTests(ctx)
+	for _, test := range tests {
+		secrets := randomBatch(test.items, test.size)
 		for _, method := range test.methods {
 			dev, err := r.Device.WithMethod(method)
 			if err != nil {
 				return err
 			}
 			leak, err := timeClasses(ctx, dev, samples, secrets, func(ctx context.Context) error { return test.run(ctx, dev, secrets) })
-			leak.Secret, leak.Control = test.secret, test.secret == controlName
+			leak.Secret, leak.Batch, leak.Control = test.secret, test.items, test.secret == controlName
 			if err == nil {
 				err = report(leak)
 			}
@@ -88,7 +114,7 @@ func (r *Runner) Timing(ctx context.Context, samples int, report func(Leak) erro
 			}
 		}
 	}
-	return nil
+	return err
 }
 
 const controlName = "modexp-1024-vartime exponent"

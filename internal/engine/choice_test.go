@@ -35,6 +35,12 @@ func TestChoiceFollowsTimingsOnceThereAreAny(t *testing.T) {
 	assert.Equal(t, []string{"spare", "spare", "spare"}, choices())
 }
 
+func TestADisturbedTimingIsMendedByALargerBatch(t *testing.T) {
+	const ms = time.Millisecond
+	p := profile{}.with(timing{1, ms}).with(timing{32, 9 * ms}).with(timing{64, 2 * ms})
+	assert.Equal(t, profile{{1, ms}, {32, 2 * ms}, {64, 2 * ms}}, p)
+}
+
 func TestSlicesShrinkOnASlowAdapter(t *testing.T) {
 	p := newPace(false)
 	p.observe(1e6, 256, 2*time.Second, true)

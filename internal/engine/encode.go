@@ -93,7 +93,11 @@ func (s *stream) encode(ctx context.Context, c *chunk) error {
 		return err
 	}
 	for i, step := range j.Steps {
-		if err := e.step(ctx, step, i == s.main); err != nil {
+		err := e.step(ctx, step, i == s.main)
+		if err == nil && i == s.main && e.isSmall() {
+			err = e.flush(ctx)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -111,6 +115,12 @@ func (s *stream) encode(ctx context.Context, c *chunk) error {
 		e.commands = append(e.commands, gpu.Clear{Range: uniforms})
 	}
 	return e.flush(ctx)
+}
+
+// isSmall reports whether the whole call leaves a GPU mostly idle, so that latency is what counts.
+// The main step then starts at once, and hides the encoding of the rest.
+func (e *encoder) isSmall() bool {
+	return !e.q.Info.Software && e.count == e.items && 4*e.groups <= e.pace.wave
 }
 
 func (e *encoder) copy(from, to gpu.Range) {

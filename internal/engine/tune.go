@@ -17,6 +17,14 @@ type timing struct {
 	time  time.Duration
 }
 
+// with adds the timing of a larger batch. Noise only adds time, so none before it is longer.
+func (p profile) with(t timing) profile {
+	for i := range p {
+		p[i].time = min(p[i].time, t.time)
+	}
+	return append(p, t)
+}
+
 // at predicts the time for n items. Past the last timing, which fills the GPU, it is proportional.
 func (p profile) at(n int) time.Duration {
 	for i, hi := range p {
@@ -54,10 +62,8 @@ func (f *family) timeVariants(ctx context.Context) {
 	for _, v := range contenders {
 		f.prepare(v)
 	}
-	for _, v := range contenders {
-		if f.prepare(v).wait(ctx) != nil {
-			continue
-		}
+	// Timings wait for all the compiles, which would disturb them.
+	for _, v := range slices.DeleteFunc(contenders, func(v *variant) bool { return f.prepare(v).wait(ctx) != nil }) {
 		if p, err := f.measure(ctx, v); err == nil {
 			f.mu.Lock()
 			v.profile = p
@@ -71,14 +77,14 @@ func (f *family) timeVariants(ctx context.Context) {
 func (f *family) measure(ctx context.Context, v *variant) (profile, error) {
 	const (
 		mostItems  = 1 << 19
-		noisy      = 8 * time.Millisecond // shorter runs are repeated, and do not end the series
+		noisy      = 8 * time.Millisecond // shorter runs get a third try, and do not end the series
 		longEnough = 60 * time.Millisecond
 	)
 	sample := f.Sample(false)
 	var last *stream
 	timed := func(n int) (timing, error) {
 		best := timing{items: n}
-		for try := 0; try == 0 || try < 3 && best.time < noisy; try++ {
+		for try := 0; try < 2 || try < 3 && best.time < noisy; try++ { // the first may have to allocate
 			j, err := sample.Build(v.Variant)
 			if err != nil {
 				return best, err
@@ -101,7 +107,7 @@ func (f *family) measure(ctx context.Context, v *variant) (profile, error) {
 		if err != nil {
 			return nil, err
 		}
-		p = append(p, t)
+		p = p.with(t)
 		// A part of a wave would understate the throughput, so the series ends on whole ones.
 		full := last.waveKnown && n%last.wave == 0
 		if n >= mostItems || full && (t.time > longEnough || n >= 4*last.wave && t.time > noisy) || t.time > 4*max(longEnough, p[0].time) {

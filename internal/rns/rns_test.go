@@ -21,7 +21,7 @@ const oneExtension = `
 fn run() {
     let s = job.args[0].x;
     let method = job.args[0].y;
-    let x = vec2(word(operand(0u), lane), word(operand(0u), LANES));
+    let x = vec2(mul_mod(word(operand(0u), lane), scale(method, base(s)), base(s).prime), word(operand(0u), LANES));
     set_word(operand(1u), lane, extend(method, true, x, s, base(s), column(matrix_of(method, s)), base(1u - s).prime).x);
 }`
 

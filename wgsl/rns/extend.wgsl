@@ -137,15 +137,21 @@ fn matrix_of(method: u32, s: u32) -> u32 {
     return select(COFACTORS, PREFIXES, method == MIXED_RADIX) + s;
 }
 
-// x, from its residue in base s, as (residue in the other base, x mod 2^32). The second half
-// is right only if `redundant` is set. Shenoy and Kumaresan's extension needs it as an input,
-// and is then exact for every x < S. Bajard's leaves alpha out, and gives x + alpha·S.
+// What a residue must be multiplied by before it is extended. Callers merge that into a
+// constant of their own.
+fn scale(method: u32, source: Base) -> u32 {
+    return select(source.weight, 1u, method == MIXED_RADIX);
+}
+
+// x, from its scaled residue in base s, as (residue in the other base, x mod 2^32). The second
+// half is right only if `redundant` is set. Shenoy and Kumaresan's extension needs it as an
+// input, and is then exact for every x < S. Bajard's leaves alpha out, and gives x + alpha·S.
 // The weights are this lane's column of the method's matrix.
 fn extend(method: u32, redundant: bool, x: vec2<u32>, s: u32, source: Base, weights: Column, other_prime: u32) -> vec2<u32> {
     if method == MIXED_RADIX {
         publish_mixed_radix(x.x, s, source.prime);
     } else {
-        publish(mul_mod(x.x, source.weight, source.prime));
+        publish(x.x);
     }
     var low_word = 0u;
     if redundant {

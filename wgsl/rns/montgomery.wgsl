@@ -12,7 +12,8 @@ const KEEPS_REDUNDANT = SECOND_EXTENSION == SHENOY;
 
 var<private> a: Base;
 var<private> b: Base;
-var<private> minus_inverse: u32; // -1/m mod a_i
+var<private> minus_inverse: u32; // -1/m mod a_i, scaled for the first extension
+var<private> range_inverse: u32; // 1/A mod b_i, scaled for the second
 
 // Small bases leave room in registers for the two columns that every product needs.
 var<private> kept: array<Column, 2>;
@@ -47,7 +48,8 @@ fn prepare() {
         power = mul_mod(power, power, a.prime);
         power = mul_mod(power, select(1u, modulus[0].x, (((a.prime - 2u) >> (bit - 1u)) & 1u) == 1u), a.prime);
     }
-    minus_inverse = a.prime - power;
+    minus_inverse = mul_mod(a.prime - power, scale(FIRST_EXTENSION, a), a.prime);
+    range_inverse = mul_mod(a.range_inverse, scale(SECOND_EXTENSION, b), b.prime);
 }
 
 fn multiply() {
@@ -63,7 +65,8 @@ fn multiply() {
     if KEEPS_REDUNDANT {
         w.y = (x.z * y.z + q.y * m.z) * word_inverse(a.range_word);
     }
-    acc[0] = vec4(extend(SECOND_EXTENSION, KEEPS_REDUNDANT, w, B, b, weights(SECOND_EXTENSION, B), a.prime).x, w, 0u);
+    let scaled = vec2(mul_mod(sum, range_inverse, b.prime), w.y);
+    acc[0] = vec4(extend(SECOND_EXTENSION, KEEPS_REDUNDANT, scaled, B, b, weights(SECOND_EXTENSION, B), a.prime).x, w, 0u);
 }
 
 fn square() {
