@@ -46,24 +46,40 @@ func (f Field) split(x *big.Int) []uint32 {
 	return Split(x.Bytes(), f.Width, f.Limbs())
 }
 
-// digits returns the prime in digits of least magnitude.
-func (f Field) digits() []value {
+// digits returns sign times the prime, in digits of least magnitude.
+func (f Field) digits(sign int64) []value {
 	digits, carry := make([]value, f.Limbs()), int64(0)
 	for j, limb := range f.split(f.Prime) {
 		digit := int64(limb) + carry
 		carry = (digit + 1<<(f.Width-1)) >> f.Width
 		if digit -= carry << f.Width; digit != 0 {
-			digits[j] = i32.literal(digit)
+			digits[j] = i32.literal(sign * digit)
 		}
 	}
 	return digits
+}
+
+// reduction returns the rows of a product. They may as well reduce by -p, and do where that
+// ends in ones.
+func (f Field) reduction() rows {
+	sign, radix := int64(1), power(f.Width)
+	if f.split(f.Prime)[0] == 1 {
+		sign = -1
+	}
+	inverse := new(big.Int).Mul(f.Prime, big.NewInt(-sign))
+	inverse.ModInverse(inverse.Mod(inverse, radix), radix)
+	r := rows{unit: integers{i32, i32, f.Width}, modulus: f.digits(sign), inverse: i32.literal(inverse.Int64()).expr, endsInOnes: inverse.Int64() == 1, lanes: 1}
+	if f.Wide {
+		r.unit = integers{i32, i64, f.Width}
+	}
+	return r
 }
 
 // Products returns how many limb products a square or a multiplication takes. The reduction's
 // count only where the digit is no power of two.
 func (f Field) Products(square bool) int {
 	total := f.schedule(square).products(f.Limbs())
-	for _, d := range f.digits() {
+	for _, d := range f.digits(1) {
 		if d.expr != "" && int(d.lo.TrailingZeroBits()) != d.lo.BitLen()-1 {
 			total += f.Limbs()
 		}
@@ -91,17 +107,13 @@ type fieldGenerator struct {
 
 // Generate writes the type Fe, its functions, and a constant for each named value.
 func (f Field) Generate(constants map[string]*big.Int) (string, error) {
-	n, digits := f.Limbs(), f.digits()
+	n, digits := f.Limbs(), f.digits(1)
 	if f.TopBits() < 1 || digits[n-1].expr == "" || digits[n-1].lo.Cmp(power(f.TopBits())) != 0 {
 		return "", fmt.Errorf("limbs of %d bits do not suit the prime %#x", f.Width, f.Prime)
 	}
 	top := int64(2)<<f.TopBits() + 2
 	g := &fieldGenerator{Field: f, writer: new(writer), bounds: append(slices.Repeat([]interval{unsigned(f.Width)}, n-1), between(-top, top))}
-	inverse := new(big.Int).ModInverse(new(big.Int).Neg(f.Prime), power(f.Width))
-	g.linear = rows{unit: integers{i32, i32, f.Width}, modulus: digits, inverse: i32.literal(inverse.Int64()).expr, lanes: 1}
-	if g.rows = g.linear; f.Wide {
-		g.rows.unit = integers{i32, i64, f.Width}
-	}
+	g.linear, g.rows = rows{unit: integers{i32, i32, f.Width}, modulus: digits, lanes: 1}, f.reduction()
 
 	g.line("// Arithmetic modulo %#x, in Montgomery form with R = 2^%d.", f.Prime, n*f.Width)
 	g.line("// The top limb is in %v and the others in %v, in and out of every function.", g.bounds[n-1], g.bounds[0])

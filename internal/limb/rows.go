@@ -15,7 +15,10 @@ type rows struct {
 	unit
 	modulus []value // this lane's limbs; those that are zero are absent
 	inverse string  // -1/n mod 2^width
-	lanes   int
+	// endsInOnes says that n ≡ -1 mod 2^width, for integers in one lane. Then q is the lowest
+	// column's own limb, and taking it away leaves that column's carry as it is.
+	endsInOnes bool
+	lanes      int
 	// exchangeLimb and exchangeWord name the functions that read another lane's value.
 	exchangeLimb, exchangeWord string
 }
@@ -176,7 +179,9 @@ func (r rows) row(w *writer, t, a []value, x value, lo, hi int) {
 		q.expr = r.exchangeLimb + "(" + q.expr + ", 0u)"
 	}
 	q = w.let("q", r.factor(q))
-	lowest = w.let("d", r.addProduct(w, lowest, r.modulus[0], q))
+	if !r.endsInOnes {
+		lowest = w.let("d", r.addProduct(w, lowest, r.modulus[0], q))
+	}
 	var passed value
 	if r.lanes > 1 { // lane 0's limb is zero, so the top lane may take it
 		passed = r.low(lowest)
