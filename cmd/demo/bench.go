@@ -22,7 +22,7 @@ type benchCmd struct {
 	JSON    bool          `name:"json" help:"Print a JSON line for each measurement."`
 	Peers   bool          `default:"true" negatable:"" help:"Time Go's own packages, and OpenSSL if it is on PATH."`
 	Time    time.Duration `default:"400ms" help:"About how long a measurement takes."`
-	Profile bool          `help:"Also time each kernel by itself."`
+	Profile bool          `help:"Also time each kernel by itself, and the copies."`
 	Papers  bool          `xor:"mode" help:"Rerun the tables of the four papers."`
 	Timing  int           `xor:"mode" placeholder:"SAMPLES" help:"Test whether kernel times follow secrets, with this many samples (at least 50)."`
 	Plot    string        `placeholder:"DIR" help:"Write SVG charts of throughput and latency against batch size here."`

@@ -35,10 +35,11 @@ func TestChoiceFollowsTimingsOnceThereAreAny(t *testing.T) {
 	assert.Equal(t, []string{"spare", "spare", "spare"}, choices())
 }
 
-func TestADisturbedTimingIsMendedByALargerBatch(t *testing.T) {
+func TestDisturbedTimingsAreMended(t *testing.T) {
 	const ms = time.Millisecond
-	p := profile{}.with(timing{1, ms}).with(timing{32, 9 * ms}).with(timing{64, 2 * ms})
-	assert.Equal(t, profile{{1, ms}, {32, 2 * ms}, {64, 2 * ms}}, p)
+	p := profile{{1, 3 * ms}, {32, 9 * ms}, {64, 2 * ms}, {256, 30 * ms}}.with(profile{{1, ms}, {128, 3 * ms}})
+	assert.Equal(t, profile{{1, ms}, {32, 2 * ms}, {64, 2 * ms}, {128, 3 * ms}, {256, 30 * ms}}, p)
+	assert.Equal(t, 30*ms, p.at(1280))
 }
 
 func TestSlicesShrinkOnASlowAdapter(t *testing.T) {

@@ -77,11 +77,13 @@ func (s *stream) encode(ctx context.Context, c *chunk) error {
 	if t := traceOf(ctx); t != nil && t.TimeKernels {
 		e.trace = t
 	}
+	if err := e.lap(ctx, ""); err != nil {
+		return err
+	}
 	uniforms := q.uniforms.at(0, len(j.Uniform))
 	e.copy(c.slot.upload.at(0, uniforms.Size), uniforms)
 	e.copy(c.slot.upload.at(uniforms.Size, c.uploadSize()), q.arena.at(0, 0))
-
-	if err := e.lap(ctx, ""); err != nil {
+	if err := e.lap(ctx, "upload"); err != nil {
 		return err
 	}
 
@@ -114,7 +116,7 @@ func (s *stream) encode(ctx context.Context, c *chunk) error {
 	if uniforms.Size > 0 {
 		e.commands = append(e.commands, gpu.Clear{Range: uniforms})
 	}
-	return e.flush(ctx)
+	return cmp.Or(e.lap(ctx, "download and wipe"), e.flush(ctx))
 }
 
 // isSmall reports whether the whole call leaves a GPU mostly idle, so that latency is what counts.

@@ -55,6 +55,9 @@ type Engine struct {
 	compiling atomic.Int32
 	queue     *queue
 
+	// timing lets one family be timed at a time, so that a call waits behind one timed run at most.
+	timing sync.Mutex
+
 	mu        sync.Mutex
 	pipelines map[string]*pipeline
 	families  map[string]*family

@@ -11,6 +11,7 @@ import (
 type Trace struct {
 	// TimeKernels keeps the copies apart from the steps, which fills Kernels but slows the call.
 	// The steps are timed together as "all", or with EachKernel one by one.
+	// The copies have entries of their own.
 	TimeKernels, EachKernel bool
 	Kernels                 map[string]time.Duration
 	Families                []job.Family

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -17,16 +19,20 @@ type timing struct {
 	time  time.Duration
 }
 
-// with adds the timing of a larger batch. Noise only adds time, so none before it is longer.
-func (p profile) with(t timing) profile {
-	for i := range p {
-		p[i].time = min(p[i].time, t.time)
+// with adds timings. Noise only adds time, so none stays longer than one of as many items or more.
+func (p profile) with(more profile) profile {
+	p = slices.Concat(p, more)
+	slices.SortFunc(p, func(a, b timing) int { return cmp.Or(cmp.Compare(a.items, b.items), cmp.Compare(a.time, b.time)) })
+	p = slices.CompactFunc(p, func(a, b timing) bool { return a.items == b.items })
+	for i := len(p) - 2; i >= 0; i-- {
+		p[i].time = min(p[i].time, p[i+1].time)
 	}
-	return append(p, t)
+	return p
 }
 
-// at predicts the time for n items. Past the last timing, which fills the GPU, it is proportional.
+// at predicts the time for n items. Past the last timing, it follows the best rate that was seen.
 func (p profile) at(n int) time.Duration {
+	each := math.Inf(1)
 	for i, hi := range p {
 		if n <= hi.items && i == 0 {
 			return hi.time
@@ -35,9 +41,9 @@ func (p profile) at(n int) time.Duration {
 			lo := p[i-1]
 			return lo.time + (hi.time-lo.time)*time.Duration(n-lo.items)/time.Duration(hi.items-lo.items)
 		}
+		each = min(each, float64(hi.time)/float64(hi.items))
 	}
-	last := p[len(p)-1]
-	return time.Duration(float64(last.time) * float64(n) / float64(last.items))
+	return time.Duration(each * float64(n))
 }
 
 // tune starts timing the family's variants, unless that has been done.
@@ -62,11 +68,15 @@ func (f *family) timeVariants(ctx context.Context) {
 	for _, v := range contenders {
 		f.prepare(v)
 	}
-	// Timings wait for all the compiles, which would disturb them.
-	for _, v := range slices.DeleteFunc(contenders, func(v *variant) bool { return f.prepare(v).wait(ctx) != nil }) {
+	// Timings wait for all the compiles, which would disturb them. The first round may still meet
+	// buffers that have to grow, or a GPU that has slowed its clock while idle.
+	contenders = slices.DeleteFunc(contenders, func(v *variant) bool { return f.prepare(v).wait(ctx) != nil })
+	f.engine.timing.Lock()
+	defer f.engine.timing.Unlock()
+	for _, v := range slices.Repeat(contenders, 2) {
 		if p, err := f.measure(ctx, v); err == nil {
 			f.mu.Lock()
-			v.profile = p
+			v.profile = v.profile.with(p)
 			f.mu.Unlock()
 			f.timings.Add(1)
 		}
@@ -77,14 +87,15 @@ func (f *family) timeVariants(ctx context.Context) {
 func (f *family) measure(ctx context.Context, v *variant) (profile, error) {
 	const (
 		mostItems  = 1 << 19
-		noisy      = 8 * time.Millisecond // shorter runs get a third try, and do not end the series
+		noisy      = 8 * time.Millisecond // shorter runs are repeated
+		steady     = 20 * time.Millisecond
 		longEnough = 60 * time.Millisecond
 	)
 	sample := f.Sample(false)
 	var last *stream
 	timed := func(n int) (timing, error) {
 		best := timing{items: n}
-		for try := 0; try < 2 || try < 3 && best.time < noisy; try++ { // the first may have to allocate
+		for try := 0; try == 0 || try < 2 && best.time < noisy; try++ {
 			j, err := sample.Build(v.Variant)
 			if err != nil {
 				return best, err
@@ -107,10 +118,10 @@ func (f *family) measure(ctx context.Context, v *variant) (profile, error) {
 		if err != nil {
 			return nil, err
 		}
-		p = p.with(t)
+		p = append(p, t)
 		// A part of a wave would understate the throughput, so the series ends on whole ones.
 		full := last.waveKnown && n%last.wave == 0
-		if n >= mostItems || full && (t.time > longEnough || n >= 4*last.wave && t.time > noisy) || t.time > 4*max(longEnough, p[0].time) {
+		if n >= mostItems || full && (t.time > longEnough || n >= 4*last.wave && t.time > steady) || t.time > 4*max(longEnough, p[0].time) {
 			return p, nil
 		}
 		if n = max(2*n, last.wave/8); last.waveKnown && n > last.wave {

@@ -2,8 +2,10 @@ package job
 
 import (
 	"math/rand/v2"
+	"sync/atomic"
 
 	"github.com/pkgpu/pkgpu/internal/batch"
+	"github.com/pkgpu/pkgpu/internal/parallel"
 )
 
 // Target is what a kernel may use.
@@ -88,24 +90,14 @@ func (t *Task) Item(k int) int {
 
 // Group sorts the items 0..n-1 by key, in order of first appearance. Items for which classify
 // fails are recorded in results and left out. A nil index means that all share one key;
-// if `same` is set, the caller knows that they do.
+// if `same` is set, the caller knows that they do. classify is called from several goroutines.
 func Group[K comparable](results *batch.Results, same bool, classify func(i int) (K, error)) (keys []K, index map[K][]int) {
 	index = map[K][]int{}
-	n, alike := results.Len(), 0
-	var first K
-	for ; alike < n; alike++ { // most calls have one group, and need no index
-		key, err := classify(alike)
-		if alike == 0 {
-			first = key
-		}
-		if err != nil || key != first {
-			break
-		}
-		if same {
-			return []K{first}, index
-		}
+	n := results.Len()
+	if n == 0 {
+		return nil, index
 	}
-	if alike == n && n > 0 {
+	if first, err := classify(0); err == nil && (same || allAre(first, n, classify)) { // most calls need no index
 		return []K{first}, index
 	}
 	for i := range n {
@@ -120,6 +112,18 @@ func Group[K comparable](results *batch.Results, same bool, classify func(i int)
 		index[key] = append(index[key], i)
 	}
 	return keys, index
+}
+
+func allAre[K comparable](first K, n int, classify func(i int) (K, error)) bool {
+	var differs atomic.Bool
+	parallel.Blocks(n, 4096, func(lo, hi int) {
+		for i := lo; i < hi && !differs.Load(); i++ {
+			if key, err := classify(i); err != nil || key != first {
+				differs.Store(true)
+			}
+		}
+	})
+	return !differs.Load()
 }
 
 // SampleBytes returns n bytes that depend only on seed, for samples.

@@ -89,3 +89,34 @@ func checkPowers(t *testing.T, m *modular.Multiplier, cases [][2]*big.Int) {
 		require.Equal(t, want.FillBytes(make([]byte, m.Bits/8)), out.At(i), "%#x mod %#x", c[1], c[0])
 	}
 }
+
+// A GPU takes the floats only once they are timed, and a software adapter never, so the
+// schemes' own tests do not reach them with secret exponents or with two primes.
+func TestFloatsTakeTwoSharedModuli(t *testing.T) {
+	const bits, items = 512, 5
+	target, r := Target(t), NewRandom(t)
+	if !target.Float64 {
+		t.Skip("this arithmetic has no 64-bit floats")
+	}
+	for _, lanes := range []int{1, 2} {
+		layout := limb.Layout{Bits: bits, Unit: limb.F64, Width: limb.FloatWidth, Lanes: lanes, Shared: lanes == 1}
+		m, b := modular.InRegisters(target, layout, target.Subgroups, 3), modular.NewBuilder(true)
+		bases, exponents := Batch(make([]byte, bits/8)), Batch(r.Bytes(bits/8))
+		for range items - 1 {
+			bases.Append(r.Bytes(bits / 8))
+			exponents.Append(r.Bytes(bits / 8))
+		}
+		base, exponent := b.Add(job.Operand{At: bases.At, Size: bits / 8}), b.Add(job.Operand{At: exponents.At, Size: bits / 8})
+		term := func(modulus *big.Int) modular.Term {
+			return modular.Term{Modulus: b.Modulus(m, job.One(modulus.Bytes())), Base: base, Exponent: exponent, Factor: b.One()}
+		}
+		p, q := r.Exact(bits), r.Exact(bits)
+		b.Output = b.Products(bits/16, b.Power(m, m.Fixed(bits, false), term(p), term(q)))[0]
+		out := RunJob(t, b.Job, items)
+		for i := range items {
+			x, e := new(big.Int).SetBytes(bases.At(i)), new(big.Int).SetBytes(exponents.At(i))
+			want := new(big.Int).Mul(new(big.Int).Exp(x, e, p), new(big.Int).Exp(x, e, q))
+			require.Equal(t, want.FillBytes(make([]byte, bits/4)), out.At(i), "%s, item %d", m.Name, i)
+		}
+	}
+}

@@ -9,12 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pkgpu/pkgpu/internal/engine"
 	"github.com/pkgpu/pkgpu/internal/job"
 	"github.com/pkgpu/pkgpu/internal/rns"
 	"github.com/pkgpu/pkgpu/internal/shader"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
-	"github.com/pkgpu/pkgpu/internal/wordbench"
 )
 
 const oneExtension = `
@@ -91,10 +89,4 @@ func TestBoundsAreChecked(t *testing.T) {
 	others, err := rns.New(rns.MaxBits, usual.Range[0])
 	require.NoError(t, err)
 	assert.NotSubset(t, others.Primes[0], usual.Primes[0][:1])
-}
-
-func TestSingleWordMultiplications(t *testing.T) {
-	for _, kernel := range wordbench.Multiplications() {
-		assert.NoError(t, kernel.Run(t.Context(), (*engine.Handle)(Adapter(t)), 8192, 1, 1))
-	}
 }

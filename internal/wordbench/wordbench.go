@@ -21,7 +21,7 @@ import (
 type Kernel struct {
 	Title   string
 	PerUnit int // operations in a unit
-	module  func(wide bool) shader.Module
+	module  func(t job.Target) shader.Module
 	words   int
 	result  int // the word of the state that is the output
 	// state returns the i-th input, and expect its output.
@@ -30,7 +30,7 @@ type Kernel struct {
 }
 
 // Name implements job.Family.
-func (k *Kernel) Name() string { return k.module(false).Name }
+func (k *Kernel) Name() string { return k.module(job.Target{}).Name }
 
 // Variants implements job.Family.
 func (k *Kernel) Variants(job.Target, string) ([]job.Variant, error) {
@@ -55,7 +55,7 @@ func (k *Kernel) task(n, units int) *job.Task {
 				}
 				return nil
 			})
-			j.Then(job.Step{Kernel: k.module(v.Target.Wide).Kernel(), Parts: [][]job.Num{{state}}, Units: units, Cost: 10 * k.PerUnit})
+			j.Then(job.Step{Kernel: k.module(v.Target).Kernel(), Parts: [][]job.Num{{state}}, Units: units, Cost: 10 * k.PerUnit})
 			j.Output = state.Slice(k.result, k.result+1)
 			return j, nil
 		}}
@@ -101,8 +101,8 @@ func Multiplications() []*Kernel {
 	var kernels []*Kernel
 	for number, method := range methods {
 		kernels = append(kernels, &Kernel{Title: method.title, PerUnit: 8, words: 5,
-			module: func(wide bool) shader.Module {
-				product, arithmetic := shader.Products(wide)
+			module: func(t job.Target) shader.Module {
+				product, arithmetic := shader.Products(t.Wide)
 				return shader.Module{Name: fmt.Sprintf("multiplication-%d-%s", number+1, arithmetic), Group: 64, Constants: shader.Constants{"METHOD": number + 1},
 					Files: []string{"runner/thread_per_item", product, "rns/residue", "rns/multiplications"}}
 			},
@@ -125,14 +125,18 @@ func Rate(unit limb.Unit) *Kernel {
 	types := map[limb.Unit]string{
 		limb.U32: "alias Limb = u32;\nalias Column = u32;\nfn multiply_add(a: Limb, b: Limb, c: Column) -> Column { return a * b + c; }\nfn digest(c: Column) -> u32 { return c; }\n",
 		limb.U64: "alias Limb = u32;\nalias Column = u64;\nfn multiply_add(a: Limb, b: Limb, c: Column) -> Column { return u64(a) * u64(b) + c; }\nfn digest(c: Column) -> u32 { return u32(c) + u32(c >> 63u); }\n",
-		limb.F64: "alias Limb = f64;\nalias Column = f64;\nfn multiply_add(a: Limb, b: Limb, c: Column) -> Column { return fma(a, b, c); }\nfn digest(c: Column) -> u32 { return u32(u64(c)); }\n",
+		limb.F64: "alias Limb = u64;\nfn multiply_add(a: Limb, b: Limb, c: Column) -> Column { return add_product(c, a, factor_of(b)); }\nfn digest(c: Column) -> u32 { return c.low + u32(high(c) >> 63u); }\n",
 	}[unit]
 	return &Kernel{Title: fmt.Sprint(unit, " multiply-add"), PerUnit: 256, words: 18, result: 17,
-		module: func(bool) shader.Module {
-			return shader.Module{Name: fmt.Sprint("rate-", unit), Group: 64, Files: []string{"runner/thread_per_item", "bench/rate"},
+		module: func(t job.Target) shader.Module {
+			m := shader.Module{Name: fmt.Sprint("rate-", unit), Group: 64, Files: []string{"runner/thread_per_item", "bench/rate"},
 				Generate: func() (string, error) { return types, nil }}
+			if unit == limb.F64 {
+				m.Files, m.Constants = append(m.Files, "power/floats"), shader.Constants{"SUBNORMALS": shader.Flag(t.Subnormals)}
+			}
+			return m
 		},
-		state: func(i int) []uint32 { // factors of 16 bits keep a double's sums exact
+		state: func(i int) []uint32 {
 			r, state := rand.New(rand.NewPCG(uint64(i), 2)), make([]uint32, 18)
 			for j := range state {
 				state[j] = r.Uint32N(1 << 16)
