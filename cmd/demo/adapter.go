@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -78,12 +79,20 @@ func (*selftestCmd) Run(s *session) error {
 	}
 	s.printf("Tested: %s\n\n", describe(s.dev.Info()))
 	passed, failed := 0, 0
-	for _, c := range bench.Families() {
+	cases := bench.Families()
+	if s.dev.Info().Kind == device.Hardware { // the smallest size with floats in several lanes
+		cases = append(cases, bench.Case{Op: "modexp-1024", Method: job.Cooperative})
+	}
+	for _, c := range cases {
 		if s.Method != job.Auto && !strings.HasPrefix(c.Method, s.Method) {
 			continue
 		}
 		start := time.Now()
 		trace, err := bench.Test(s.ctx, s.dev, c)
+		var trials map[string]error
+		if err == nil {
+			trials, err = bench.Trials(s.ctx, s.dev, c, trace)
+		}
 		if s.ctx.Err() != nil {
 			return err
 		}
@@ -94,6 +103,13 @@ func (*selftestCmd) Run(s *session) error {
 		}
 		passed++
 		s.printf("ok    %-24s %-20s %-32s %6.2f s\n", c.Op, trace.Method, trace.Variant, time.Since(start).Seconds())
+		for _, name := range slices.Sorted(maps.Keys(trials)) {
+			if err := trials[name]; err != nil { // no call would have used it, so this is no failure
+				s.printf("off   %-24s %v\n", c.Op, err)
+			} else {
+				s.printf("ok    %-24s %-20s %s\n", c.Op, trace.Method, name)
+			}
+		}
 	}
 	if fault := s.dev.Stats().LastFault; fault != nil {
 		s.printf("\nLast fault: %v\n", fault)

@@ -276,5 +276,8 @@ func TestTourSelftestAndShader(t *testing.T) {
 	}
 	r := demo(t, "", args...)
 	assert.Regexp(t, `[1-9]\d* passed, 0 failed`, r.stdout)
+	if target := testenv.Target(t); target.Float64 && !target.Software {
+		assert.Contains(t, r.stdout, "f64-1x28x37", "the report covers the variants that wait for timings")
+	}
 	assert.Contains(t, demo(t, "", "shader", "--op=p224-ecdh", "--method=ladder").stdout, "fn differential_add")
 }

@@ -90,3 +90,16 @@ func Test(ctx context.Context, dev *device.Device, c Case) (*engine.Trace, error
 	}
 	return trace, w.CheckSome(items)
 }
+
+// Trials tests the variants that Test leaves out, since they are taken only once they are timed.
+// The trace is the one that Test returned.
+func Trials(ctx context.Context, dev *device.Device, c Case, trace *engine.Trace) (map[string]error, error) {
+	if dev.Info().Kind != device.Hardware {
+		return nil, nil
+	}
+	dev, err := dev.WithMethod(c.Method)
+	if err != nil {
+		return nil, err
+	}
+	return (*engine.Handle)(dev).Trials(ctx, trace.Families[0])
+}

@@ -143,3 +143,19 @@ func (f *family) used(lasted time.Duration) {
 		f.tune()
 	}
 }
+
+// Trials runs the known-answer test of each variant that a call takes only once it is timed,
+// and returns the outcomes by name.
+func (h *Handle) Trials(ctx context.Context, kind job.Family) (map[string]error, error) {
+	f, err := h.engine.family(kind, h.method)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := map[string]error{}
+	for _, v := range f.variants {
+		if v.Trial {
+			outcomes[v.Name] = f.prepare(v).wait(ctx)
+		}
+	}
+	return outcomes, nil
+}
