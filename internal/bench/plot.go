@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"fmt"
 	"image/color"
 	"math"
 	"os"
@@ -57,12 +58,14 @@ var palette = []color.RGBA{{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 
 
 func chart(path string, latency bool, lines [][]Result) error {
 	p, first := plot.New(), lines[0][len(lines[0])-1]
-	p.Title.Text = first.Op + " on " + first.Device + " (" + first.Arith + ")"
-	p.X.Label.Text, p.Y.Label.Text = "Items in the batch", "Operations a second, host to host"
+	quantity := "operations a second"
 	if latency {
-		p.Y.Label.Text = "Milliseconds for the batch, host to host"
+		quantity = "milliseconds for the batch"
 	}
-	p.Legend.Top, p.Legend.Left, p.Legend.XOffs = true, true, vg.Points(8)
+	// The title names the quantity, since a long label on the y axis would shrink the plot.
+	p.Title.Text = fmt.Sprintf("%s: %s, host to host\n%s (%s)", first.Op, quantity, first.Device, first.Arith)
+	p.Title.Padding, p.X.Label.Text = vg.Points(6), "Items in the batch"
+	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs = true, true, vg.Points(12), vg.Points(-8)
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{Y: 225}, color.Gray{Y: 225}
 	p.Add(grid)
@@ -90,11 +93,13 @@ func chart(path string, latency bool, lines [][]Result) error {
 	return p.Save(16*vg.Centimeter, 10*vg.Centimeter, path)
 }
 
-func decades(lo, hi float64) []plot.Tick {
-	ticks := plot.LogTicks{}.Ticks(lo, hi)
-	for i, tick := range ticks {
-		if tick.Label != "" {
-			ticks[i].Label = Short(tick.Value)
+// decades labels the powers of ten from lo, which is one of them, and marks their multiples up to hi.
+func decades(lo, hi float64) (ticks []plot.Tick) {
+	for exponent := int(math.Round(math.Log10(lo))); math.Pow10(exponent) <= hi; exponent++ {
+		power := math.Pow10(exponent)
+		ticks = append(ticks, plot.Tick{Value: power, Label: Short(power)})
+		for k := 2.0; k < 10 && k*power <= hi; k++ {
+			ticks = append(ticks, plot.Tick{Value: k * power})
 		}
 	}
 	return ticks
