@@ -97,6 +97,9 @@ func (r *Runner) secretTests(ctx context.Context) ([]secretTest, error) {
 // Timing compares kernel times for a fixed secret, 1, and for random ones, in random order.
 func (r *Runner) Timing(ctx context.Context, samples int, report func(Leak) error) error {
 	tests, err := r.secretTests(ctx)
+	if err != nil {
+		return err
+	}
 	for _, test := range tests {
 		secrets := randomBatch(test.items, test.size)
 		for _, method := range test.methods {
@@ -114,7 +117,7 @@ func (r *Runner) Timing(ctx context.Context, samples int, report func(Leak) erro
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 const controlName = "modexp-1024-vartime exponent"

@@ -17,7 +17,7 @@ type Modulus struct {
 	job.Num
 	// RadixSquared is R² mod m.
 	RadixSquared job.Num
-	// Value is the modulus itself, if all items share it.
+	// Value is the first item's modulus. Only a layout for a shared modulus reads it.
 	Value []byte
 }
 

@@ -88,7 +88,7 @@ func (s Shape) contenders(t job.Target) (list []job.Variant) {
 	if s.Bits <= 512 {
 		list = append(list, s.serial(t)...)
 	}
-	if s.Bits > 512 && s.floatLanes() == 1 && t.Float64 {
+	if s.Bits > 512 && s.floatsFitOneLane() && t.Float64 {
 		list = append(list, s.floats(t, 1))
 	}
 	if s.Bits >= 512 {
@@ -116,13 +116,9 @@ func (s Shape) integers(t job.Target, lanes int) limb.Layout {
 	return l
 }
 
-// floatLanes returns the fewest lanes whose float limbs fit in registers. A shared modulus takes none.
-func (s Shape) floatLanes() int {
-	if s.Bits <= 768+256*shader.Flag(s.Shared) {
-		return 1
-	}
-	return s.lanesFor(768)
-}
+// floatsFitOneLane reports whether a thread has the registers for a whole number in float limbs.
+// A shared modulus takes none.
+func (s Shape) floatsFitOneLane() bool { return s.Bits <= 768+256*shader.Flag(s.Shared) }
 
 // floats returns a variant on 64-bit floats. Most GPUs have few of those, so it is a trial. Only
 // the square is straight code, so that both products stay in the instruction cache.
@@ -149,7 +145,7 @@ func (s Shape) serial(t job.Target) []job.Variant {
 		return []job.Variant{variant(job.Serial, inLoops(t, s.Bits))}
 	}
 	list := []job.Variant{variant(job.Serial, InRegisters(t, s.integers(t, 1), false, s.window()))}
-	if t.Float64 && !t.Software && s.floatLanes() == 1 {
+	if t.Float64 && !t.Software && s.floatsFitOneLane() {
 		list = append(list, s.floats(t, 1))
 	}
 	return list
