@@ -23,7 +23,7 @@ setup:
 
 race: setup
 	PKGPU_TEST_DEVICE=llvmpipe $(TEST) -race -run 'Concurrent|Faults|Cancel|Auto|Callers|Signers|Answered' \
-		./internal/engine ./internal/gather ./internal/setup ./rsa ./cmd/demo
+		./internal/run/engine ./internal/call/gather ./internal/gpu/native/setup ./rsa ./cmd/demo
 
 lint:
 	go build ./...

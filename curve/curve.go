@@ -17,10 +17,10 @@ import (
 	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/ec"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/parallel"
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
 
 // The ways in which an item can fail.

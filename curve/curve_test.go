@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -45,7 +45,7 @@ func eachCurve(t *testing.T, methods []string, f func(t *testing.T, dev *device.
 	}
 }
 
-var methods = slices.Concat(Auto, job.CurveMethods)
+var methods = slices.Concat(Auto, program.CurveMethods)
 
 // times returns k·point, or nil at infinity.
 func times(c *Curve, k *big.Int, point []byte) []byte {

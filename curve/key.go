@@ -13,10 +13,10 @@ import (
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/gather"
-	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/call/gather"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // Key is a private key bound to a device. It is a [crypto.Signer], and safe for concurrent use.
@@ -70,7 +70,7 @@ func (c *Curve) NewKey(dev *device.Device, private []byte) (*Key, error) {
 		return nil, ErrPrivateKey
 	}
 	k := &Key{dev: dev, curve: c, private: make([]byte, curve.Size)}
-	job.Align(k.private, private)
+	program.Align(k.private, private)
 	var err error
 	if k.public, err = curve.Host.Combine(k.private, nil, nil); err == nil && c != Secp256k1() {
 		k.standard, err = ecdsa.ParseRawPrivateKey(curve.Standard, k.private)

@@ -6,18 +6,18 @@ import (
 	"fmt"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/ec"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 const maxScalarBytes = 2048
 
 var errLongScalar = fmt.Errorf("the scalar is longer than %d bits", 8*maxScalarBytes)
 
-// multiplyShape is a kind of scalar multiplication. It is a job.Family.
+// multiplyShape is a kind of scalar multiplication. It is a program.Family.
 type multiplyShape struct {
 	curve      *ec.Curve
 	reduce     bool // scalars are reduced; otherwise they are private keys
@@ -67,11 +67,11 @@ func (s multiplyShape) Name() string {
 	return fmt.Sprint(s.curve.Name, " multiply ", s.reduce, s.withY, s.generator, s.compressed)
 }
 
-func (s multiplyShape) Variants(t job.Target, method string) ([]job.Variant, error) {
+func (s multiplyShape) Variants(t program.Target, method string) ([]program.Variant, error) {
 	return ec.Variants(t, method, s.generator)
 }
 
-func (s multiplyShape) Sample(bool) *job.Task {
+func (s multiplyShape) Sample(bool) *program.Task {
 	scalars, points := sampleKeys(s.curve, s.compressed)
 	return (&multiplyCall{s, scalars, points, batch.NewResults(nil, scalars.Len(), s.outputSize())}).task()
 }
@@ -80,7 +80,7 @@ func (s multiplyShape) Sample(bool) *job.Task {
 func sampleKeys(c *ec.Curve, compressed bool) (scalars, points *batch.Batch) {
 	scalars, points = new(batch.Batch), new(batch.Batch)
 	for i := range 4 {
-		k := modular.Reduce(job.SampleBytes(i, 2*c.Size), c.Scalars).Bytes(c.Scalars)
+		k := nat.Reduce(program.SampleBytes(i, 2*c.Size), c.Scalars).Bytes(c.Scalars)
 		point, _ := c.Host.Combine(k, nil, nil)
 		if compressed {
 			point[0], point = 2|point[len(point)-1]&1, point[:1+c.Size]
@@ -92,15 +92,15 @@ func sampleKeys(c *ec.Curve, compressed bool) (scalars, points *batch.Batch) {
 }
 
 // privateKey adds private keys to a job, or fails their items.
-func privateKey(b *ec.Builder, keys *batch.Batch) job.Num {
+func privateKey(b *ec.Builder, keys *batch.Batch) program.Num {
 	if keys.Shared() && b.Order.Holds(keys.At(0)) {
-		return b.Builder.Add(job.Operand{At: keys.At, Size: b.Size, Same: true})
+		return b.Builder.Add(program.Operand{At: keys.At, Size: b.Size, Same: true})
 	}
 	return b.Builder.Field(b.Size, func(i int, dst []byte) error {
 		if !b.Order.Holds(keys.At(i)) {
 			return ErrPrivateKey
 		}
-		job.Align(dst, keys.At(i))
+		program.Align(dst, keys.At(i))
 		return nil
 	})
 }
@@ -110,23 +110,23 @@ func (c *multiplyCall) checkScalar(i int) error {
 	switch {
 	case !c.reduce && !c.curve.Order.Holds(k):
 		return ErrPrivateKey
-	case !modular.IsZero(k[:max(0, len(k)-maxScalarBytes)]):
+	case !nat.IsZero(k[:max(0, len(k)-maxScalarBytes)]):
 		return errLongScalar
 	}
 	return nil
 }
 
-func (c *multiplyCall) task() *job.Task {
-	return &job.Task{Family: c.multiplyShape, Results: c.results, Build: c.build, CPU: c.onCPU}
+func (c *multiplyCall) task() *program.Task {
+	return &program.Task{Family: c.multiplyShape, Results: c.results, Build: c.build, CPU: c.onCPU}
 }
 
-func (c *multiplyCall) build(v job.Variant) (*job.Job, error) {
+func (c *multiplyCall) build(v program.Variant) (*program.Job, error) {
 	b := c.curve.NewBuilder(v)
 	b.Secret = true
-	var k job.Num
+	var k program.Num
 	if c.reduce {
 		k = b.Remainder(b.Builder.Field(max(1, min(c.scalars.Longest(nil), maxScalarBytes)), func(i int, dst []byte) error {
-			job.Align(dst, c.scalars.At(i))
+			program.Align(dst, c.scalars.At(i))
 			return c.checkScalar(i)
 		}), b.N)
 	} else {
@@ -135,7 +135,7 @@ func (c *multiplyCall) build(v job.Variant) (*job.Job, error) {
 	if c.generator {
 		b.MultiplyFixed(ec.First, k, b.Generator, false)
 	} else {
-		b.Input(job.Operand{At: c.points.At, Same: c.points.Shared()}, c.compressed, ErrPoint)
+		b.Input(program.Operand{At: c.points.At, Same: c.points.Shared()}, c.compressed, ErrPoint)
 		b.Multiply(ec.First, k, false)
 	}
 	b.Output = b.Affine(c.withY, ErrInfinity)
@@ -143,10 +143,10 @@ func (c *multiplyCall) build(v job.Variant) (*job.Job, error) {
 		slot := c.results.Slot(i)
 		if c.withY {
 			slot[0] = 4
-			job.Align(slot[1:1+b.Size], output[:len(output)/2])
+			program.Align(slot[1:1+b.Size], output[:len(output)/2])
 			slot = slot[1+b.Size:]
 		}
-		job.Align(slot, output[len(output)-b.Size:])
+		program.Align(slot, output[len(output)-b.Size:])
 		return nil
 	}
 	return b.Finish()
@@ -157,7 +157,7 @@ func (c *multiplyCall) onCPU(i int) error {
 		return err
 	}
 	curve, given := c.curve, c.scalars.At(i)
-	k := modular.Reduce(given[max(0, len(given)-maxScalarBytes):], curve.Scalars).Bytes(curve.Scalars)
+	k := nat.Reduce(given[max(0, len(given)-maxScalarBytes):], curve.Scalars).Bytes(curve.Scalars)
 	defer clear(k)
 	var point []byte
 	var err error

@@ -14,12 +14,12 @@ import (
 	"filippo.io/bigmod"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/dss"
-	"github.com/pkgpu/pkgpu/internal/ec"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/dss"
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // Options are ECDSA's options. Wherever they are taken, a [crypto.Hash] or nil will do for the
@@ -62,7 +62,7 @@ func (c *Curve) Sign(ctx context.Context, dev *device.Device, sigs, privateKeys,
 	return c.sign(ctx, dev, sigs, &signCall{keys: raw(privateKeys), digests: raw(digests)}, opts)
 }
 
-// signShape is a kind of signing. It is a job.Family.
+// signShape is a kind of signing. It is a program.Family.
 type signShape struct {
 	curve         *ec.Curve
 	deterministic bool
@@ -126,16 +126,16 @@ func (c *Curve) confirm(ctx context.Context, dev *device.Device, call *signCall)
 
 func (s signShape) Name() string { return fmt.Sprint(s.curve.Name, " sign ", s.deterministic, s.lowS) }
 
-func (s signShape) Variants(t job.Target, method string) ([]job.Variant, error) {
+func (s signShape) Variants(t program.Target, method string) ([]program.Variant, error) {
 	return ec.Variants(t, method, true)
 }
 
-func (s signShape) Sample(bool) *job.Task { return s.sample().task() }
+func (s signShape) Sample(bool) *program.Task { return s.sample().task() }
 
 func (s signShape) sample() *signCall {
 	keys, digests := sampleKeys(s.curve, false)
 	call := &signCall{signShape: s, options: Options{P1363: true}, keys: keys, digests: digests,
-		seed:    func() []byte { return job.SampleBytes(0, dss.SeedSize) },
+		seed:    func() []byte { return program.SampleBytes(0, dss.SeedSize) },
 		results: batch.NewResults(nil, keys.Len(), 2*s.curve.Size)}
 	if s.deterministic {
 		call.nonce = func(i int) []byte { return bytes.Clone(keys.At((i + 1) % keys.Len())) }
@@ -143,27 +143,27 @@ func (s signShape) sample() *signCall {
 	return call
 }
 
-func (c *signCall) task() *job.Task {
-	return &job.Task{Family: c.signShape, Results: c.results, Build: c.build, CPU: c.onCPU}
+func (c *signCall) task() *program.Task {
+	return &program.Task{Family: c.signShape, Results: c.results, Build: c.build, CPU: c.onCPU}
 }
 
 // digest adds digests to a job, as the numbers that they stand for.
-func digest(b *ec.Builder, h crypto.Hash, digests *batch.Batch) job.Num {
+func digest(b *ec.Builder, h crypto.Hash, digests *batch.Batch) program.Num {
 	return b.Builder.Field(b.Size, func(i int, dst []byte) error {
 		b.Order.Truncate(dst, digests.At(i))
 		return dss.CheckDigest(h, digests.At(i))
 	})
 }
 
-func (c *signCall) build(v job.Variant) (*job.Job, error) {
+func (c *signCall) build(v program.Variant) (*program.Job, error) {
 	b := c.curve.NewBuilder(v)
 	b.Secret = true
 	key, z := privateKey(b, c.keys), digest(b, c.options.Hash, c.digests)
-	var k job.Num
+	var k program.Num
 	if c.deterministic {
 		k = b.Builder.Field(b.Size, func(i int, dst []byte) error {
 			nonce := c.nonce(i)
-			job.Align(dst, nonce)
+			program.Align(dst, nonce)
 			clear(nonce)
 			return nil
 		})
@@ -200,7 +200,7 @@ func (c *signCall) onCPU(i int) error {
 	if err != nil {
 		return err
 	}
-	if negated := bigmod.NewNat().ExpandFor(order).Sub(modular.Reduce(s, order), order).Bytes(order); c.lowS && modular.Less(negated, s) {
+	if negated := bigmod.NewNat().ExpandFor(order).Sub(nat.Reduce(s, order), order).Bytes(order); c.lowS && nat.Less(negated, s) {
 		s = negated
 	}
 	c.finish(i, r, s)
@@ -222,7 +222,7 @@ func (c *signCall) signOnCPU(i int) (r, s []byte, err error) {
 	} else {
 		nonce = curve.Order.Hedged(c.seed(), c.keys.At(i), i, z)
 	}
-	k := modular.Reduce(nonce, order)
+	k := nat.Reduce(nonce, order)
 	clear(nonce)
 	nonce = k.Bytes(order)
 	defer clear(nonce)
@@ -230,8 +230,8 @@ func (c *signCall) signOnCPU(i int) (r, s []byte, err error) {
 	if err != nil || len(point) == 1 {
 		return nil, nil, errUnlucky
 	}
-	x := modular.Reduce(point[1:1+curve.Size], order)
-	sum := modular.Reduce(c.keys.At(i), order).Mul(x, order).Add(modular.Reduce(z, order), order)
+	x := nat.Reduce(point[1:1+curve.Size], order)
+	sum := nat.Reduce(c.keys.At(i), order).Mul(x, order).Add(nat.Reduce(z, order), order)
 	sum.Mul(bigmod.NewNat().Exp(k, curve.OrderLess2, order), order)
 	if x.IsZero()|sum.IsZero() == 1 {
 		return nil, nil, errUnlucky

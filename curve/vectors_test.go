@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/batch"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 

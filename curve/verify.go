@@ -8,12 +8,12 @@ import (
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/dss"
-	"github.com/pkgpu/pkgpu/internal/ec"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/dss"
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // tableFrom is the batch size from which a shared key's table repays the host's time to build it.
@@ -41,7 +41,7 @@ func (c *Curve) Verify(ctx context.Context, dev *device.Device, publicKeys, dige
 	return call.results.Finish(nil, h.Run(ctx, call.task()))
 }
 
-// verifyShape is a kind of verification. It is a job.Family.
+// verifyShape is a kind of verification. It is a program.Family.
 type verifyShape struct {
 	curve              *ec.Curve
 	tabled, compressed bool
@@ -59,12 +59,12 @@ func (s verifyShape) Name() string {
 	return fmt.Sprint(s.curve.Name, " verify ", s.tabled, s.compressed)
 }
 
-func (s verifyShape) Variants(t job.Target, method string) ([]job.Variant, error) {
+func (s verifyShape) Variants(t program.Target, method string) ([]program.Variant, error) {
 	return ec.Variants(t, method, s.tabled)
 }
 
 // Sample has valid signatures, and a last one that is not.
-func (s verifyShape) Sample(bool) *job.Task {
+func (s verifyShape) Sample(bool) *program.Task {
 	private, public := sampleKeys(s.curve, s.compressed)
 	signer := signShape{curve: s.curve}.sample()
 	call := &verifyCall{verifyShape: s, options: signer.options, keys: public, digests: signer.digests, results: batch.NewResults(nil, public.Len(), 0)}
@@ -79,25 +79,25 @@ func (s verifyShape) Sample(bool) *job.Task {
 	return call.task()
 }
 
-func (c *verifyCall) task() *job.Task {
-	return &job.Task{Family: c.verifyShape, Results: c.results, Build: c.build, CPU: c.onCPU}
+func (c *verifyCall) task() *program.Task {
+	return &program.Task{Family: c.verifyShape, Results: c.results, Build: c.build, CPU: c.onCPU}
 }
 
 func (c *verifyCall) parse(i int) (r, s []byte, err error) {
 	r, s, ok := c.curve.Order.Parse(c.sigs.At(i), c.options.P1363)
-	if !ok || c.options.LowS && modular.Less(c.curve.HalfOrder, s) {
+	if !ok || c.options.LowS && nat.Less(c.curve.HalfOrder, s) {
 		return nil, nil, ErrSignature
 	}
 	return r, s, nil
 }
 
-func (c *verifyCall) build(v job.Variant) (*job.Job, error) {
+func (c *verifyCall) build(v program.Variant) (*program.Job, error) {
 	b := c.curve.NewBuilder(v)
 	z := digest(b, c.options.Hash, c.digests)
 	signature := b.Builder.Field(8*b.Words, func(i int, dst []byte) error {
 		r, s, err := c.parse(i)
-		job.Align(dst[:len(dst)/2], r)
-		job.Align(dst[len(dst)/2:], s)
+		program.Align(dst[:len(dst)/2], r)
+		program.Align(dst[len(dst)/2:], s)
 		return err
 	})
 	r, s := signature.Slice(b.Words, 2*b.Words), signature.Slice(0, b.Words)
@@ -105,7 +105,7 @@ func (c *verifyCall) build(v job.Variant) (*job.Job, error) {
 	if c.tabled {
 		b.MultiplyFixed(ec.First, u2, c.sharedKey, true)
 	} else {
-		b.Input(job.Operand{At: c.keys.At, Same: c.keys.Shared()}, c.compressed, ErrPoint)
+		b.Input(program.Operand{At: c.keys.At, Same: c.keys.Shared()}, c.compressed, ErrPoint)
 		b.Multiply(ec.First, u2, true)
 	}
 	b.MultiplyFixed(ec.Second, u1, b.Generator, true)

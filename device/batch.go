@@ -1,9 +1,9 @@
 package device
 
 import (
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // Batch is a list of byte strings in one flat buffer. The zero value is empty and ready to use.
@@ -57,5 +57,5 @@ var (
 	// ErrClosed is returned by operations on a closed device.
 	ErrClosed = engine.ErrClosed
 	// ErrFault means that a check caught the GPU computing wrongly. The result was withheld.
-	ErrFault = job.ErrFault
+	ErrFault = program.ErrFault
 )

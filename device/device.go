@@ -11,8 +11,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // Kind is a kind of processor.
@@ -69,7 +69,7 @@ func (d *Device) handle() *engine.Handle { return (*engine.Handle)(d) }
 // Open opens a device. The options may be nil. It downloads nothing.
 func Open(ctx context.Context, opts *Options) (*Device, error) {
 	o := *cmp.Or(opts, &Options{})
-	o.Kind, o.Method = cmp.Or(o.Kind, Auto), cmp.Or(o.Method, job.Auto)
+	o.Kind, o.Method = cmp.Or(o.Kind, Auto), cmp.Or(o.Method, program.Auto)
 	if err := cmp.Or(context.Cause(ctx), o.check()); err != nil {
 		return nil, err
 	}
@@ -91,7 +91,9 @@ func Open(ctx context.Context, opts *Options) (*Device, error) {
 	return (*Device)(engine.New(config)).WithMethod(o.Method)
 }
 
-func (o *Options) forced() bool { return o.Name != "" || o.Arithmetic != "" || o.Method != job.Auto }
+func (o *Options) forced() bool {
+	return o.Name != "" || o.Arithmetic != "" || o.Method != program.Auto
+}
 
 func (o *Options) check() error {
 	switch {

@@ -7,9 +7,9 @@ import (
 	"runtime"
 	"strconv"
 
-	"github.com/pkgpu/pkgpu/internal/engine"
 	"github.com/pkgpu/pkgpu/internal/gpu"
-	"github.com/pkgpu/pkgpu/internal/setup"
+	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
 )
 
 // Info describes a device.

@@ -16,11 +16,11 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/dss"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/dss"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // ErrSignature is the failure of a signature that is not valid.
@@ -150,8 +150,8 @@ func Verify(ctx context.Context, dev *device.Device, keys []*dsa.PublicKey, dige
 			givenR, givenS = nil, []byte{1}
 		}
 		g.q.Truncate(z[i*maxOrder:][:maxOrder], digests.At(i))
-		job.Align(r[i*maxOrder:][:maxOrder], givenR)
-		job.Align(s[i*maxOrder:][:maxOrder], givenS)
+		program.Align(r[i*maxOrder:][:maxOrder], givenR)
+		program.Align(s[i*maxOrder:][:maxOrder], givenS)
 	}
 
 	p, q := column(func(g *group) []byte { return g.p }), column(func(g *group) []byte { return g.q })
@@ -162,7 +162,7 @@ func Verify(ctx context.Context, dev *device.Device, keys []*dsa.PublicKey, dige
 	left, right := power(column(func(g *group) []byte { return g.g }), z), power(column(func(g *group) []byte { return g.y }), r)
 	v := f.reduce(f.apply(field.Mul, left, right, p), q)
 	for i := 0; i < n && f.err == nil; i++ {
-		if f.results.Err(i) == nil && !bytes.Equal(modular.Trim(v.At(i)), modular.Trim(r[i*maxOrder:][:maxOrder])) {
+		if f.results.Err(i) == nil && !bytes.Equal(nat.Trim(v.At(i)), nat.Trim(r[i*maxOrder:][:maxOrder])) {
 			f.results.Fail(i, ErrSignature)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
-	"github.com/pkgpu/pkgpu/internal/keyfile"
+	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 

@@ -15,12 +15,12 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/dss"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/gather"
-	"github.com/pkgpu/pkgpu/internal/modular"
-	"github.com/pkgpu/pkgpu/internal/parallel"
+	"github.com/pkgpu/pkgpu/internal/arith/dss"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/call/gather"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
 
 // Key is a private key bound to a device. It is a [crypto.Signer], and safe for concurrent use.
@@ -52,7 +52,7 @@ func NewKey(dev *device.Device, private *dsa.PrivateKey) (*Key, error) {
 	k := &Key{dev: dev, group: g, x: private.X.FillBytes(make([]byte, len(g.q)))}
 	p, _ := bigmod.NewModulus(g.p)
 	k.order, _ = bigmod.NewModulus(g.q)
-	power := func(e []byte) *bigmod.Nat { return modular.Exp(modular.Reduce(g.g, p), e, p) }
+	power := func(e []byte) *bigmod.Nat { return nat.Exp(nat.Reduce(g.g, p), e, p) }
 	if !bytes.Equal(power(k.x).Bytes(p), g.y) || power(g.q).IsOne() != 1 || !private.Q.ProbablyPrime(0) {
 		return nil, errors.New("the parts of the DSA key do not belong together")
 	}
@@ -99,7 +99,7 @@ func (k *Key) SignBatch(ctx context.Context, sigs, digests *device.Batch, opts c
 		if o.Deterministic {
 			return k.group.q.Deterministic(o.Hash, k.order, k.x, digests.At(i))
 		}
-		return modular.Reduce(k.group.q.Hedged(seed, k.x, i, z), k.order).Bytes(k.order)
+		return nat.Reduce(k.group.q.Hedged(seed, k.x, i, z), k.order).Bytes(k.order)
 	})
 }
 
@@ -127,7 +127,7 @@ func (k *Key) sign(ctx context.Context, sigs, digests *device.Batch, o Options, 
 	sum := f.apply(field.Add, z, f.apply(field.Mul, device.Repeat(k.x, n), r, q), q)
 	s := f.apply(field.Mul, sum, f.invert(nonces, q), q)
 	for i := 0; i < n && f.err == nil; i++ {
-		if f.results.Err(i) == nil && (modular.IsZero(r.At(i)) || modular.IsZero(s.At(i))) {
+		if f.results.Err(i) == nil && (nat.IsZero(r.At(i)) || nat.IsZero(s.At(i))) {
 			f.results.Fail(i, errUnlucky)
 		}
 		if f.results.Err(i) == nil {

@@ -9,10 +9,11 @@ import (
 	"math/bits"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 type operation string
@@ -35,11 +36,11 @@ const (
 
 var (
 	errZeroModulus  = errors.New("the modulus is zero")
-	errLongModulus  = fmt.Errorf("the modulus is longer than %d bits", modular.MaxBits)
+	errLongModulus  = fmt.Errorf("the modulus is longer than %d bits", modexp.MaxBits)
 	errLongExponent = fmt.Errorf("the exponent is longer than %d bits", maxExponentBits)
 	errLongOperand  = fmt.Errorf("the operand is longer than %d bits", maxOperandBits)
 
-	p224 = modular.P224.Bytes()
+	p224 = modexp.P224.Bytes()
 )
 
 // call is one operation on x, y and m.
@@ -65,7 +66,7 @@ func run(ctx context.Context, dev *device.Device, op operation, out, x, y, m *de
 	} else {
 		c.results = batch.NewMixedResults(output, n, func(i int) int { return len(c.m.At(i)) }, c.x, c.y, c.m)
 	}
-	shapes, index := job.Group(c.results, c.m.Shared() && c.x.Uniform() && c.y.Uniform() && c.short(), c.classify)
+	shapes, index := program.Group(c.results, c.m.Shared() && c.x.Uniform() && c.y.Uniform() && c.short(), c.classify)
 	for _, s := range shapes {
 		if err = h.Run(ctx, c.task(s, index[s])); err != nil {
 			break
@@ -79,10 +80,10 @@ func (c *call) short() bool {
 	return 8*len(c.x.At(0)) <= maxOperandBits && 8*len(c.y.At(0)) <= maxExponentBits
 }
 
-// shape is what items must have in common to run in one job. It is their job.Family.
+// shape is what items must have in common to run in one job. It is their program.Family.
 type shape struct {
 	op operation
-	modular.Shape
+	modexp.Shape
 	// The operands' lengths are rounded up, so that a mixed batch needs few jobs.
 	xBytes, yBytes int
 	evenBytes      int // the length of 2^k - 1, for a modulus that is 2^k times an odd number
@@ -98,11 +99,11 @@ func bucket(n int) int {
 // within returns x without the leading zeros that take it past limit bits, if that is enough.
 func within(x []byte, limit int) ([]byte, bool) {
 	extra := max(0, len(x)-limit/8)
-	return x[extra:], modular.IsZero(x[:extra])
+	return x[extra:], nat.IsZero(x[:extra])
 }
 
 func (c *call) classify(i int) (shape, error) {
-	m := modular.Trim(c.m.At(i))
+	m := nat.Trim(c.m.At(i))
 	x, xFits := within(c.x.At(i), maxOperandBits)
 	y, yFits := within(c.y.At(i), maxOperandBits)
 	if c.op.isExp() {
@@ -111,14 +112,14 @@ func (c *call) classify(i int) (shape, error) {
 	switch {
 	case len(m) == 0:
 		return shape{}, errZeroModulus
-	case 8*len(m) > modular.MaxBits:
+	case 8*len(m) > modexp.MaxBits:
 		return shape{}, errLongModulus
 	case !yFits && c.op.isExp():
 		return shape{}, errLongExponent
 	case !xFits || !yFits:
 		return shape{}, errLongOperand
 	}
-	s := shape{op: c.op, Shape: modular.Shape{Bits: modular.Class(len(m)), Shared: c.m.Shared()}, sharedY: c.op == opExpVarTime && c.y.Shared()}
+	s := shape{op: c.op, Shape: modexp.Shape{Bits: modexp.Class(len(m)), Shared: c.m.Shared()}, sharedY: c.op == opExpVarTime && c.y.Shared()}
 	if s.P224 = s.Shared && (c.op.isExp() || c.op == opMul) && bytes.Equal(m, p224); s.P224 {
 		s.Bits = 224
 	}
@@ -149,24 +150,24 @@ func (s shape) Name() string {
 // usesMultiplier reports whether the job has an exponent loop, and so a choice of method.
 func (s shape) usesMultiplier() bool { return s.op.isExp() || s.P224 }
 
-func (s shape) Variants(t job.Target, method string) ([]job.Variant, error) {
+func (s shape) Variants(t program.Target, method string) ([]program.Variant, error) {
 	switch {
 	case s.op.isExp():
 		return s.Shape.Variants(t, method)
 	case s.usesMultiplier():
-		return s.Shape.Variants(t, job.Serial)
+		return s.Shape.Variants(t, program.Serial)
 	}
-	return []job.Variant{{Name: "words"}}, nil
+	return []program.Variant{{Name: "words"}}, nil
 }
 
-func (s shape) Sample(brief bool) *job.Task {
+func (s shape) Sample(brief bool) *program.Task {
 	const items = 3
 	c := &call{op: s.op, x: new(batch.Batch), y: new(batch.Batch), m: new(batch.Batch), results: batch.NewResults(nil, items, s.Bits/8)}
 	if brief && s.op.isExp() {
 		s.yBytes = min(s.yBytes, 5)
 	}
 	for i := range items {
-		x, m := job.SampleBytes(3*i, s.xBytes), job.SampleBytes(3*i+1, s.Bits/8)
+		x, m := program.SampleBytes(3*i, s.xBytes), program.SampleBytes(3*i+1, s.Bits/8)
 		x[len(x)-1] |= 1
 		m[0] |= 0x80
 		if m[len(m)-1] |= 1; s.evenBytes > 0 {
@@ -176,7 +177,7 @@ func (s shape) Sample(brief bool) *job.Task {
 			m = p224
 		}
 		c.x.Append(x)
-		c.y.Append(job.SampleBytes(3*i+2, s.yBytes))
+		c.y.Append(program.SampleBytes(3*i+2, s.yBytes))
 		c.m.Append(m)
 	}
 	if s.Shared {
@@ -188,7 +189,7 @@ func (s shape) Sample(brief bool) *job.Task {
 	return c.task(s, nil)
 }
 
-func (c *call) task(s shape, index []int) *job.Task {
-	return &job.Task{Family: s, Results: c.results, Index: index, CPU: c.onCPU(),
-		Build: func(v job.Variant) (*job.Job, error) { return c.build(s, index, v) }}
+func (c *call) task(s shape, index []int) *program.Task {
+	return &program.Task{Family: s, Results: c.results, Index: index, CPU: c.onCPU(),
+		Build: func(v program.Variant) (*program.Job, error) { return c.build(s, index, v) }}
 }

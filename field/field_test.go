@@ -12,9 +12,9 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
-	"github.com/pkgpu/pkgpu/internal/rns"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/rns"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -40,7 +40,7 @@ var (
 		return field.Inverse(ctx, dev, out, x, m)
 	}, func(z, x, _, m *big.Int) *big.Int { return z.ModInverse(x, m) }}
 
-	methods     = slices.Concat(Auto, job.ExpMethods)
+	methods     = slices.Concat(Auto, program.ExpMethods)
 	mainMethods = []string{"auto", "serial", "cios", "cooperative", "rns"}
 	n           = big.NewInt
 )
@@ -172,7 +172,7 @@ func TestSlidingWindows(t *testing.T) {
 
 func TestP224Prime(t *testing.T) {
 	Each(t, Auto, func(t *testing.T, dev *device.Device) {
-		r, p := NewRandom(t), modular.P224
+		r, p := NewRandom(t), modexp.P224
 		var cases []triple
 		values := []*big.Int{n(0), n(1), Int(p, -1), p, Int(p, 1), Power(224, -1), Power(96, 0), Power(96, -1), r.Runs(224), r.Exact(224), r.Exact(500)}
 		for _, x := range values {

@@ -3,34 +3,34 @@ package field
 import (
 	"bytes"
 
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-func operand(b *batch.Batch, size int) job.Operand {
-	return job.Operand{At: b.At, Size: size, Same: b.Shared()}
+func operand(b *batch.Batch, size int) program.Operand {
+	return program.Operand{At: b.At, Size: size, Same: b.Shared()}
 }
 
-func (c *call) build(s shape, index []int, v job.Variant) (*job.Job, error) {
-	b := modular.NewBuilder(v.Target.Wide)
+func (c *call) build(s shape, index []int, v program.Variant) (*program.Job, error) {
+	b := modexp.NewBuilder(v.Target.Wide)
 	b.Secret = true
 	b.Take = func(i int, output []byte) error {
-		job.Align(c.results.Slot(i), output)
+		program.Align(c.results.Slot(i), output)
 		return nil
 	}
 	x, moduli := b.Add(operand(c.x, s.xBytes)), operand(c.m, s.Bits/8)
-	var low job.Num // the result modulo 2^k
-	mask := job.Num{}
+	var low program.Num // the result modulo 2^k
+	mask := program.Num{}
 	if s.evenBytes > 0 {
 		moduli.At = func(i int) []byte { return oddPart(c.m.At(i)) }
-		mask = b.Add(job.Operand{Size: s.evenBytes, Same: s.Shared, At: func(i int) []byte { return lowMask(c.m.At(i)) }})
+		mask = b.Add(program.Operand{Size: s.evenBytes, Same: s.Shared, At: func(i int) []byte { return lowMask(c.m.At(i)) }})
 	}
-	var m job.Num
+	var m program.Num
 	switch {
 	case s.usesMultiplier():
-		multiplier := v.Plan.(*modular.Multiplier)
-		b.Again = func(i int) (*job.Job, error) {
+		multiplier := v.Plan.(*modexp.Multiplier)
+		b.Again = func(i int) (*program.Job, error) {
 			v.Plan = multiplier.Avoiding(moduli.At(i))
 			return c.build(s, index, v)
 		}
@@ -51,7 +51,7 @@ func (c *call) build(s shape, index []int, v job.Variant) (*job.Job, error) {
 		}
 	case s.op == opMul:
 		y := b.Add(operand(c.y, s.yBytes))
-		b.Output = b.Remainder(b.Products(x.Words+y.Words, []job.Num{x, y})[0], b.Add(moduli))
+		b.Output = b.Remainder(b.Products(x.Words+y.Words, []program.Num{x, y})[0], b.Add(moduli))
 	default:
 		m = b.Add(moduli)
 		b.Output = b.Sum(b.Remainder(x, m), b.Remainder(b.Add(operand(c.y, s.yBytes)), m), m, s.op == opSub)
@@ -64,22 +64,22 @@ func (c *call) build(s shape, index []int, v job.Variant) (*job.Job, error) {
 
 // power sets the job's output to the result modulo the odd part of the modulus. If lowWords is
 // not 0 it also returns that many words of the power.
-func (c *call) power(b *modular.Builder, s shape, index []int, multiplier *modular.Multiplier, m modular.Modulus, x job.Num, lowWords int) (low job.Num) {
-	fit := func(n job.Num) job.Num {
+func (c *call) power(b *modexp.Builder, s shape, index []int, multiplier *modexp.Multiplier, m modexp.Modulus, x program.Num, lowWords int) (low program.Num) {
+	fit := func(n program.Num) program.Num {
 		if n.Words > m.Words {
 			return b.Remainder(n, m.Num)
 		}
 		return n
 	}
-	term := modular.Term{Modulus: m, Base: fit(x), Factor: b.One()}
-	var schedule modular.Schedule
+	term := modexp.Term{Modulus: m, Base: fit(x), Factor: b.One()}
+	var schedule modexp.Schedule
 	if s.op == opMul {
-		schedule, term.Factor = modular.SlidingVarTime([]byte{1}), fit(b.Add(operand(c.y, s.yBytes)))
+		schedule, term.Factor = modexp.SlidingVarTime([]byte{1}), fit(b.Add(operand(c.y, s.yBytes)))
 	} else {
 		size := min(s.yBytes, c.y.Longest(index))
 		term.Exponent = b.Add(operand(c.y, size))
 		if schedule = multiplier.Fixed(8*size, s.op == opExpVarTime); s.sharedY {
-			schedule = modular.SlidingVarTime(c.y.At(0))
+			schedule = modexp.SlidingVarTime(c.y.At(0))
 		}
 		if lowWords > 0 {
 			low = b.LowPower(x, term.Exponent, 8*size, lowWords)

@@ -11,7 +11,7 @@ import (
 	"hash"
 	"sync"
 
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 )
 
 // hasher is a hash with the memory that padding needs, so that an item allocates nothing.
@@ -19,7 +19,7 @@ type hasher struct {
 	hash.Hash
 	digest  [64]byte
 	counter [4]byte
-	scratch [modular.MaxBits / 8]byte
+	scratch [modexp.MaxBits / 8]byte
 }
 
 type hashPool struct{ sync.Pool }

@@ -12,9 +12,10 @@ import (
 	"filippo.io/bigmod"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/gather"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/call/gather"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
 )
 
 const (
@@ -55,7 +56,7 @@ func (m *modulus) set(x *big.Int) (err error) {
 func (m *modulus) radixSquared(radix string) []byte {
 	square, ok := m.squares.Load(radix)
 	if !ok {
-		square, _ = m.squares.LoadOrStore(radix, modular.RadixSquared([]byte(radix), m.bytes))
+		square, _ = m.squares.LoadOrStore(radix, nat.RadixSquared([]byte(radix), m.bytes))
 	}
 	return square.([]byte)
 }
@@ -115,9 +116,9 @@ func (p *prime) derive(d, e, other []byte) error {
 	if err != nil {
 		return errInconsistent
 	}
-	exponent := modular.Reduce(d, order)
-	coefficient, ok := modular.Inverse(modular.Reduce(other, p.Modulus), p.Modulus)
-	if !ok || modular.Reduce(e, order).Mul(exponent, order).IsOne() != 1 {
+	exponent := nat.Reduce(d, order)
+	coefficient, ok := nat.Inverse(nat.Reduce(other, p.Modulus), p.Modulus)
+	if !ok || nat.Reduce(e, order).Mul(exponent, order).IsOne() != 1 {
 		return errInconsistent
 	}
 	p.exponent, p.coefficient = exponent.Bytes(order), coefficient.Bytes(p.Modulus)
@@ -137,8 +138,8 @@ func checkPublic(key *rsa.PublicKey, leastBits int) error {
 	switch {
 	case key == nil || key.N == nil:
 		return errNilKey
-	case key.N.BitLen() < leastBits || key.N.BitLen() > modular.MaxBits:
-		return fmt.Errorf("the RSA key has %d bits, outside the supported %d to %d", key.N.BitLen(), minBits, modular.MaxBits)
+	case key.N.BitLen() < leastBits || key.N.BitLen() > modexp.MaxBits:
+		return fmt.Errorf("the RSA key has %d bits, outside the supported %d to %d", key.N.BitLen(), minBits, modexp.MaxBits)
 	case key.N.Sign() < 0 || key.N.Bit(0) == 0:
 		return errors.New("the RSA key's modulus is even or negative")
 	case key.E < 3 || key.E%2 == 0:

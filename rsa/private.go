@@ -9,9 +9,10 @@ import (
 
 	"filippo.io/bigmod"
 
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // privateCall is a batch of private operations, between a padding and an optional unpadding.
@@ -47,7 +48,7 @@ func (c *privateCall) run(ctx context.Context, out *batch.Batch, in batch.Named)
 		return c.key(i).n.Size()
 	})
 	sharedE := !slices.ContainsFunc(c.keys, func(k *Key) bool { return k.check() == nil && k.public.E != c.keys[first].public.E })
-	shapes, index := job.Group(c.results, len(c.keys) == 1, func(i int) (privateShape, error) {
+	shapes, index := program.Group(c.results, len(c.keys) == 1, func(i int) (privateShape, error) {
 		k := c.key(i)
 		if err := k.check(); err != nil {
 			return privateShape{}, err
@@ -56,7 +57,7 @@ func (c *privateCall) run(ctx context.Context, out *batch.Batch, in batch.Named)
 			return privateShape{}, errors.New("the key belongs to another device than the batch's first")
 		}
 		longer := max(k.primes[0].Size(), k.primes[1].Size())
-		return privateShape{half: modular.Class(longer), full: modular.Class(k.n.Size()), exponentBytes: (longer + 7) / 8 * 8,
+		return privateShape{half: modexp.Class(longer), full: modexp.Class(k.n.Size()), exponentBytes: (longer + 7) / 8 * 8,
 			shared: len(c.keys) == 1, sharedE: sharedE, blinded: c.blinded}, nil
 	})
 	for _, s := range shapes {
@@ -84,20 +85,20 @@ type privateShape struct {
 func (s privateShape) Name() string { return fmt.Sprintf("rsa-private %+v", s) }
 
 // plan is a multiplier for the primes, and one for the check with the public key.
-type plan struct{ half, full *modular.Multiplier }
+type plan struct{ half, full *modexp.Multiplier }
 
-func (s privateShape) Variants(t job.Target, method string) ([]job.Variant, error) {
-	variants, err := modular.Shape{Bits: s.half, Shared: s.shared}.Variants(t, method)
+func (s privateShape) Variants(t program.Target, method string) ([]program.Variant, error) {
+	variants, err := modexp.Shape{Bits: s.half, Shared: s.shared}.Variants(t, method)
 	for i, v := range variants {
 		variants[i].UpTo = (v.UpTo + 1) / 2 // an item is two exponentiations
-		variants[i].Plan = plan{v.Plan.(*modular.Multiplier), modular.Shape{Bits: s.full, Shared: s.shared}.Like(t, method, v)}
+		variants[i].Plan = plan{v.Plan.(*modexp.Multiplier), modexp.Shape{Bits: s.full, Shared: s.shared}.Like(t, method, v)}
 	}
 	return variants, err
 }
 
-func (c *privateCall) task(s privateShape, index []int) *job.Task {
-	t := &job.Task{Family: s, Results: c.results, Index: index, CPU: c.onCPU}
-	t.Build = func(v job.Variant) (*job.Job, error) {
+func (c *privateCall) task(s privateShape, index []int) *program.Task {
+	t := &program.Task{Family: s, Results: c.results, Index: index, CPU: c.onCPU}
+	t.Build = func(v program.Variant) (*program.Job, error) {
 		return c.build(s, c.key(t.Item(0)), v.Plan.(plan), v.Target.Wide)
 	}
 	return t
@@ -106,27 +107,27 @@ func (c *privateCall) task(s privateShape, index []int) *job.Task {
 // build writes the private operation. With u = c^dp/q mod p and v = c^dq/p mod q, the result
 // is u·q + v·p mod n. That form needs no order between p and q, and the division is free: it
 // is the multiplication that takes each half out of Montgomery form.
-func (c *privateCall) build(s privateShape, first *Key, p plan, wide bool) (*job.Job, error) {
-	b := modular.NewBuilder(wide)
+func (c *privateCall) build(s privateShape, first *Key, p plan, wide bool) (*program.Job, error) {
+	b := modexp.NewBuilder(wide)
 	b.Secret = true
-	b.Again = func(i int) (*job.Job, error) {
+	b.Again = func(i int) (*program.Job, error) {
 		n := c.key(i).n.bytes
 		return c.build(s, first, plan{p.half.Avoiding(n), p.full.Avoiding(n)}, wide)
 	}
-	add := func(size int, part func(k *Key) []byte) job.Num {
-		return b.Add(job.Operand{Size: size, Same: s.shared, At: func(i int) []byte { return part(c.key(i)) }})
+	add := func(size int, part func(k *Key) []byte) program.Num {
+		return b.Add(program.Operand{Size: size, Same: s.shared, At: func(i int) []byte { return part(c.key(i)) }})
 	}
-	addModulus := func(m *modular.Multiplier, part func(k *Key) *modulus) modular.Modulus {
+	addModulus := func(m *modexp.Multiplier, part func(k *Key) *modulus) modexp.Modulus {
 		radix := string(b.Radix(m))
-		return modular.Modulus{
+		return modexp.Modulus{
 			Value:        part(first).bytes,
 			Num:          add(m.Bits/8, func(k *Key) []byte { return part(k).bytes }),
 			RadixSquared: add(m.Bits/8, func(k *Key) []byte { return part(k).radixSquared(radix) })}
 	}
 	// public returns the schedule and the operand for e, or for e - 1.
-	public := func(m *modular.Multiplier, adjust func([]byte) []byte) (modular.Schedule, job.Num) {
+	public := func(m *modexp.Multiplier, adjust func([]byte) []byte) (modexp.Schedule, program.Num) {
 		if s.sharedE {
-			return modular.SlidingVarTime(adjust(first.e)), job.Num{}
+			return modexp.SlidingVarTime(adjust(first.e)), program.Num{}
 		}
 		return m.Fixed(64, true), add(8, func(k *Key) []byte { return adjust(k.e) })
 	}
@@ -136,12 +137,12 @@ func (c *privateCall) build(s privateShape, first *Key, p plan, wide bool) (*job
 		return c.encode(i, c.key(i), dst[len(dst)-c.key(i).n.Size():])
 	})
 	n := addModulus(p.full, func(k *Key) *modulus { return &k.n })
-	terms, adjust := make([]modular.Term, 2), unchanged
+	terms, adjust := make([]modexp.Term, 2), unchanged
 	if s.blinded {
 		adjust = withoutLowBit
 	}
 	for h := range terms {
-		terms[h] = modular.Term{
+		terms[h] = modexp.Term{
 			Modulus:  addModulus(p.half, func(k *Key) *modulus { return &k.primes[h].modulus }),
 			Exponent: add(s.exponentBytes, func(k *Key) []byte { return adjust(k.primes[h].exponent) }),
 			Factor:   add(s.half/8, func(k *Key) []byte { return k.primes[h].coefficient }),
@@ -155,11 +156,11 @@ func (c *privateCall) build(s privateShape, first *Key, p plan, wide bool) (*job
 		blind(b, p.half, terms, schedule, exponent)
 	}
 	halves := b.Power(p.half, p.half.Fixed(8*s.exponentBytes, false), terms...)
-	lifted := b.Products(n.Words, []job.Num{halves[0], primeQ}, []job.Num{halves[1], primeP})
+	lifted := b.Products(n.Words, []program.Num{halves[0], primeQ}, []program.Num{halves[1], primeP})
 	b.Output = b.Sum(lifted[0], lifted[1], n.Num, false)
 
 	schedule, exponent := public(p.full, unchanged)
-	b.RequireEqual(b.Power(p.full, schedule, modular.Term{Modulus: n, Base: b.Output, Exponent: exponent, Factor: b.One()})[0], input, job.ErrFault)
+	b.RequireEqual(b.Power(p.full, schedule, modexp.Term{Modulus: n, Base: b.Output, Exponent: exponent, Factor: b.One()})[0], input, program.ErrFault)
 	b.Take = c.finish
 	return b.Finish()
 }
@@ -170,17 +171,17 @@ func (c *privateCall) build(s privateShape, first *Key, p plan, wide bool) (*job
 //	(r·t)^(d-1) · t = (c^d·r)/(r·t) · t = c^d.
 //
 // The terms' exponents must already be d - 1, and the schedule is for e - 1.
-func blind(b *modular.Builder, m *modular.Multiplier, terms []modular.Term, schedule modular.Schedule, exponent job.Num) {
+func blind(b *modexp.Builder, m *modexp.Multiplier, terms []modexp.Term, schedule modexp.Schedule, exponent program.Num) {
 	r := b.Field(m.Bits/8, func(_ int, dst []byte) error { _, err := rand.Read(dst); return err })
-	both := func(s modular.Schedule, bases, factors []job.Num) []job.Num {
+	both := func(s modexp.Schedule, bases, factors []program.Num) []program.Num {
 		return b.Power(m, s,
-			modular.Term{Modulus: terms[0].Modulus, Base: bases[0], Exponent: exponent, Factor: factors[0]},
-			modular.Term{Modulus: terms[1].Modulus, Base: bases[1], Exponent: exponent, Factor: factors[1]})
+			modexp.Term{Modulus: terms[0].Modulus, Base: bases[0], Exponent: exponent, Factor: factors[0]},
+			modexp.Term{Modulus: terms[1].Modulus, Base: bases[1], Exponent: exponent, Factor: factors[1]})
 	}
-	product := modular.SlidingVarTime([]byte{1})
-	t := both(schedule, []job.Num{r, r}, []job.Num{terms[0].Base, terms[1].Base})
-	bases := both(product, []job.Num{r, r}, t)
-	factors := both(product, t, []job.Num{terms[0].Factor, terms[1].Factor})
+	product := modexp.SlidingVarTime([]byte{1})
+	t := both(schedule, []program.Num{r, r}, []program.Num{terms[0].Base, terms[1].Base})
+	bases := both(product, []program.Num{r, r}, t)
+	factors := both(product, t, []program.Num{terms[0].Factor, terms[1].Factor})
 	for h := range terms {
 		terms[h].Base, terms[h].Factor = bases[h], factors[h]
 	}
@@ -188,7 +189,7 @@ func blind(b *modular.Builder, m *modular.Multiplier, terms []modular.Term, sche
 
 func (c *privateCall) finish(i int, output []byte) error {
 	block := c.results.Slot(i)
-	job.Align(block, output)
+	program.Align(block, output)
 	if c.decode == nil {
 		return nil
 	}
@@ -220,7 +221,7 @@ func (c *privateCall) onCPU(i int) error {
 			continue
 		}
 		_, _ = rand.Read(block)
-		r := modular.Reduce(block[:p.Size()], p.Modulus)
+		r := nat.Reduce(block[:p.Size()], p.Modulus)
 		t := bigmod.NewNat().ExpShortVarTime(r, uint(k.public.E-1), p.Modulus).Mul(base, p.Modulus)
 		halves[h] = bigmod.NewNat().Exp(r.Mul(t, p.Modulus), withoutLowBit(p.exponent), p.Modulus).Mul(t, p.Modulus)
 	}

@@ -13,10 +13,11 @@ import (
 	"filippo.io/bigmod"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // publicCall is a batch of public operations.
@@ -53,12 +54,12 @@ func (c *publicCall) run(ctx context.Context, dev *device.Device, out *batch.Bat
 		}
 		return c.key(i).Size()
 	})
-	shapes, index := job.Group(c.results, len(c.keys) == 1, func(i int) (publicShape, error) {
+	shapes, index := program.Group(c.results, len(c.keys) == 1, func(i int) (publicShape, error) {
 		k := c.key(i)
 		if err := checkPublic(k, minBits); err != nil {
 			return publicShape{}, err
 		}
-		s := publicShape{Shape: modular.Shape{Bits: modular.Class(k.Size()), Shared: len(c.keys) == 1}}
+		s := publicShape{Shape: modexp.Shape{Bits: modexp.Class(k.Size()), Shared: len(c.keys) == 1}}
 		s.sharedE = s.Shared || k.E == usualExponent
 		return s, nil
 	})
@@ -74,16 +75,16 @@ const usualExponent = 65537
 
 // publicShape is what public operations must have in common to run in one job.
 type publicShape struct {
-	modular.Shape
+	modexp.Shape
 	sharedE bool
 }
 
 func (s publicShape) Name() string { return fmt.Sprintf("rsa-public %+v", s) }
 
-func (c *publicCall) task(s publicShape, index []int) *job.Task {
-	t := &job.Task{Family: s, Results: c.results, Index: index}
-	t.Build = func(v job.Variant) (*job.Job, error) {
-		return c.build(s, c.key(t.Item(0)), v.Plan.(*modular.Multiplier), v.Target.Wide)
+func (c *publicCall) task(s publicShape, index []int) *program.Task {
+	t := &program.Task{Family: s, Results: c.results, Index: index}
+	t.Build = func(v program.Variant) (*program.Job, error) {
+		return c.build(s, c.key(t.Item(0)), v.Plan.(*modexp.Multiplier), v.Target.Wide)
 	}
 	shared := sync.OnceValues(func() (*bigmod.Modulus, error) { return bigmod.NewModulus(c.modulus) })
 	t.CPU = func(i int) error {
@@ -97,7 +98,7 @@ func (c *publicCall) task(s publicShape, index []int) *job.Task {
 		if err := cmp.Or(err, c.input(i, block)); err != nil {
 			return err
 		}
-		return c.finish(i, bigmod.NewNat().ExpShortVarTime(modular.Reduce(block, n), uint(c.key(i).E), n).Bytes(n))
+		return c.finish(i, bigmod.NewNat().ExpShortVarTime(nat.Reduce(block, n), uint(c.key(i).E), n).Bytes(n))
 	}
 	return t
 }
@@ -108,10 +109,10 @@ func (c *publicCall) input(i int, block []byte) error {
 	}
 	modulus := c.modulus
 	if modulus == nil {
-		var buffer [modular.MaxBits / 8]byte
+		var buffer [modexp.MaxBits / 8]byte
 		modulus = c.key(i).N.FillBytes(buffer[:len(block)])
 	}
-	if c.secret && !modular.Less(block, modulus) || !c.secret && bytes.Compare(block, modulus) >= 0 {
+	if c.secret && !nat.Less(block, modulus) || !c.secret && bytes.Compare(block, modulus) >= 0 {
 		return c.tooLarge
 	}
 	return nil
@@ -121,23 +122,23 @@ func (c *publicCall) finish(i int, output []byte) error {
 	if c.decode != nil {
 		return c.decode(i, output[len(output)-c.key(i).Size():])
 	}
-	job.Align(c.results.Slot(i), output)
+	program.Align(c.results.Slot(i), output)
 	return nil
 }
 
-func (c *publicCall) build(s publicShape, first *rsa.PublicKey, m *modular.Multiplier, wide bool) (*job.Job, error) {
-	b := modular.NewBuilder(wide)
+func (c *publicCall) build(s publicShape, first *rsa.PublicKey, m *modexp.Multiplier, wide bool) (*program.Job, error) {
+	b := modexp.NewBuilder(wide)
 	b.Secret, b.Take = c.secret, c.finish
-	b.Again = func(i int) (*job.Job, error) { return c.build(s, first, m.Avoiding(c.key(i).N.Bytes()), wide) }
-	term := modular.Term{Factor: b.One(), Base: b.Field(s.Bits/8, func(i int, dst []byte) error {
+	b.Again = func(i int) (*program.Job, error) { return c.build(s, first, m.Avoiding(c.key(i).N.Bytes()), wide) }
+	term := modexp.Term{Factor: b.One(), Base: b.Field(s.Bits/8, func(i int, dst []byte) error {
 		return c.input(i, dst[len(dst)-c.key(i).Size():])
 	})}
 	if s.Shared {
-		term.Modulus = b.Modulus(m, job.Operand{At: func(int) []byte { return c.modulus }, Size: s.Bits / 8, Same: true})
+		term.Modulus = b.Modulus(m, program.Operand{At: func(int) []byte { return c.modulus }, Size: s.Bits / 8, Same: true})
 	} else {
 		term.Modulus = b.Prepare(m, b.Field(s.Bits/8, func(i int, dst []byte) error { c.key(i).N.FillBytes(dst); return nil }))
 	}
-	schedule := modular.SlidingVarTime(exponentBytes(first.E))
+	schedule := modexp.SlidingVarTime(exponentBytes(first.E))
 	if !s.sharedE {
 		schedule = m.Fixed(64, true)
 		term.Exponent = b.Field(8, func(i int, dst []byte) error { binary.BigEndian.PutUint64(dst, uint64(c.key(i).E)); return nil })

@@ -19,9 +19,9 @@ import (
 	"io"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/modular"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // SignBatch sets sigs[i] to the signature of digests[i].
@@ -138,10 +138,10 @@ var errTooLarge = errors.New("the input is not below the modulus")
 
 // place copies a number into block, if it fits and, unless modulus is nil, is below that.
 func place(block, value, modulus []byte) error {
-	if !modular.IsZero(value[:max(0, len(value)-len(block))]) || modulus != nil && !modular.Less(value, modulus) {
+	if !nat.IsZero(value[:max(0, len(value)-len(block))]) || modulus != nil && !nat.Less(value, modulus) {
 		return errTooLarge
 	}
-	job.Align(block, value)
+	program.Align(block, value)
 	return nil
 }
 

@@ -18,9 +18,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/keyfile"
-	"github.com/pkgpu/pkgpu/internal/rns"
+	"github.com/pkgpu/pkgpu/internal/arith/rns"
+	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -99,7 +99,7 @@ func checkSigning(t *testing.T, dev *device.Device, privates ...*rsa.PrivateKey)
 
 func TestOddKeysInOneBatch(t *testing.T) {
 	keys := oddKeys(NewRandom(t))
-	Each(t, slices.Concat(Auto, job.ExpMethods), func(t *testing.T, dev *device.Device) {
+	Each(t, slices.Concat(Auto, program.ExpMethods), func(t *testing.T, dev *device.Device) {
 		switch method := path.Base(t.Name()); {
 		case Full(dev) || method == "auto":
 			checkSigning(t, dev, keys...)

@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/pkgpu/pkgpu/internal/batch"
-	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // The tasks for known-answer tests and timings. Their keys are public.
@@ -41,18 +41,18 @@ func samplePrime(bits, which int) *big.Int {
 }
 
 func sampleOdd(seed, bits int) *big.Int {
-	x := job.SampleBytes(seed, bits/8)
+	x := program.SampleBytes(seed, bits/8)
 	x[0] |= 0xc0
 	x[len(x)-1] |= 1
 	return new(big.Int).SetBytes(x)
 }
 
 func sampleInput(i int, block []byte) error {
-	copy(block[1:], job.SampleBytes(i, len(block)))
+	copy(block[1:], program.SampleBytes(i, len(block)))
 	return nil
 }
 
-func (s privateShape) Sample(bool) *job.Task {
+func (s privateShape) Sample(bool) *program.Task {
 	p := samplePrime(min(s.half, s.full-256), 0)
 	q := samplePrime(min(s.half, s.full-p.BitLen()), 1)
 	s.exponentBytes = max(s.exponentBytes, p.BitLen()/8, q.BitLen()/8)
@@ -68,7 +68,7 @@ func (s privateShape) Sample(bool) *job.Task {
 	return c.task(s, nil)
 }
 
-func (s publicShape) Sample(bool) *job.Task {
+func (s publicShape) Sample(bool) *program.Task {
 	key := &rsa.PublicKey{N: sampleOdd(0, s.Bits), E: usualExponent}
 	c := &publicCall{keys: slices.Repeat([]*rsa.PublicKey{key}, sampleItems), modulus: key.N.Bytes(), encode: sampleInput,
 		results: batch.NewResults(nil, sampleItems, s.Bits/8)}

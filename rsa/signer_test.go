@@ -23,8 +23,8 @@ import (
 
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/engine"
-	"github.com/pkgpu/pkgpu/internal/keyfile"
+	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/testenv"
 	"github.com/pkgpu/pkgpu/rsa"
 )

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/bench"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/setup"
+	"github.com/pkgpu/pkgpu/internal/cli/bench"
+	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 type setupCmd struct {
@@ -81,10 +81,10 @@ func (*selftestCmd) Run(s *session) error {
 	passed, failed := 0, 0
 	cases := bench.Families()
 	if s.dev.Info().Kind == device.Hardware { // the smallest size with floats in several lanes
-		cases = append(cases, bench.Case{Op: "modexp-1024", Method: job.Cooperative})
+		cases = append(cases, bench.Case{Op: "modexp-1024", Method: program.Cooperative})
 	}
 	for _, c := range cases {
-		if s.Method != job.Auto && !strings.HasPrefix(c.Method, s.Method) {
+		if s.Method != program.Auto && !strings.HasPrefix(c.Method, s.Method) {
 			continue
 		}
 		start := time.Now()
@@ -132,10 +132,10 @@ func (c *shaderCmd) Run(s *session) error {
 		return err
 	}
 	method, wide := s.Method, s.Arith == "wide"
-	if method == job.Auto && !c.List && c.Kernel == "" {
-		method = map[bool]string{false: job.Serial, true: job.Window}[op.IsCurve]
+	if method == program.Auto && !c.List && c.Kernel == "" {
+		method = map[bool]string{false: program.Serial, true: program.Window}[op.IsCurve]
 	}
-	kernels, err := bench.Kernels(s.ctx, op, job.Target{Wide: wide, Subgroups: wide, Float64: wide, Subnormals: true}, method)
+	kernels, err := bench.Kernels(s.ctx, op, program.Target{Wide: wide, Subgroups: wide, Float64: wide, Subnormals: true}, method)
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/bench"
-	"github.com/pkgpu/pkgpu/internal/engine"
+	"github.com/pkgpu/pkgpu/internal/cli/bench"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
 )
 
 type benchCmd struct {

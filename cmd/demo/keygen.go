@@ -11,7 +11,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/keyfile"
+	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
 )
 
 type keygenCmd struct {

@@ -14,10 +14,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/bench"
-	"github.com/pkgpu/pkgpu/internal/command"
-	"github.com/pkgpu/pkgpu/internal/job"
-	"github.com/pkgpu/pkgpu/internal/rows"
+	"github.com/pkgpu/pkgpu/internal/cli/bench"
+	"github.com/pkgpu/pkgpu/internal/cli/command"
+	"github.com/pkgpu/pkgpu/internal/cli/rows"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 type input struct {
@@ -73,7 +73,7 @@ type modexpCmd struct {
 }
 
 func (c *modexpCmd) Run(s *session) error {
-	return s.stream(c.File, false, job.CurveMethods, command.ModExp, command.Flags{Mod: c.Mod, Exp: c.Exp})
+	return s.stream(c.File, false, program.CurveMethods, command.ModExp, command.Flags{Mod: c.Mod, Exp: c.Exp})
 }
 
 type pubkeyCmd struct {
@@ -82,13 +82,13 @@ type pubkeyCmd struct {
 }
 
 func (c *pubkeyCmd) Run(s *session) error {
-	return s.stream(c.File, false, job.ExpMethods, command.PubKey, command.Flags{Curve: c.Curve})
+	return s.stream(c.File, false, program.ExpMethods, command.PubKey, command.Flags{Curve: c.Curve})
 }
 
 type ecdhCmd pubkeyCmd
 
 func (c *ecdhCmd) Run(s *session) error {
-	return s.stream(c.File, false, job.ExpMethods, command.ECDH, command.Flags{Curve: c.Curve})
+	return s.stream(c.File, false, program.ExpMethods, command.ECDH, command.Flags{Curve: c.Curve})
 }
 
 type decryptCmd struct {
@@ -98,7 +98,7 @@ type decryptCmd struct {
 }
 
 func (c *decryptCmd) Run(s *session) error {
-	return s.stream(c.File, false, job.CurveMethods, command.Decrypt, command.Flags{Key: c.Key, Hash: c.Hash, Raw: c.Raw})
+	return s.stream(c.File, false, program.CurveMethods, command.Decrypt, command.Flags{Key: c.Key, Hash: c.Hash, Raw: c.Raw})
 }
 
 type encryptCmd struct {
@@ -107,7 +107,7 @@ type encryptCmd struct {
 }
 
 func (c *encryptCmd) Run(s *session) error {
-	return s.stream(c.File, c.Lines, job.CurveMethods, command.Encrypt, command.Flags{Key: c.Key, Hash: c.Hash, Raw: c.Raw})
+	return s.stream(c.File, c.Lines, program.CurveMethods, command.Encrypt, command.Flags{Key: c.Key, Hash: c.Hash, Raw: c.Raw})
 }
 
 // stream runs a command on rows. None of the unfit methods can do any of its rows.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/bench"
-	"github.com/pkgpu/pkgpu/internal/job"
+	"github.com/pkgpu/pkgpu/internal/cli/bench"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 type tourCmd struct{}
@@ -42,7 +42,7 @@ func (*tourCmd) Run(s *session) error {
 }
 
 func (s *session) methodSuits(op bench.Op) bool {
-	return s.Method == job.Auto || slices.Contains(job.CurveMethods, s.Method) == op.IsCurve
+	return s.Method == program.Auto || slices.Contains(program.CurveMethods, s.Method) == op.IsCurve
 }
 
 // openForTour installs what is missing, and shows shaders at work even where there is no GPU.

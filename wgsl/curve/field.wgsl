@@ -66,7 +66,7 @@ fn fe_power_var_time(a: Fe, exponent: Num) -> Fe {
     return r;
 }
 
-// Between kernels, elements lie in slots of `vectors`. internal/ec names them too.
+// Between kernels, elements lie in slots of `vectors`. internal/arith/ec names them too.
 const INPUT = 0u;     // an affine point
 const FIRST = 2u;     // a Jacobian point
 const SECOND = 5u;    // another

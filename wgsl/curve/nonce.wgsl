@@ -2,7 +2,7 @@
 //
 //     SHA-256(1 ‖ M) ‖ SHA-256(2 ‖ M) ‖ ···,    M = seed ‖ key ‖ index ‖ digest,
 //
-// where each part is a whole number of big-endian words. internal/dss has the same on the host.
+// where each part is a whole number of big-endian words. internal/arith/dss has the same on the host.
 
 var<private> ROUND_CONSTANTS = array<u32, 64>(
     0x428a2f98u, 0x71374491u, 0xb5c0fbcfu, 0xe9b5dba5u, 0x3956c25bu, 0x59f111f1u, 0x923f82a4u, 0xab1c5ed5u,

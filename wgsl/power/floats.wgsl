@@ -3,7 +3,7 @@
 // A column stands for an integer V of up to 79 bits, and holds it twice: `rough` is V rounded,
 // and `low` is V mod 2^32, exactly. Together they give V as long as |rough - V| < 2^31.
 //
-// internal/limb checks two things: every value of a column has |V| < 2^79 - 2^53, and a lane has
+// internal/arith/limb checks two things: every value of a column has |V| < 2^79 - 2^53, and a lane has
 // at most 30 limbs. Doubles below 2^79 are at most 2^26 apart, so a rounding errs by at most 2^25.
 // A column is rounded when it starts, for two products in each of at most 30 rows, for one carry,
 // and once in high(). The carry is itself off by less than 2. The error is below 63·2^25 + 2 < 2^31.

@@ -1,7 +1,7 @@
 // Base extension: from a number's residues in one base to those in the other.
 //
 // There are two bases, A and B, of LANES primes each. Lane i holds the residues modulo the
-// i-th prime of both. internal/rns builds the tables, and checks the bounds named here.
+// i-th prime of both. internal/arith/rns builds the tables, and checks the bounds named here.
 
 const A = 0u;
 const B = 1u;

@@ -1,6 +1,6 @@
 // The last step of every job. It writes each item's record: the result in big-endian bytes,
 // the status, and a checksum that ties both to this dispatch and this item.
-// internal/engine/record.go reads it.
+// internal/run/engine/record.go reads it.
 
 const SEALED = 0x5ea10000u;  // no status is 0, so cleared memory never reads as success
 const INCOMPLETE = 0x8000u;

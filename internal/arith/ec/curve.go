@@ -1,0 +1,76 @@
+// Package ec holds the elliptic curves as sets of parameters, and builds their jobs.
+package ec
+
+import (
+	"crypto/elliptic"
+	"math/big"
+	"sync"
+
+	"filippo.io/bigmod"
+	"filippo.io/nistec"
+
+	"github.com/pkgpu/pkgpu/internal/arith/dss"
+)
+
+// Curve is y² = x³ - MinusA·x + B over a prime field, with a group of prime order.
+type Curve struct {
+	*elliptic.CurveParams
+	Standard elliptic.Curve
+	MinusA   int64
+	Size     int // bytes in a coordinate or a scalar
+	Order    dss.Order
+	Scalars  *bigmod.Modulus // the order
+	// OrderLess2 inverts scalars as an exponent, and HalfOrder is the largest low s.
+	OrderLess2, HalfOrder []byte
+	// Generator is uncompressed SEC 1.
+	Generator []byte
+	// Host computes on the CPU, in constant time.
+	Host Group
+
+	kernels sync.Map
+	tables  tableCache
+}
+
+// The curves. Each is set up when it is first used.
+var (
+	P224      = lazily(elliptic.P224, 3, hostGroup(nistec.NewP224Point))
+	P256      = lazily(elliptic.P256, 3, hostGroup(nistec.NewP256Point))
+	P384      = lazily(elliptic.P384, 3, hostGroup(nistec.NewP384Point))
+	P521      = lazily(elliptic.P521, 3, hostGroup(nistec.NewP521Point))
+	Secp256k1 = lazily(koblitzCurve, 0, hostGroup(newKoblitzPoint))
+
+	All = []func() *Curve{P224, P256, P384, P521, Secp256k1}
+)
+
+func lazily(standard func() elliptic.Curve, minusA int64, host Group) func() *Curve {
+	return sync.OnceValue(func() *Curve {
+		params := standard().Params()
+		c := &Curve{CurveParams: params, Standard: standard(), MinusA: minusA, Size: (params.BitSize + 7) / 8, Order: params.N.Bytes(), Host: host}
+		c.Scalars, _ = bigmod.NewModulus(c.Order)
+		c.OrderLess2, c.HalfOrder = new(big.Int).Sub(c.N, big.NewInt(2)).Bytes(), new(big.Int).Rsh(c.N, 1).Bytes()
+		c.Generator = c.Marshal(params.Gx, params.Gy)
+		return c
+	})
+}
+
+// Marshal returns the uncompressed SEC 1 form of coordinates that fit.
+func (c *Curve) Marshal(x, y *big.Int) []byte {
+	out := make([]byte, 1+2*c.Size)
+	out[0] = 4
+	x.FillBytes(out[1 : 1+c.Size])
+	y.FillBytes(out[1+c.Size:])
+	return out
+}
+
+// Coordinates returns the coordinates of an uncompressed point.
+func (c *Curve) Coordinates(point []byte) (x, y *big.Int) {
+	return new(big.Int).SetBytes(point[1 : 1+c.Size]), new(big.Int).SetBytes(point[1+c.Size:])
+}
+
+// IsCompressed reports whether point has the form of a compressed point.
+func (c *Curve) IsCompressed(point []byte) bool { return len(point) == 1+c.Size && point[0]&^1 == 2 }
+
+// WellFormed reports whether point has the length and first byte of a finite point.
+func (c *Curve) WellFormed(point []byte) bool {
+	return len(point) == 1+2*c.Size && point[0] == 4 || c.IsCompressed(point)
+}

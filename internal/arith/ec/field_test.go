@@ -1,0 +1,93 @@
+package ec_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/big"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
+	"github.com/pkgpu/pkgpu/internal/arith/limb"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+	. "github.com/pkgpu/pkgpu/internal/testenv"
+)
+
+const everyFunction = `
+fn run() {
+    var a = Fe();
+    var b = Fe();
+    for (var j = 0u; j < LIMBS; j++) {
+        a[j] = bitcast<i32>(word(operand(0u), j));
+        b[j] = bitcast<i32>(word(operand(1u), j));
+    }
+    var results = array(a, fe_mul(a, b), fe_square(a), fe_add(a, b), fe_sub(a, b), fe_sub_twice(a, b), fe_neg(a), fe_double(a), fe_triple(a));
+    for (var k = 0u; k < 9u; k++) {
+        var limbs = fe_canonical(results[k]);
+        for (var j = 0u; j < LIMBS; j++) {
+            set_word(operand(2u), k * LIMBS + j, bitcast<u32>(limbs[j]));
+        }
+    }
+}`
+
+// TestFieldAtItsBounds drives every generated function with the limbs that random points never reach.
+func TestFieldAtItsBounds(t *testing.T) {
+	for _, get := range ec.All {
+		for _, kind := range []string{"field", "order", "as on a GPU"} {
+			target := Target(t)
+			if kind == "as on a GPU" {
+				if target.Software = false; get() != ec.P224() && get() != ec.P256() {
+					continue
+				}
+			}
+			t.Run(get().Name+" "+kind, func(t *testing.T) {
+				t.Parallel()
+				f := get().Field(target, kind == "order")
+				f.Compact = get() == ec.P256()
+				checkField(t, f)
+			})
+		}
+	}
+}
+
+func checkField(t *testing.T, f limb.Field) {
+	r, p, n := NewRandom(t), f.Prime, f.Limbs()
+	below := f.Width * (n - 1)
+	top := new(big.Int).Lsh(Power(f.TopBits()+1, 2), uint(below)) // the largest top limb
+	values := []*big.Int{new(big.Int), big.NewInt(1), big.NewInt(-1), Int(p, -1), p, Int(p, 1), new(big.Int).Neg(p), new(big.Int).Lsh(p, 1), Power(p.BitLen(), -1), Power(p.BitLen(), 0),
+		new(big.Int).Add(top, Power(below, -1)), new(big.Int).Neg(top), new(big.Int).Sub(Power(below, -1), top), r.Runs(p.BitLen()), r.Runs(p.BitLen())}
+	pair := func(i int) [2]*big.Int { return [2]*big.Int{values[i/len(values)], values[i%len(values)]} }
+
+	j := new(program.Job)
+	operand := func(k int) program.Num {
+		return j.Field(4*n, func(i int, dst []byte) error {
+			for w := range n {
+				limb := new(big.Int).Rsh(pair(i)[k], uint(w*f.Width))
+				if w < n-1 {
+					limb.And(limb, Power(f.Width, -1))
+				}
+				binary.BigEndian.PutUint32(dst[4*(n-1-w):], uint32(limb.Int64()))
+			}
+			return nil
+		})
+	}
+	j.Output = j.Temporary(9 * n)
+	j.Then(program.Step{Parts: [][]program.Num{{operand(0), operand(1), j.Output}}, Kernel: kernel.Module{
+		Name: t.Name(), Group: 64, Constants: kernel.Constants{"LIMBS": n}, Files: []string{"runner/thread_per_item"},
+		Generate: func() (string, error) { text, err := f.Generate(nil); return text + everyFunction, err }}.Kernel()})
+	out, inverse := RunJob(t, j, len(values)*len(values)), new(big.Int).ModInverse(f.Radix(), p)
+	for i := range out.Len() {
+		a, b := pair(i)[0], pair(i)[1]
+		mul := func(x, y *big.Int) *big.Int { return new(big.Int).Mul(x, y) }
+		mix := func(x, y int64) *big.Int { return new(big.Int).Add(mul(a, big.NewInt(x)), mul(b, big.NewInt(y))) }
+		for k, want := range []*big.Int{mix(1, 0), mul(mul(a, b), inverse), mul(mul(a, a), inverse), mix(1, 1), mix(1, -1), mix(1, -2), mix(-1, 0), mix(2, 0), mix(3, 0)} {
+			got := make([]uint32, n)
+			for w := range got {
+				got[w] = binary.BigEndian.Uint32(out.At(i)[4*(9*n-1-k*n-w):])
+			}
+			require.Equal(t, limb.Split(want.Mod(want, p).Bytes(), f.Width, n), got, fmt.Sprintf("function %d of %#x and %#x", k, a, b))
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package engine_test
+
+import (
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/testenv"
+)
+
+// hooks are the faults that a test has switched on.
+type hooks struct {
+	source   func(source string) string
+	commands func(commands []gpu.Command, name func(gpu.Command) string) []gpu.Command
+	bytes    func(usage gpu.Usage, data []byte)
+	allocate error
+	poll     error
+	stall    bool // submissions are dropped, and never end
+}
+
+// faulty sits at the binding's edge. It shares one real device and its pipelines among tests.
+type faulty struct {
+	gpu.Device
+	mu      sync.Mutex
+	hooks   hooks
+	buffers map[gpu.Buffer]gpu.Usage
+	sizes   map[gpu.Buffer]int
+	peak    int
+}
+
+var (
+	pipelines, kernelNames sync.Map
+	realDevice             = sync.OnceValues(func() (engine.Config, error) {
+		dev, info, err := engine.Choice{Hardware: true, Software: true, Name: os.Getenv("PKGPU_TEST_DEVICE")}.Open()
+		return engine.Config{GPU: dev, Info: info}, err
+	})
+)
+
+func openFaulty(t *testing.T, adjust func(*engine.Config)) (*device.Device, *faulty) {
+	wide := testenv.Target(t).Wide
+	config, err := realDevice()
+	require.NoError(t, err)
+	f := &faulty{Device: config.GPU, buffers: map[gpu.Buffer]gpu.Usage{}, sizes: map[gpu.Buffer]int{}}
+	config.GPU, config.Wide = f, wide
+	if adjust != nil {
+		adjust(&config)
+	}
+	dev := (*device.Device)(engine.New(config))
+	t.Cleanup(func() { _ = dev.Close(); f.Close() })
+	return dev, f
+}
+
+func (f *faulty) set(h hooks) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.hooks = h
+}
+
+func (f *faulty) get() hooks {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.hooks
+}
+
+func (f *faulty) Compile(source string) (gpu.Pipeline, error) {
+	if edit := f.get().source; edit != nil {
+		source = edit(source)
+	}
+	compile, _ := pipelines.LoadOrStore(source, sync.OnceValues(func() (gpu.Pipeline, error) { return f.Device.Compile(source) }))
+	p, err := compile.(func() (gpu.Pipeline, error))()
+	kernelNames.Store(p, strings.TrimSuffix(strings.Fields(source)[4], "."))
+	return p, err
+}
+
+func (f *faulty) NewBuffer(usage gpu.Usage, size int) (gpu.Buffer, error) {
+	if err := f.get().allocate; err != nil {
+		return 0, err
+	}
+	b, err := f.Device.NewBuffer(usage, size)
+	f.buffers[b], f.sizes[b] = usage, size
+	total := 0
+	for _, size := range f.sizes {
+		total += size
+	}
+	f.peak = max(f.peak, total)
+	return b, err
+}
+
+func (f *faulty) Free(b gpu.Buffer) {
+	delete(f.sizes, b)
+	delete(f.buffers, b)
+	f.Device.Free(b)
+}
+
+func (f *faulty) Submit(commands []gpu.Command) (*gpu.Future, error) {
+	h := f.get()
+	if h.stall {
+		return new(gpu.Future), nil
+	}
+	if h.commands != nil {
+		commands = h.commands(commands, func(c gpu.Command) string {
+			if d, ok := c.(gpu.Dispatch); ok {
+				name, _ := kernelNames.Load(d.Pipeline)
+				return name.(string)
+			}
+			return ""
+		})
+	}
+	return f.Device.Submit(commands)
+}
+
+func (f *faulty) Map(b gpu.Buffer, size int) *gpu.Future {
+	if f.get().stall {
+		return new(gpu.Future)
+	}
+	return f.Device.Map(b, size)
+}
+
+func (f *faulty) Bytes(b gpu.Buffer) ([]byte, error) {
+	data, err := f.Device.Bytes(b)
+	if edit := f.get().bytes; edit != nil && err == nil {
+		edit(f.buffers[b], data)
+	}
+	return data, err
+}
+
+func (f *faulty) Poll() error {
+	if err := f.get().poll; err != nil {
+		return err
+	}
+	return f.Device.Poll()
+}
+
+func (f *faulty) Close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for b := range f.buffers {
+		f.Free(b)
+	}
+}
