@@ -18,9 +18,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
-	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/call"
 )
 
 // The ways in which an item can fail.
@@ -110,49 +108,57 @@ func (c *Curve) ECDH(ctx context.Context, dev *device.Device, out, privateKeys, 
 
 // GenerateKeys fills the two batches with n key pairs, drawn from crypto/rand. After any error
 // both are empty.
-func (c *Curve) GenerateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKeys *device.Batch, n int) (err error) {
-	private := raw(privateKeys)
-	err = cmp.Or(c.check(), (*engine.Handle)(dev).Begin(ctx, private))
-	if err == nil && (n < 0 || n > math.MaxInt/256 || privateKeys == publicKeys) {
-		err = fmt.Errorf("cannot generate %d keys: the count is out of range, or the two outputs are one batch", n)
+func (c *Curve) GenerateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKeys *device.Batch, n int) error {
+	err := c.drawPrivateKeys(ctx, dev, privateKeys, publicKeys, n)
+	if err == nil {
+		err = c.PublicKeys(ctx, dev, publicKeys, privateKeys)
+		if err == nil {
+			return nil
+		}
+		call.Contents(privateKeys).Wipe()
+		err = cmp.Or(call.Fatal(err), device.ErrFault) // no key that was drawn is out of range
 	}
-	if err != nil {
-		return batch.Refuse(private, batch.Refuse(raw(publicKeys), err))
+	return call.Refuse(publicKeys, err)
+}
+
+// drawPrivateKeys is the rejection sampling of FIPS 186-5, appendix A.2.2.
+func (c *Curve) drawPrivateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKeys *device.Batch, n int) error {
+	const mostKeys = math.MaxInt / 256 // so that the size of no batch overflows
+	refusal := cmp.Or(c.check(), call.Handle(dev).Check(), context.Cause(ctx))
+	if refusal == nil && privateKeys != nil && (n < 0 || n > mostKeys || privateKeys == publicKeys) {
+		refusal = fmt.Errorf("cannot generate %d keys: the count is out of range, or the two outputs are one batch", n)
 	}
-	curve := c.get()
-	keys := batch.NewResults(private, n, curve.Size)
-	parallel.Each(n, 1024, func(i int) { // rejection sampling, as in FIPS 186-5, A.2.2
-		for key, ok := keys.Slot(i), false; !ok; ok = curve.Order.Holds(key) {
+	counted := call.Call{Inputs: []call.Input{{Name: "keys", Batch: device.Repeat(nil, n)}}, Refusal: refusal}
+	return call.OnHost(counted, privateKeys, c.size(), func(_ int, key []byte) error {
+		curve := c.get()
+		for {
 			_, _ = rand.Read(key)
 			key[0] &= 0xff >> (8*curve.Size - curve.BitSize)
+			if curve.Order.Holds(key) {
+				return nil
+			}
 		}
 	})
-	_ = keys.Finish(private, nil)
-	if err := c.PublicKeys(ctx, dev, publicKeys, privateKeys); err != nil {
-		private.Wipe()
-		return batch.Refuse(raw(publicKeys), cmp.Or(batch.Fatal(err), device.ErrFault))
-	}
-	return nil
 }
 
-// Compress sets out[i] to the compressed form of points[i]. It checks only the encoding, and
-// needs no device.
+// Compress sets out[i] to the compressed form of points[i]. It needs no device. An item whose point
+// is not on the curve fails with [ErrPoint], since its compressed form would name another point.
 func (c *Curve) Compress(out, points *device.Batch) error {
-	n, err := batch.Count(batch.Named{Name: "points", Batch: raw(points)})
-	if err := cmp.Or(c.check(), err); err != nil || out == nil {
-		return batch.Refuse(raw(out), cmp.Or(err, errors.New("the output batch is nil")))
-	}
-	curve := c.get()
-	results := batch.NewResults(raw(out), n, 1+curve.Size, raw(points))
-	for i := range n {
-		point := points.At(i)
-		if !curve.WellFormed(point) {
-			results.Fail(i, ErrPoint)
-		} else if copy(results.Slot(i), point); point[0] == 4 {
-			results.Slot(i)[0] = 2 | point[len(point)-1]&1
+	checked := call.Call{Inputs: []call.Input{{Name: "points", Batch: points}}, Refusal: c.check()}
+	return call.OnHost(checked, out, 1+c.size(), func(i int, room []byte) error {
+		point, err := c.get().Decode(points.At(i))
+		if err != nil {
+			return ErrPoint
 		}
-	}
-	return results.Finish(raw(out), nil)
+		c.get().Compress(room, point)
+		return nil
+	})
 }
 
-func raw(b *device.Batch) *batch.Batch { return (*batch.Batch)(b) }
+// size returns the bytes in a coordinate or a scalar, or 0 if c is no curve.
+func (c *Curve) size() int {
+	if c.check() != nil {
+		return 0
+	}
+	return c.get().Size
+}

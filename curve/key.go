@@ -13,19 +13,21 @@ import (
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/call/gather"
-	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/hidden"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // Key is a private key bound to a device. It is a [crypto.Signer], and safe for concurrent use.
+// No verb of package fmt prints its secret, wherever it lies.
 type Key struct {
-	dev             *device.Device
-	curve           *Curve
-	private, public []byte
-	standard        *ecdsa.PrivateKey // nil for secp256k1, where crypto/ecdsa is not constant-time
-	signs           gather.Queue[Options]
+	dev     *device.Device
+	curve   *Curve
+	public  []byte
+	private hidden.Secret[[]byte]
+	// standard is nil for secp256k1, where crypto/ecdsa is not constant-time.
+	standard hidden.Secret[*ecdsa.PrivateKey]
+	signs    call.Gatherer[Options]
 }
 
 var errNilKey = errors.New("the key is nil, or did not come from NewKey")
@@ -62,21 +64,26 @@ func NewKey(dev *device.Device, private crypto.PrivateKey) (*Key, error) {
 
 // NewKey binds a copy of a private scalar to dev. It does no work on the GPU.
 func (c *Curve) NewKey(dev *device.Device, private []byte) (*Key, error) {
-	if err := cmp.Or(c.check(), (*engine.Handle)(dev).Check()); err != nil {
+	if err := cmp.Or(c.check(), call.Handle(dev).Check()); err != nil {
 		return nil, err
 	}
 	curve := c.get()
 	if !curve.Order.Holds(private) {
 		return nil, ErrPrivateKey
 	}
-	k := &Key{dev: dev, curve: c, private: make([]byte, curve.Size)}
-	program.Align(k.private, private)
-	var err error
-	if k.public, err = curve.Host.Combine(k.private, nil, nil); err == nil && c != Secp256k1() {
-		k.standard, err = ecdsa.ParseRawPrivateKey(curve.Standard, k.private)
-	}
+	scalar := make([]byte, curve.Size)
+	program.Align(scalar, private)
+	public, err := curve.Host.Combine(scalar, nil, nil)
 	if err != nil {
 		return nil, err
+	}
+	k := &Key{dev: dev, curve: c, public: public, private: hidden.NewSecret(scalar)}
+	if c != Secp256k1() {
+		standard, err := ecdsa.ParseRawPrivateKey(curve.Standard, scalar)
+		if err != nil {
+			return nil, err
+		}
+		k.standard = hidden.NewSecret(standard)
 	}
 	return k, nil
 }
@@ -114,8 +121,8 @@ func (c *Curve) ParsePublicKey(point []byte) (*ecdsa.PublicKey, error) {
 		return nil, err
 	}
 	curve := c.get()
-	uncompressed, err := curve.Host.Decode(point)
-	if err != nil || !curve.WellFormed(point) {
+	uncompressed, err := curve.Decode(point)
+	if err != nil {
 		return nil, ErrPoint
 	}
 	x, y := curve.Coordinates(uncompressed)
@@ -144,15 +151,16 @@ func (k *Key) ECDSA() *ecdsa.PrivateKey {
 	if k.check() != nil {
 		return nil
 	}
-	return &ecdsa.PrivateKey{PublicKey: *k.Public().(*ecdsa.PublicKey), D: new(big.Int).SetBytes(k.private)} //nolint:staticcheck // ParseRawPrivateKey refuses secp256k1
+	return &ecdsa.PrivateKey{PublicKey: *k.Public().(*ecdsa.PublicKey), D: new(big.Int).SetBytes(k.private.Reveal())} //nolint:staticcheck // ParseRawPrivateKey refuses secp256k1
 }
 
 // SignBatch is [Curve.Sign] with this key for every item.
 func (k *Key) SignBatch(ctx context.Context, sigs, digests *device.Batch, opts crypto.SignerOpts) error {
 	if err := k.check(); err != nil {
-		return batch.Refuse(raw(sigs), err)
+		return call.Refuse(sigs, err)
 	}
-	return k.curve.sign(ctx, k.dev, sigs, &signCall{key: k, keys: batch.Repeat(k.private, digests.Len()), digests: raw(digests)}, opts)
+	o := &signOperation{key: k, dev: k.dev}
+	return o.run(ctx, k.curve, sigs, device.Repeat(k.private.Reveal(), digests.Len()), digests, opts)
 }
 
 // Sign implements [crypto.Signer]. Concurrent calls are gathered into batches; a lone call does
@@ -162,17 +170,17 @@ func (k *Key) Sign(_ io.Reader, digest []byte, opts crypto.SignerOpts) ([]byte, 
 	if err := cmp.Or(k.check(), err); err != nil {
 		return nil, err
 	}
-	return k.signs.Do(o, digest, func(out, in *batch.Batch) error {
-		return k.SignBatch(context.Background(), (*device.Batch)(out), (*device.Batch)(in), &o)
+	return k.signs.Do(o, digest, func(sigs, digests *device.Batch) error {
+		return k.SignBatch(context.Background(), sigs, digests, &o)
 	})
 }
 
 // ECDH is [Curve.ECDH] with this key for every item.
 func (k *Key) ECDH(ctx context.Context, out, peers *device.Batch) error {
 	if err := k.check(); err != nil {
-		return batch.Refuse(raw(out), err)
+		return call.Refuse(out, err)
 	}
-	return k.curve.ECDH(ctx, k.dev, out, device.Repeat(k.private, peers.Len()), peers)
+	return k.curve.ECDH(ctx, k.dev, out, device.Repeat(k.private.Reveal(), peers.Len()), peers)
 }
 
 // String describes the key without its secret, so that logging one gives nothing away.

@@ -1,15 +1,14 @@
 package curve
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -17,7 +16,7 @@ const maxScalarBytes = 2048
 
 var errLongScalar = fmt.Errorf("the scalar is longer than %d bits", 8*maxScalarBytes)
 
-// multiplyShape is a kind of scalar multiplication. It is a program.Family.
+// multiplyShape is a kind of scalar multiplication.
 type multiplyShape struct {
 	curve      *ec.Curve
 	reduce     bool // scalars are reduced; otherwise they are private keys
@@ -26,157 +25,117 @@ type multiplyShape struct {
 	compressed bool // some points are
 }
 
-type multiplyCall struct {
-	multiplyShape
-	scalars, points *batch.Batch
-	results         *batch.Results
-}
-
-func (c *Curve) multiply(ctx context.Context, dev *device.Device, out *device.Batch, s multiplyShape, scalars, points *device.Batch) error {
-	h := (*engine.Handle)(dev)
-	n, err := batch.Count(batch.Named{Name: "scalars", Batch: raw(scalars)}, batch.Named{Name: "points", Batch: raw(points)})
-	if err := cmp.Or(c.check(), h.Begin(ctx, raw(out)), err); err != nil {
-		return batch.Refuse(raw(out), err)
-	}
-	s.curve = c.get()
-	s.compressed = !s.generator && anyCompressed(s.curve, raw(points))
-	call := &multiplyCall{s, raw(scalars), raw(points), batch.NewResults(raw(out), n, s.outputSize(), raw(scalars), raw(points))}
-	return call.results.Finish(raw(out), h.Run(ctx, call.task()))
-}
-
-func anyCompressed(c *ec.Curve, points *batch.Batch) bool {
-	for i := range points.Len() {
-		if len(points.At(i)) == 1+c.Size {
-			return true
-		}
-		if points.Uniform() {
-			break
-		}
-	}
-	return false
-}
-
-func (s multiplyShape) outputSize() int {
-	if s.withY {
-		return 1 + 2*s.curve.Size
-	}
-	return s.curve.Size
-}
-
 func (s multiplyShape) Name() string {
 	return fmt.Sprint(s.curve.Name, " multiply ", s.reduce, s.withY, s.generator, s.compressed)
 }
 
 func (s multiplyShape) Variants(t program.Target, method string) ([]program.Variant, error) {
-	return ec.Variants(t, method, s.generator)
-}
-
-func (s multiplyShape) Sample(bool) *program.Task {
-	scalars, points := sampleKeys(s.curve, s.compressed)
-	return (&multiplyCall{s, scalars, points, batch.NewResults(nil, scalars.Len(), s.outputSize())}).task()
-}
-
-// sampleKeys returns public key pairs, on both sides of half the order.
-func sampleKeys(c *ec.Curve, compressed bool) (scalars, points *batch.Batch) {
-	scalars, points = new(batch.Batch), new(batch.Batch)
-	for i := range 4 {
-		k := nat.Reduce(program.SampleBytes(i, 2*c.Size), c.Scalars).Bytes(c.Scalars)
-		point, _ := c.Host.Combine(k, nil, nil)
-		if compressed {
-			point[0], point = 2|point[len(point)-1]&1, point[:1+c.Size]
-		}
-		scalars.Append(k)
-		points.Append(point)
+	if s.generator {
+		return ec.FixedPointVariants(method)
 	}
-	return scalars, points
+	return ec.Variants(t, method)
 }
 
-// privateKey adds private keys to a job, or fails their items.
-func privateKey(b *ec.Builder, keys *batch.Batch) program.Num {
-	if keys.Shared() && b.Order.Holds(keys.At(0)) {
-		return b.Builder.Add(program.Operand{At: keys.At, Size: b.Size, Same: true})
-	}
-	return b.Builder.Field(b.Size, func(i int, dst []byte) error {
-		if !b.Order.Holds(keys.At(i)) {
-			return ErrPrivateKey
-		}
-		program.Align(dst, keys.At(i))
-		return nil
+// multiplyOperation is a call of k·P.
+type multiplyOperation struct {
+	multiplyShape
+	keys   privateKeys // the scalars, whether or not they are keys
+	points *batch.Batch
+}
+
+func (c *Curve) multiply(ctx context.Context, dev *device.Device, out *device.Batch, s multiplyShape, scalars, points *device.Batch) error {
+	inputs := []call.Input{{Name: "scalars", Batch: scalars}, {Name: "points", Batch: points}}
+	return call.Run(ctx, call.Call{Device: dev, Inputs: inputs, Refusal: c.check()}, out, func(int) call.Operation[multiplyShape] {
+		s.curve = c.get()
+		s.compressed = !s.generator && anyCompressed(s.curve, call.Contents(points))
+		return s.operation(call.Contents(scalars), call.Contents(points))
 	})
 }
 
-func (c *multiplyCall) checkScalar(i int) error {
-	k := c.scalars.At(i)
-	switch {
-	case !c.reduce && !c.curve.Order.Holds(k):
-		return ErrPrivateKey
-	case !nat.IsZero(k[:max(0, len(k)-maxScalarBytes)]):
+func (s multiplyShape) operation(scalars, points *batch.Batch) call.Operation[multiplyShape] {
+	return &multiplyOperation{multiplyShape: s, keys: newPrivateKeys(s.curve, scalars), points: points}
+}
+
+func (o *multiplyOperation) Alike() bool { return true }
+
+func (o *multiplyOperation) Shape(int) (multiplyShape, error) { return o.multiplyShape, nil }
+
+func (o *multiplyOperation) Room(int) int {
+	if o.withY {
+		return 1 + 2*o.curve.Size
+	}
+	return o.curve.Size
+}
+
+func (o *multiplyOperation) Check(i int) error {
+	if !o.reduce {
+		return o.keys.check(i)
+	}
+	if _, fits := nat.Within(o.keys.At(i), maxScalarBytes); !fits {
 		return errLongScalar
 	}
 	return nil
 }
 
-func (c *multiplyCall) task() *program.Task {
-	return &program.Task{Family: c.multiplyShape, Results: c.results, Build: c.build, CPU: c.onCPU}
-}
-
-func (c *multiplyCall) build(v program.Variant) (*program.Job, error) {
-	b := c.curve.NewBuilder(v)
-	b.Secret = true
+func (o *multiplyOperation) Program(_ multiplyShape, items batch.Items, v program.Variant) *program.Program {
+	b, size := o.curve.NewBuilder(v), o.curve.Size
 	var k program.Num
-	if c.reduce {
-		k = b.Remainder(b.Builder.Field(max(1, min(c.scalars.Longest(nil), maxScalarBytes)), func(i int, dst []byte) error {
-			program.Align(dst, c.scalars.At(i))
-			return c.checkScalar(i)
-		}), b.N)
+	if o.reduce {
+		scalars := program.Values{At: o.keys.At, Size: max(1, min(o.keys.Longest(items), maxScalarBytes))}
+		k = b.Remainder(b.Number(scalars), b.Order)
 	} else {
-		k = privateKey(b, c.scalars)
+		k = o.keys.addTo(b)
 	}
-	if c.generator {
-		b.MultiplyFixed(ec.First, k, b.Generator, false)
+
+	var product ec.Jacobian
+	if o.generator {
+		product = b.MultiplyFixed(k, o.curve.Generator)
 	} else {
-		b.Input(program.Operand{At: c.points.At, Same: c.points.Shared()}, c.compressed, ErrPoint)
-		b.Multiply(ec.First, k, false)
+		product = b.Multiply(k, addPoints(b, o.points, o.compressed))
 	}
-	b.Output = b.Affine(c.withY, ErrInfinity)
-	b.Take = func(i int, output []byte) error {
-		slot := c.results.Slot(i)
-		if c.withY {
-			slot[0] = 4
-			program.Align(slot[1:1+b.Size], output[:len(output)/2])
-			slot = slot[1+b.Size:]
+
+	if o.withY {
+		b.Output = b.XY(product, ErrInfinity)
+		b.Take = func(_ int, xy, room []byte) (int, error) {
+			room[0] = ec.Uncompressed
+			program.Align(room[1:1+size], xy[:len(xy)/2])
+			program.Align(room[1+size:], xy[len(xy)/2:])
+			return len(room), nil
 		}
-		program.Align(slot, output[len(output)-b.Size:])
-		return nil
+	} else {
+		b.Output = b.X(product, ErrInfinity)
+		b.Take = func(_ int, x, room []byte) (int, error) {
+			program.Align(room, x)
+			return len(room), nil
+		}
 	}
-	return b.Finish()
+	return b.Program
 }
 
-func (c *multiplyCall) onCPU(i int) error {
-	if err := c.checkScalar(i); err != nil {
-		return err
-	}
-	curve, given := c.curve, c.scalars.At(i)
-	k := nat.Reduce(given[max(0, len(given)-maxScalarBytes):], curve.Scalars).Bytes(curve.Scalars)
+func (o *multiplyOperation) CPU(i int, room []byte) (int, error) {
+	curve := o.curve
+	scalar, _ := nat.Within(o.keys.At(i), maxScalarBytes)
+	k := nat.Reduce(scalar, curve.Scalars).Bytes(curve.Scalars)
 	defer clear(k)
-	var point []byte
+
+	var product []byte
 	var err error
 	switch {
-	case c.generator:
-		point, err = curve.Host.Combine(k, nil, nil)
-	case curve.WellFormed(c.points.At(i)):
-		point, err = curve.Host.Combine(nil, k, c.points.At(i))
-	}
-	defer clear(point)
-	switch {
-	case err != nil || point == nil:
-		return ErrPoint
-	case len(point) == 1:
-		return ErrInfinity
-	case c.withY:
-		copy(c.results.Slot(i), point)
+	case o.generator:
+		product, err = curve.Host.Combine(k, nil, nil)
+	case curve.WellFormed(o.points.At(i)):
+		product, err = curve.Host.Combine(nil, k, o.points.At(i))
 	default:
-		copy(c.results.Slot(i), point[1:])
+		return 0, ErrPoint
 	}
-	return nil
+	defer clear(product)
+	switch {
+	case err != nil:
+		return 0, ErrPoint
+	case ec.IsInfinity(product):
+		return 0, ErrInfinity
+	case o.withY:
+		return copy(room, product), nil
+	}
+	return copy(room, product[1:1+curve.Size]), nil
 }

@@ -1,14 +1,11 @@
 package curve
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/rand"
-	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"filippo.io/bigmod"
@@ -17,224 +14,149 @@ import (
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
-
-// Options are ECDSA's options. Wherever they are taken, a [crypto.Hash] or nil will do for the
-// defaults: DER, hedged nonces, and s as computed.
-type Options struct {
-	// Hash made the digests. If it is set their length is checked. Deterministic needs it.
-	Hash crypto.Hash
-	// P1363 encodes a signature as r ‖ s at a fixed width, not in DER.
-	P1363 bool
-	// Deterministic derives nonces by RFC 6979, and verifies each signature before its release.
-	// By default they are hedged: derived from the key, the digest and fresh randomness.
-	Deterministic bool
-	// LowS makes signing give, and verification demand, the smaller of s and n - s.
-	LowS bool
-}
-
-// HashFunc implements [crypto.SignerOpts].
-func (o *Options) HashFunc() crypto.Hash {
-	if o == nil {
-		return 0
-	}
-	return o.Hash
-}
-
-func optionsOf(opts crypto.SignerOpts) (o Options, err error) {
-	if own, ok := opts.(*Options); ok && own != nil {
-		o = *own
-	} else if opts != nil {
-		o.Hash = opts.HashFunc()
-	}
-	return o, dss.CheckHash(o.Hash, o.Deterministic)
-}
-
-// errUnlucky has a chance of about 2^-220 an item.
-var errUnlucky = errors.New("the nonce gave a signature with a zero in it")
 
 // Sign sets sigs[i] to the ECDSA signature of digests[i] under privateKeys[i]. A digest longer
 // than the group's order is cut to its length.
 func (c *Curve) Sign(ctx context.Context, dev *device.Device, sigs, privateKeys, digests *device.Batch, opts crypto.SignerOpts) error {
-	return c.sign(ctx, dev, sigs, &signCall{keys: raw(privateKeys), digests: raw(digests)}, opts)
+	o := &signOperation{dev: dev}
+	return o.run(ctx, c, sigs, privateKeys, digests, opts)
 }
 
-// signShape is a kind of signing. It is a program.Family.
+// signShape is a kind of signing.
 type signShape struct {
 	curve         *ec.Curve
 	deterministic bool
 	lowS          bool
 }
 
-type signCall struct {
-	signShape
-	options       Options
-	keys, digests *batch.Batch
-	// key, if set, is every item's.
-	key *Key
-	// seed returns the randomness for one job, or for one item on the CPU.
-	seed func() []byte
-	// nonce returns an item's nonce, if the host derives them.
-	nonce   func(i int) []byte
-	results *batch.Results
-}
-
-func (c *Curve) sign(ctx context.Context, dev *device.Device, sigs *device.Batch, call *signCall, opts crypto.SignerOpts) error {
-	h := (*engine.Handle)(dev)
-	o, badOptions := optionsOf(opts)
-	n, err := batch.Count(batch.Named{Name: "digests", Batch: call.digests}, batch.Named{Name: "private keys", Batch: call.keys})
-	if err := cmp.Or(c.check(), h.Begin(ctx, raw(sigs)), err, badOptions); err != nil {
-		return batch.Refuse(raw(sigs), err)
-	}
-	curve := c.get()
-	call.signShape, call.options, call.seed = signShape{curve, o.Deterministic, o.LowS}, o, dss.NewSeed
-	if o.Deterministic && call.nonce == nil {
-		call.nonce = func(i int) []byte {
-			return curve.Order.Deterministic(o.Hash, curve.Scalars, call.keys.At(i), call.digests.At(i))
-		}
-	}
-	call.results = batch.NewResults(raw(sigs), n, curve.Order.SignatureSize(o.P1363), call.keys, call.digests)
-	if err = h.Run(ctx, call.task()); err == nil && o.Deterministic {
-		err = c.confirm(ctx, dev, call)
-	}
-	return call.results.Finish(raw(sigs), err)
-}
-
-// confirm verifies deterministic signatures. A faulty one beside a good one, of the same digest
-// and so with the same nonce, would give the key away.
-func (c *Curve) confirm(ctx context.Context, dev *device.Device, call *signCall) error {
-	n, publicKeys := call.results.Len(), new(device.Batch)
-	if call.key != nil {
-		publicKeys = device.Repeat(call.key.public, n)
-	} else if err := batch.Fatal(c.PublicKeys(ctx, dev, publicKeys, (*device.Batch)(call.keys))); err != nil {
-		return err
-	}
-	verdicts := c.Verify(ctx, dev, publicKeys, (*device.Batch)(call.digests), (*device.Batch)(call.results.Copy()), &call.options)
-	if err := batch.Fatal(verdicts); err != nil {
-		return err
-	}
-	for i := range n {
-		if call.results.Err(i) == nil && device.ItemErr(verdicts, i) != nil {
-			(*engine.Handle)(dev).Redo(call.task(), i)
-		}
-	}
-	return nil
-}
-
 func (s signShape) Name() string { return fmt.Sprint(s.curve.Name, " sign ", s.deterministic, s.lowS) }
 
-func (s signShape) Variants(t program.Target, method string) ([]program.Variant, error) {
-	return ec.Variants(t, method, true)
+func (s signShape) Variants(_ program.Target, method string) ([]program.Variant, error) {
+	return ec.FixedPointVariants(method)
 }
 
-func (s signShape) Sample(bool) *program.Task { return s.sample().task() }
-
-func (s signShape) sample() *signCall {
-	keys, digests := sampleKeys(s.curve, false)
-	call := &signCall{signShape: s, options: Options{P1363: true}, keys: keys, digests: digests,
-		seed:    func() []byte { return program.SampleBytes(0, dss.SeedSize) },
-		results: batch.NewResults(nil, keys.Len(), 2*s.curve.Size)}
-	if s.deterministic {
-		call.nonce = func(i int) []byte { return bytes.Clone(keys.At((i + 1) % keys.Len())) }
-	}
-	return call
+// signOperation is a call of ECDSA signing. Its steps are those of SEC 1, section 4.1.3:
+//
+//	r = x(k·G) mod n,    s = (e + r·d)/k mod n
+type signOperation struct {
+	signShape
+	dev     *device.Device
+	owner   *Curve
+	options Options
+	keys    privateKeys
+	digests *batch.Batch
+	key     *Key       // if set, every item's
+	nonces  dss.Nonces // tests may set them beforehand
 }
 
-func (c *signCall) task() *program.Task {
-	return &program.Task{Family: c.signShape, Results: c.results, Build: c.build, CPU: c.onCPU}
-}
-
-// digest adds digests to a job, as the numbers that they stand for.
-func digest(b *ec.Builder, h crypto.Hash, digests *batch.Batch) program.Num {
-	return b.Builder.Field(b.Size, func(i int, dst []byte) error {
-		b.Order.Truncate(dst, digests.At(i))
-		return dss.CheckDigest(h, digests.At(i))
+func (o *signOperation) run(ctx context.Context, c *Curve, sigs, keys, digests *device.Batch, opts crypto.SignerOpts) error {
+	options, badOptions := optionsOf(opts)
+	inputs := []call.Input{{Name: "digests", Batch: digests}, {Name: "private keys", Batch: keys}}
+	given := call.Call{Device: o.dev, Inputs: inputs, Refusal: cmp.Or(c.check(), badOptions)}
+	return call.Run(ctx, given, sigs, func(int) call.Operation[signShape] {
+		o.signShape = signShape{curve: c.get(), deterministic: options.Deterministic, lowS: options.LowS}
+		o.owner, o.options = c, options
+		o.keys, o.digests = newPrivateKeys(o.curve, call.Contents(keys)), call.Contents(digests)
+		switch {
+		case !options.Deterministic:
+			o.nonces = dss.Hedged
+		case o.nonces.Given == nil:
+			o.nonces = o.curve.Order.Deterministic(options.Hash, o.keys.At, o.digests.At)
+		}
+		return o
 	})
 }
 
-func (c *signCall) build(v program.Variant) (*program.Job, error) {
-	b := c.curve.NewBuilder(v)
-	b.Secret = true
-	key, z := privateKey(b, c.keys), digest(b, c.options.Hash, c.digests)
-	var k program.Num
-	if c.deterministic {
-		k = b.Builder.Field(b.Size, func(i int, dst []byte) error {
-			nonce := c.nonce(i)
-			program.Align(dst, nonce)
-			clear(nonce)
-			return nil
-		})
-	} else {
-		seed := c.seed()
-		defer clear(seed)
-		index := b.Builder.Field(8, func(i int, dst []byte) error { binary.BigEndian.PutUint64(dst, uint64(i)); return nil })
-		k = b.HedgedNonce(b.Constant(seed), key, index, z)
-	}
-	b.MultiplyFixed(ec.First, k, b.Generator, false)
-	b.Output = b.Sign(k, b.Affine(false, errUnlucky), z, key, c.lowS, errUnlucky)
-	b.Take = func(i int, output []byte) error {
-		c.finish(i, output[:len(output)/2], output[len(output)/2:])
-		return nil
-	}
-	return b.Finish()
-}
+func (o *signOperation) Alike() bool { return true }
 
-func (c *signCall) finish(i int, r, s []byte) {
-	if n := c.curve.Order.Encode(c.results.Slot(i), r, s, c.options.P1363); !c.options.P1363 {
-		c.results.Trim(i, n)
-	}
-}
+func (o *signOperation) Shape(int) (signShape, error) { return o.signShape, nil }
 
-func (c *signCall) onCPU(i int) error {
-	curve, order := c.curve, c.curve.Scalars
-	if !curve.Order.Holds(c.keys.At(i)) {
-		return ErrPrivateKey
-	}
-	if err := dss.CheckDigest(c.options.Hash, c.digests.At(i)); err != nil {
+func (o *signOperation) Room(int) int { return o.curve.Order.SignatureSize(o.options.P1363) }
+
+func (o *signOperation) Check(i int) error {
+	if err := o.keys.check(i); err != nil {
 		return err
 	}
-	r, s, err := c.signOnCPU(i)
+	return call.CheckDigest(o.options.Hash, o.digests.At(i))
+}
+
+func (o *signOperation) Program(_ signShape, _ batch.Items, v program.Variant) *program.Program {
+	b, n := o.curve.NewBuilder(v), o.curve.Order
+	d := o.keys.addTo(b)
+	e := n.Digest(b.Program, o.digests.At)                         // step 5
+	kForR, kForS := o.nonces.OnDevice(b.Builder, n, b.Order, d, e) // step 1: the nonce k
+	point := b.MultiplyFixed(kForR, o.curve.Generator)             // and R = k·G
+	x := b.X(point, dss.ErrUnlucky)                                // step 2
+	signature := b.Signature(kForS, x, e, d, dss.ErrUnlucky)       // steps 3 and 6
+	if o.lowS {
+		signature = b.LowS(signature)
+	}
+	b.Output = signature
+	b.Take = func(_ int, rs, room []byte) (int, error) { // step 7
+		return n.Encode(room, rs[:len(rs)/2], rs[len(rs)/2:], o.options.P1363), nil
+	}
+	return b.Program
+}
+
+func (o *signOperation) CPU(i int, room []byte) (int, error) {
+	r, s, err := o.signOnCPU(i)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	if negated := bigmod.NewNat().ExpandFor(order).Sub(nat.Reduce(s, order), order).Bytes(order); c.lowS && nat.Less(negated, s) {
-		s = negated
+	if n := o.curve.Scalars; o.lowS && nat.Less(o.curve.HalfOrder, s) {
+		s = bigmod.NewNat().ExpandFor(n).Sub(nat.Reduce(s, n), n).Bytes(n) // n - s
 	}
-	c.finish(i, r, s)
-	return nil
+	return o.curve.Order.Encode(room, r, s, o.options.P1363), nil // step 7
 }
 
-func (c *signCall) signOnCPU(i int) (r, s []byte, err error) {
-	curve, order := c.curve, c.curve.Scalars
-	if c.key != nil && c.key.standard != nil && !c.deterministic { // hedged too, and faster
-		sig, err := ecdsa.SignASN1(rand.Reader, c.key.standard, c.digests.At(i))
-		r, s, _ = curve.Order.Parse(sig, false)
-		return r, s, err
+func (o *signOperation) signOnCPU(i int) (rBytes, sBytes []byte, err error) {
+	curve, n, d := o.curve, o.curve.Scalars, o.keys.At(i)
+	if o.key != nil && o.key.standard.Reveal() != nil && !o.deterministic { // hedged too, and faster
+		sig, err := ecdsa.SignASN1(rand.Reader, o.key.standard.Reveal(), o.digests.At(i))
+		rBytes, sBytes, _ = curve.Order.Parse(sig, false)
+		return rBytes, sBytes, err
 	}
-	z := make([]byte, curve.Size)
-	curve.Order.Truncate(z, c.digests.At(i))
-	var nonce []byte
-	if c.deterministic {
-		nonce = c.nonce(i)
-	} else {
-		nonce = curve.Order.Hedged(c.seed(), c.keys.At(i), i, z)
-	}
-	k := nat.Reduce(nonce, order)
-	clear(nonce)
-	nonce = k.Bytes(order)
+	e := make([]byte, curve.Size)
+	curve.Order.Truncate(e, o.digests.At(i)) // step 5
+
+	// Step 1: the nonce k, and R = k·G.
+	nonce := o.nonces.OnHost(curve.Order, i, d, e)
 	defer clear(nonce)
-	point, err := curve.Host.Combine(nonce, nil, nil)
-	if err != nil || len(point) == 1 {
-		return nil, nil, errUnlucky
+	k := nat.Reduce(nonce, n)
+	kBytes := k.Bytes(n)
+	defer clear(kBytes)
+	point, err := curve.Host.Combine(kBytes, nil, nil)
+	if err != nil || ec.IsInfinity(point) {
+		return nil, nil, dss.ErrUnlucky
 	}
-	x := nat.Reduce(point[1:1+curve.Size], order)
-	sum := nat.Reduce(c.keys.At(i), order).Mul(x, order).Add(nat.Reduce(z, order), order)
-	sum.Mul(bigmod.NewNat().Exp(k, curve.OrderLess2, order), order)
-	if x.IsZero()|sum.IsZero() == 1 {
-		return nil, nil, errUnlucky
+	// Steps 2 and 3: r = x(R) mod n.
+	r := nat.Reduce(point[1:1+curve.Size], n)
+	// Step 6: s = (e + r·d)/k mod n, where 1/k = k^(n-2).
+	s := nat.Reduce(d, n).Mul(r, n)
+	s.Add(nat.Reduce(e, n), n)
+	s.Mul(bigmod.NewNat().Exp(k, curve.OrderLess2, n), n)
+	if r.IsZero()|s.IsZero() == 1 {
+		return nil, nil, dss.ErrUnlucky
 	}
-	return x.Bytes(order), sum.Bytes(order), nil
+	return r.Bytes(n), s.Bytes(n), nil
+}
+
+// NeedsConfirming is true of deterministic signatures. A faulty one beside a good one, of the same
+// digest and so with the same nonce, would give the key away.
+func (o *signOperation) NeedsConfirming() bool { return o.deterministic }
+
+// Confirm verifies the signatures.
+func (o *signOperation) Confirm(ctx context.Context, sigs *device.Batch) error {
+	publicKeys := new(device.Batch)
+	if o.key != nil {
+		publicKeys = device.Repeat(o.key.public, sigs.Len())
+	} else if err := o.owner.PublicKeys(ctx, o.dev, publicKeys, call.BatchOf(o.keys.Batch)); call.Fatal(err) != nil {
+		return err
+	}
+	v := &verifyOperation{secret: true}
+	return v.run(ctx, o.dev, o.owner, publicKeys, call.BatchOf(o.digests), sigs, &o.options)
 }

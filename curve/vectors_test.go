@@ -12,7 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/arith/dss"
+	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -59,8 +61,8 @@ func TestNISTKeyAgreement(t *testing.T) {
 	})
 	eachVector(t, Cases(t, "ecdh/KASValidityTest_ECCStaticUnified_NOKC_ZZOnly_init.fax", "Result", 80), func(t *testing.T, dev *device.Device, c *Curve, v Case) {
 		d, z, own := Batch(v.Bytes("dsIUT")), Batch(), Batch()
-		require.NoError(t, batch.Fatal(c.ECDH(t.Context(), dev, z, d, pointOf(c, v, "QsCAVS"))))
-		require.NoError(t, batch.Fatal(c.PublicKeys(t.Context(), dev, own, d)))
+		require.NoError(t, call.Fatal(c.ECDH(t.Context(), dev, z, d, pointOf(c, v, "QsCAVS"))))
+		require.NoError(t, call.Fatal(c.PublicKeys(t.Context(), dev, own, d)))
 		require.Equal(t, v.Passes(), slices.Equal(own.At(0), pointOf(c, v, "QsIUT").At(0)) && slices.Equal(z.At(0), v.Padded("Z", c.get().Size)), v)
 	})
 }
@@ -68,14 +70,14 @@ func TestNISTKeyAgreement(t *testing.T) {
 func TestNISTSignatures(t *testing.T) {
 	eachVector(t, Cases(t, "ecdsa/SigGen.txt", "S", 200), func(t *testing.T, dev *device.Device, c *Curve, v Case) {
 		h, digest := v.Hash("section", v.Bytes("Msg"))
-		sigs, call := Batch(), &signCall{keys: raw(Batch(v.Bytes("d"))), digests: raw(Batch(digest)), nonce: func(int) []byte { return v.Bytes("k") }}
-		require.NoError(t, c.sign(t.Context(), dev, sigs, call, &Options{Hash: h, Deterministic: true}))
+		sigs, o := Batch(), &signOperation{dev: dev, nonces: dss.Nonces{Given: func(_ int, dst []byte) { program.Align(dst, v.Bytes("k")) }}}
+		require.NoError(t, o.run(t.Context(), c, sigs, Batch(v.Bytes("d")), Batch(digest), &Options{Hash: h, Deterministic: true}))
 		require.Equal(t, der(v.Int("R"), v.Int("S")), sigs.At(0))
 	})
 	verify := func(t *testing.T, dev *device.Device, c *Curve, v Case) {
 		h, digest := v.Hash("section", v.Bytes("Msg"))
 		err := c.Verify(t.Context(), dev, pointOf(c, v, "Q"), Batch(digest), Batch(der(v.Int("R"), v.Int("S"))), h)
-		require.NoError(t, batch.Fatal(err))
+		require.NoError(t, call.Fatal(err))
 		require.Equal(t, v["Result"] == "" || v.Passes(), err == nil, v)
 	}
 	eachVector(t, Cases(t, "ecdsa/SigVer.rsp", "Result", 200), verify)
@@ -105,7 +107,7 @@ func TestRFC6979(t *testing.T) {
 			h, digest := v.Hash("DigestVerify", message)
 			err = key.curve.Verify(t.Context(), dev, Batch(key.public), Batch(digest), Batch(v.Bytes("Output")), h)
 			require.Equal(t, strings.Contains(blocks[i], "VERIFY_ERROR"), errors.Is(err, ErrSignature), err)
-			require.NoError(t, batch.Fatal(err))
+			require.NoError(t, call.Fatal(err))
 		}
 	})
 }

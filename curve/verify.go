@@ -8,11 +8,10 @@ import (
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/arith/dss"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -25,34 +24,14 @@ var tableFrom = 1 << 15
 //
 // A large batch is several times faster if its key is a [device.Repeat].
 func (c *Curve) Verify(ctx context.Context, dev *device.Device, publicKeys, digests, sigs *device.Batch, opts crypto.SignerOpts) error {
-	h, call := (*engine.Handle)(dev), &verifyCall{keys: raw(publicKeys), digests: raw(digests), sigs: raw(sigs)}
-	o, badOptions := optionsOf(opts)
-	n, err := batch.Count(batch.Named{Name: "digests", Batch: call.digests},
-		batch.Named{Name: "signatures", Batch: call.sigs}, batch.Named{Name: "public keys", Batch: call.keys})
-	if err := cmp.Or(c.check(), h.Check(), err, badOptions); err != nil {
-		return err
-	}
-	call.curve, call.options, call.results = c.get(), o, batch.NewResults(nil, n, 0)
-	if n >= tableFrom && call.keys.Shared() && call.curve.WellFormed(call.keys.At(0)) {
-		call.sharedKey, _ = call.curve.Host.Decode(call.keys.At(0))
-	}
-	call.tabled = call.sharedKey != nil
-	call.compressed = !call.tabled && anyCompressed(call.curve, call.keys)
-	return call.results.Finish(nil, h.Run(ctx, call.task()))
+	return new(verifyOperation).run(ctx, dev, c, publicKeys, digests, sigs, opts)
 }
 
-// verifyShape is a kind of verification. It is a program.Family.
+// verifyShape is a kind of verification.
 type verifyShape struct {
-	curve              *ec.Curve
-	tabled, compressed bool
-}
-
-type verifyCall struct {
-	verifyShape
-	options             Options
-	keys, digests, sigs *batch.Batch
-	sharedKey           []byte // uncompressed, if tabled
-	results             *batch.Results
+	curve      *ec.Curve
+	tabled     bool // all items have one key, which gets a table
+	compressed bool // some keys are
 }
 
 func (s verifyShape) Name() string {
@@ -60,84 +39,118 @@ func (s verifyShape) Name() string {
 }
 
 func (s verifyShape) Variants(t program.Target, method string) ([]program.Variant, error) {
-	return ec.Variants(t, method, s.tabled)
-}
-
-// Sample has valid signatures, and a last one that is not.
-func (s verifyShape) Sample(bool) *program.Task {
-	private, public := sampleKeys(s.curve, s.compressed)
-	signer := signShape{curve: s.curve}.sample()
-	call := &verifyCall{verifyShape: s, options: signer.options, keys: public, digests: signer.digests, results: batch.NewResults(nil, public.Len(), 0)}
 	if s.tabled {
-		signer.keys, call.keys, call.sharedKey = batch.Repeat(private.At(0), public.Len()), batch.Repeat(public.At(0), public.Len()), public.At(0)
+		return ec.FixedPointVariants(method)
 	}
-	for i := range public.Len() {
-		_ = signer.onCPU(i)
-	}
-	call.sigs = signer.results.Copy()
-	call.sigs.At(public.Len() - 1)[s.curve.Size-1] ^= 1
-	return call.task()
+	return ec.Variants(t, method)
 }
 
-func (c *verifyCall) task() *program.Task {
-	return &program.Task{Family: c.verifyShape, Results: c.results, Build: c.build, CPU: c.onCPU}
+// verifyOperation is a call of ECDSA verification. Its steps are those of SEC 1, section 4.1.4.
+// A signature under the key Q is valid if
+//
+//	r = x(u1·G + u2·Q) mod n,    u1 = e/s,    u2 = r/s mod n.
+type verifyOperation struct {
+	verifyShape
+	options             Options
+	keys, digests, sigs *batch.Batch
+	tabledKey           []byte // uncompressed
+	// secret is set for signatures that have not been released, and may be faulty.
+	secret bool
 }
 
-func (c *verifyCall) parse(i int) (r, s []byte, err error) {
-	r, s, ok := c.curve.Order.Parse(c.sigs.At(i), c.options.P1363)
-	if !ok || c.options.LowS && nat.Less(c.curve.HalfOrder, s) {
+func (o *verifyOperation) run(ctx context.Context, dev *device.Device, c *Curve, keys, digests, sigs *device.Batch, opts crypto.SignerOpts) error {
+	options, badOptions := optionsOf(opts)
+	inputs := []call.Input{{Name: "digests", Batch: digests}, {Name: "signatures", Batch: sigs}, {Name: "public keys", Batch: keys}}
+	given := call.Call{Device: dev, Inputs: inputs, Refusal: cmp.Or(c.check(), badOptions)}
+	return call.Judge(ctx, given, func(n int) call.Operation[verifyShape] {
+		o.curve, o.options = c.get(), options
+		o.keys, o.digests, o.sigs = call.Contents(keys), call.Contents(digests), call.Contents(sigs)
+		if n >= tableFrom && o.keys.Shared() {
+			o.tabledKey, _ = o.curve.Decode(o.keys.At(0)) // a bad key takes the usual path, and fails there
+		}
+		o.tabled = o.tabledKey != nil
+		o.compressed = !o.tabled && anyCompressed(o.curve, o.keys)
+		return o
+	})
+}
+
+func (o *verifyOperation) Alike() bool { return true }
+
+func (o *verifyOperation) Shape(int) (verifyShape, error) { return o.verifyShape, nil }
+
+func (o *verifyOperation) Room(int) int { return 0 }
+
+func (o *verifyOperation) Check(i int) error {
+	return call.CheckDigest(o.options.Hash, o.digests.At(i))
+}
+
+// parse is step 1: r and s are in 1..n-1.
+func (o *verifyOperation) parse(i int) (r, s []byte, err error) {
+	r, s, ok := o.curve.Order.Parse(o.sigs.At(i), o.options.P1363)
+	if !ok || o.options.LowS && nat.Less(o.curve.HalfOrder, s) {
 		return nil, nil, ErrSignature
 	}
 	return r, s, nil
 }
 
-func (c *verifyCall) build(v program.Variant) (*program.Job, error) {
-	b := c.curve.NewBuilder(v)
-	z := digest(b, c.options.Hash, c.digests)
-	signature := b.Builder.Field(8*b.Words, func(i int, dst []byte) error {
-		r, s, err := c.parse(i)
-		program.Align(dst[:len(dst)/2], r)
-		program.Align(dst[len(dst)/2:], s)
-		return err
-	})
-	r, s := signature.Slice(b.Words, 2*b.Words), signature.Slice(0, b.Words)
-	u1, u2 := b.VerificationScalars(z, r, s, ErrSignature)
-	if c.tabled {
-		b.MultiplyFixed(ec.First, u2, c.sharedKey, true)
+func (o *verifyOperation) Program(_ verifyShape, _ batch.Items, v program.Variant) *program.Program {
+	b := o.curve.NewBuilder(v)
+	b.Public = !o.secret
+	r, s := o.curve.Order.Signature(b.Program, o.parse)    // step 1
+	e := o.curve.Order.Digest(b.Program, o.digests.At)     // step 3
+	u1, u2 := b.VerificationScalars(e, r, s, ErrSignature) // step 4
+
+	// Step 5: R = u1·G + u2·Q, which must not be infinity.
+	var u2Q ec.Jacobian
+	if o.tabled {
+		u2Q = b.MultiplyFixedVarTime(u2, o.tabledKey)
 	} else {
-		b.Input(program.Operand{At: c.keys.At, Same: c.keys.Shared()}, c.compressed, ErrPoint)
-		b.Multiply(ec.First, u2, true)
+		u2Q = b.MultiplyVarTime(u2, addPoints(b, o.keys, o.compressed))
 	}
-	b.MultiplyFixed(ec.Second, u1, b.Generator, true)
-	b.AddSecond()
-	b.RequireEqual(b.Remainder(b.Affine(false, ErrSignature), b.N), r, ErrSignature)
-	b.Take = func(int, []byte) error { return nil }
-	return b.Finish()
+	u1G := b.MultiplyFixedVarTime(u1, o.curve.Generator)
+	x := b.X(b.AddPoints(u1G, u2Q), ErrSignature) // and step 6
+
+	b.RequireEqual(b.Remainder(x, b.Order), r, ErrSignature) // steps 7 and 8: x mod n = r
+	return b.Program
 }
 
-func (c *verifyCall) onCPU(i int) error {
-	curve := c.curve
-	r, s, err := c.parse(i)
-	if err := cmp.Or(dss.CheckDigest(c.options.Hash, c.digests.At(i)), err); err != nil {
-		return err
-	}
-	if !curve.WellFormed(c.keys.At(i)) {
-		return ErrPoint
-	}
-	z := make([]byte, curve.Size)
-	curve.Order.Truncate(z, c.digests.At(i))
-	number := func(x []byte) *big.Int { return new(big.Int).SetBytes(x) } // all of this is public
-	w := new(big.Int).ModInverse(number(s), curve.N)
-	scaled := func(x []byte) []byte {
-		u := number(x)
-		return u.Mul(u, w).Mod(u, curve.N).FillBytes(make([]byte, curve.Size))
-	}
-	point, err := curve.Host.Combine(scaled(z), scaled(r), c.keys.At(i))
+// CPU uses math/big, since a verification has no secrets.
+func (o *verifyOperation) CPU(i int, _ []byte) (int, error) {
+	curve, n := o.curve, o.curve.N
+	rBytes, sBytes, err := o.parse(i) // step 1
 	if err != nil {
-		return ErrPoint
+		return 0, err
 	}
-	if len(point) == 1 || w.Mod(number(point[1:1+curve.Size]), curve.N).Cmp(number(r)) != 0 {
-		return ErrSignature
+	if !curve.WellFormed(o.keys.At(i)) {
+		return 0, ErrPoint
 	}
-	return nil
+	digest := make([]byte, curve.Size)
+	curve.Order.Truncate(digest, o.digests.At(i)) // step 3
+	e, r, s := number(digest), number(rBytes), number(sBytes)
+
+	// Step 4: u1 = e/s and u2 = r/s mod n.
+	inverse := new(big.Int).ModInverse(s, n)
+	u1 := scalar(curve, new(big.Int).Mul(e, inverse))
+	u2 := scalar(curve, new(big.Int).Mul(r, inverse))
+	// Step 5: R = u1·G + u2·Q, which must not be infinity.
+	point, err := curve.Host.Combine(u1, u2, o.keys.At(i))
+	if err != nil {
+		return 0, ErrPoint
+	}
+	if ec.IsInfinity(point) {
+		return 0, ErrSignature
+	}
+	// Steps 6 to 8: x(R) mod n = r.
+	x := number(point[1 : 1+curve.Size])
+	if x.Mod(x, n).Cmp(r) != 0 {
+		return 0, ErrSignature
+	}
+	return 0, nil
+}
+
+func number(x []byte) *big.Int { return new(big.Int).SetBytes(x) }
+
+// scalar returns a public x mod n, at the curve's size.
+func scalar(c *ec.Curve, x *big.Int) []byte {
+	return new(big.Int).Mod(x, c.N).FillBytes(make([]byte, c.Size))
 }

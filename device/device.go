@@ -11,7 +11,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/pkgpu/pkgpu/internal/gpu/native"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/hidden"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -62,9 +64,23 @@ type Options struct {
 }
 
 // Device is an open processor. It is safe for concurrent use.
-type Device engine.Handle
+type Device struct{ opened }
 
-func (d *Device) handle() *engine.Handle { return (*engine.Handle)(d) }
+type opened = hidden.Part[engine.Handle]
+
+func deviceOf(h engine.Handle) *Device {
+	d := new(Device)
+	*hidden.In(&d.opened) = h
+	return d
+}
+
+// handle returns the zero Handle, which is not open, for a nil device.
+func (d *Device) handle() engine.Handle {
+	if d == nil {
+		return engine.Handle{}
+	}
+	return *hidden.In(&d.opened)
+}
 
 // Open opens a device. The options may be nil. It downloads nothing.
 func Open(ctx context.Context, opts *Options) (*Device, error) {
@@ -75,9 +91,9 @@ func Open(ctx context.Context, opts *Options) (*Device, error) {
 	}
 	config := engine.Config{Memory: o.MemoryLimit, Fallback: o.Kind == Auto && !o.forced()}
 	if o.Kind == CPU {
-		return (*Device)(engine.New(config)), nil
+		return deviceOf(engine.New(config)), nil
 	}
-	choice := engine.Choice{LibraryPath: o.LibraryPath, Name: o.Name,
+	choice := native.Choice{LibraryPath: o.LibraryPath, Name: o.Name,
 		Hardware: o.Kind != Software, Software: o.Kind == Software || o.Kind == Auto && o.Name != ""}
 	config.GPU, config.Info, config.NoGPU = choice.Open()
 	if config.NoGPU != nil && !config.Fallback {
@@ -87,8 +103,8 @@ func Open(ctx context.Context, opts *Options) (*Device, error) {
 		config.GPU.Close()
 		return nil, fmt.Errorf("%s has no 64-bit integers, which the wide arithmetic needs", config.Info.Name)
 	}
-	config.Wide = config.Info.Int64 && o.Arithmetic != Portable
-	return (*Device)(engine.New(config)).WithMethod(o.Method)
+	config.Target = engine.TargetOf(config.Info, config.Info.Int64 && o.Arithmetic != Portable)
+	return deviceOf(engine.New(config)).WithMethod(o.Method)
 }
 
 func (o *Options) forced() bool {
@@ -118,7 +134,10 @@ func (o *Options) check() error {
 // "ladder", "ladder7", "jacobian" and "window". The default, "auto" or "", picks by timings.
 func (d *Device) WithMethod(method string) (*Device, error) {
 	h, err := d.handle().WithMethod(method)
-	return (*Device)(h), err
+	if err != nil {
+		return nil, err
+	}
+	return deviceOf(h), nil
 }
 
 // Close releases the device. Calls in progress, and later ones, fail with [ErrClosed].

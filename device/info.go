@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/gpu/native"
 	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
 )
 
 // Info describes a device.
@@ -48,7 +48,7 @@ func (d *Device) Info() Info {
 	case e == nil:
 		return Info{}
 	case e.GPU != nil:
-		return adapterInfo(e.Info, e.Wide)
+		return adapterInfo(e.Info, e.Target.Wide)
 	}
 	info := cpuInfo()
 	if e.NoGPU != nil {
@@ -58,7 +58,7 @@ func (d *Device) Info() Info {
 }
 
 // Stats counts the items of a device's calls by where they ran, and why. An operation with
-// several stages, such as DSA, counts an item once for each.
+// several stages, such as deterministic signing, which also verifies, counts an item once for each.
 type Stats struct {
 	// GPU counts items that ran on the adapter.
 	GPU int64
@@ -88,7 +88,7 @@ func List(ctx context.Context, opts *Options) ([]Info, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	adapters, release, err := engine.Adapters(cmp.Or(opts, &Options{}).LibraryPath)
+	adapters, release, err := native.Adapters(cmp.Or(opts, &Options{}).LibraryPath)
 	var list []Info
 	if err == nil {
 		defer release()

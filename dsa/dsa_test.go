@@ -16,7 +16,9 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
+	"github.com/pkgpu/pkgpu/internal/arith/dss"
 	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -46,7 +48,8 @@ func TestNISTVectors(t *testing.T) {
 			key, err := NewKey(dev, keyOf(v))
 			require.NoError(t, err)
 			h, digest := v.Hash("section", v.Bytes("Msg"))
-			require.NoError(t, key.sign(ctx, out, Batch(digest), Options{Hash: h}, func(int, []byte) []byte { return v.Padded("K", len(key.x)) }))
+			o := &signOperation{key: key, nonces: dss.Nonces{Given: func(_ int, dst []byte) { program.Align(dst, v.Bytes("K")) }}}
+			require.NoError(t, o.run(ctx, out, Batch(digest), &Options{Hash: h, Deterministic: true}))
 			require.Equal(t, der(v.Int("R"), v.Int("S")), out.At(0))
 		}
 		cases, digests, sigs := sampled(dev, 20, verifications), Batch(), Batch()

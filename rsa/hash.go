@@ -2,16 +2,13 @@ package rsa
 
 import (
 	"crypto"
-	_ "crypto/sha1" // the hashes that work without an import by the caller
-	_ "crypto/sha256"
-	_ "crypto/sha512"
 	"crypto/subtle"
 	"encoding/binary"
-	"fmt"
 	"hash"
 	"sync"
 
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/call"
 )
 
 // hasher is a hash with the memory that padding needs, so that an item allocates nothing.
@@ -22,13 +19,17 @@ type hasher struct {
 	scratch [modexp.MaxBits / 8]byte
 }
 
-type hashPool struct{ sync.Pool }
+// hashPool holds the hashers of one call.
+type hashPool struct {
+	sync.Pool
+	size int // of a digest
+}
 
 func poolFor(h crypto.Hash) (*hashPool, error) {
-	if !h.Available() {
-		return nil, fmt.Errorf("the hash %v is unknown, or its package is not imported", h)
+	if err := call.CheckHash(h); err != nil {
+		return nil, err
 	}
-	return &hashPool{sync.Pool{New: func() any { return &hasher{Hash: h.New()} }}}, nil
+	return &hashPool{Pool: sync.Pool{New: func() any { return &hasher{Hash: h.New()} }}, size: h.Size()}, nil
 }
 
 func (p *hashPool) get() *hasher { return p.Get().(*hasher) }
@@ -47,10 +48,11 @@ func (h *hasher) sum(parts ...[]byte) []byte {
 	return h.Sum(h.digest[:0])
 }
 
-// mask XORs data with MGF1 of seed.
+// mask XORs data with MGF1(seed) = Hash(seed ‖ 0) ‖ Hash(seed ‖ 1) ‖ …, of RFC 8017, appendix B.2.1.
 func (h *hasher) mask(data, seed []byte) {
 	for counter := uint32(0); len(data) > 0; counter++ {
 		binary.BigEndian.PutUint32(h.counter[:], counter)
-		data = data[subtle.XORBytes(data, data, h.sum(seed, h.counter[:])):]
+		masked := subtle.XORBytes(data, data, h.sum(seed, h.counter[:]))
+		data = data[masked:]
 	}
 }

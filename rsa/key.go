@@ -2,8 +2,10 @@ package rsa
 
 import (
 	"bytes"
+	"cmp"
 	"crypto"
 	"crypto/rsa"
+	"crypto/subtle"
 	"errors"
 	"fmt"
 	"math/big"
@@ -14,8 +16,8 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
-	"github.com/pkgpu/pkgpu/internal/call/gather"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/hidden"
 )
 
 const (
@@ -23,16 +25,24 @@ const (
 	minPrimeBits = 128 // a random blinding factor must not be a multiple of a prime
 )
 
+var (
+	errNilKey       = errors.New("the RSA key is nil, or did not come from NewKey")
+	errInconsistent = errors.New("the parts of the RSA key do not belong together")
+	errEvenModulus  = errors.New("the RSA key's modulus is even or negative")
+	errExponent     = errors.New("the RSA key's public exponent is even or below 3")
+)
+
 // Key is a private key bound to a device. It is a [crypto.Signer], and safe for concurrent use.
 // It is deliberately no crypto.Decrypter, which crypto/tls would take as an offer of RSA key exchange.
+// No verb of package fmt prints its secrets, wherever it lies.
 type Key struct {
-	dev    *engine.Handle
+	dev    *device.Device
 	public rsa.PublicKey
 	bits   int
 	e      []byte
 	n      modulus
-	primes [2]prime
-	signs  gather.Queue[scheme]
+	primes hidden.Secret[*[2]prime] // p and q
+	signs  call.Gatherer[signatureOptions]
 }
 
 type modulus struct {
@@ -44,7 +54,7 @@ type modulus struct {
 type prime struct {
 	modulus
 	exponent    []byte // d mod p-1
-	coefficient []byte // the inverse of the other prime
+	coefficient []byte // the inverse of the other prime, mod p
 }
 
 func (m *modulus) set(x *big.Int) (err error) {
@@ -53,10 +63,12 @@ func (m *modulus) set(x *big.Int) (err error) {
 	return err
 }
 
-func (m *modulus) radixSquared(radix string) []byte {
+// radixSquared returns R² mod m. The radix is its bytes as a string, already in an interface so
+// that looking it up allocates nothing.
+func (m *modulus) radixSquared(radix any) []byte {
 	square, ok := m.squares.Load(radix)
 	if !ok {
-		square, _ = m.squares.LoadOrStore(radix, nat.RadixSquared([]byte(radix), m.bytes))
+		square, _ = m.squares.LoadOrStore(radix, nat.RadixSquared([]byte(radix.(string)), m.bytes))
 	}
 	return square.([]byte)
 }
@@ -64,69 +76,74 @@ func (m *modulus) radixSquared(radix string) []byte {
 // NewKey checks a private key with two primes and binds a copy of it to dev. It does no work
 // on the GPU, and ignores the key's precomputed values.
 func NewKey(dev *device.Device, private *rsa.PrivateKey) (*Key, error) {
-	if err := (*engine.Handle)(dev).Check(); err != nil {
+	if err := call.Handle(dev).Check(); err != nil {
 		return nil, err
 	}
-	return newKey((*engine.Handle)(dev), private, minBits)
-}
-
-func newKey(dev *engine.Handle, private *rsa.PrivateKey, leastBits int) (*Key, error) {
 	if private == nil {
 		return nil, errNilKey
 	}
-	if err := checkPublic(&private.PublicKey, leastBits); err != nil {
+	if err := checkPublic(&private.PublicKey); err != nil {
 		return nil, err
 	}
+	return newKey(dev, private)
+}
+
+// newKey is NewKey once the public half has been checked.
+func newKey(dev *device.Device, private *rsa.PrivateKey) (*Key, error) {
 	if len(private.Primes) != 2 {
 		return nil, fmt.Errorf("the RSA key has %d primes, and only keys with two are supported", len(private.Primes))
 	}
-	k := &Key{dev: dev, public: rsa.PublicKey{N: new(big.Int).Set(private.N), E: private.E}, bits: private.N.BitLen(), e: exponentBytes(private.E)}
+	primes := new([2]prime)
+	p, q := &primes[0], &primes[1]
+	k := &Key{dev: dev, public: rsa.PublicKey{N: new(big.Int).Set(private.N), E: private.E},
+		bits: private.N.BitLen(), e: exponentBytes(private.E), primes: hidden.NewSecret(primes)}
 	for _, x := range []*big.Int{private.D, private.Primes[0], private.Primes[1]} {
 		if x == nil || x.Sign() <= 0 || x.BitLen() > k.bits {
 			return nil, errors.New("the RSA key's private exponent or a prime is missing or out of range")
 		}
 	}
-	if err := errors.Join(k.n.set(private.N), k.primes[0].set(private.Primes[0]), k.primes[1].set(private.Primes[1])); err != nil {
+	if errors.Join(k.n.set(private.N), p.set(private.Primes[0]), q.set(private.Primes[1])) != nil {
 		return nil, errInconsistent
 	}
-	product, err := bigmod.NewModulusProduct(k.primes[0].bytes, k.primes[1].bytes)
-	if err != nil || !bytes.Equal(product.Nat().Bytes(product), k.n.bytes) {
+
+	// n = p·q
+	product, err := bigmod.NewModulusProduct(p.bytes, q.bytes)
+	if err != nil || subtle.ConstantTimeCompare(product.Nat().Bytes(product), k.n.bytes) != 1 {
 		return nil, errInconsistent
 	}
 	d := private.D.FillBytes(make([]byte, k.n.Size()))
 	defer clear(d)
-	for i := range k.primes {
-		if err := k.primes[i].derive(d, k.e, k.primes[1-i].bytes); err != nil {
-			return nil, err
-		}
+	if err := cmp.Or(p.derive(d, k.e, q.bytes), q.derive(d, k.e, p.bytes)); err != nil {
+		return nil, err
 	}
 	return k, nil
 }
 
-var (
-	errNilKey       = errors.New("the RSA key is nil, or did not come from NewKey")
-	errInconsistent = errors.New("the parts of the RSA key do not belong together")
-)
-
+// derive sets the prime's CRT values (RFC 8017, section 3.2), and checks that they work.
 func (p *prime) derive(d, e, other []byte) error {
 	if p.BitLen() < minPrimeBits {
 		return fmt.Errorf("the RSA key has a prime of under %d bits", minPrimeBits)
 	}
-	order, err := bigmod.NewModulus(withoutLowBit(p.bytes))
+	order, err := bigmod.NewModulus(lessOne(p.bytes))
 	if err != nil {
 		return errInconsistent
 	}
+	// dP = d mod p-1, and e·dP = 1 mod p-1
 	exponent := nat.Reduce(d, order)
+	if nat.Reduce(e, order).Mul(exponent, order).IsOne() != 1 {
+		return errInconsistent
+	}
+	// qInv = 1/q mod p
 	coefficient, ok := nat.Inverse(nat.Reduce(other, p.Modulus), p.Modulus)
-	if !ok || nat.Reduce(e, order).Mul(exponent, order).IsOne() != 1 {
+	if !ok {
 		return errInconsistent
 	}
 	p.exponent, p.coefficient = exponent.Bytes(order), coefficient.Bytes(p.Modulus)
 	return nil
 }
 
-// withoutLowBit returns x - 1 for an odd x.
-func withoutLowBit(x []byte) []byte {
+// lessOne returns x - 1 for an odd x.
+func lessOne(x []byte) []byte {
 	x = bytes.Clone(x)
 	x[len(x)-1] &^= 1
 	return x
@@ -134,16 +151,16 @@ func withoutLowBit(x []byte) []byte {
 
 func exponentBytes(e int) []byte { return big.NewInt(int64(e)).Bytes() }
 
-func checkPublic(key *rsa.PublicKey, leastBits int) error {
+func checkPublic(key *rsa.PublicKey) error {
 	switch {
 	case key == nil || key.N == nil:
 		return errNilKey
-	case key.N.BitLen() < leastBits || key.N.BitLen() > modexp.MaxBits:
+	case key.N.BitLen() < minBits || key.N.BitLen() > modexp.MaxBits:
 		return fmt.Errorf("the RSA key has %d bits, outside the supported %d to %d", key.N.BitLen(), minBits, modexp.MaxBits)
 	case key.N.Sign() < 0 || key.N.Bit(0) == 0:
-		return errors.New("the RSA key's modulus is even or negative")
+		return errEvenModulus
 	case key.E < 3 || key.E%2 == 0:
-		return errors.New("the RSA key's public exponent is even or below 3")
+		return errExponent
 	}
 	return nil
 }

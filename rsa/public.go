@@ -2,7 +2,6 @@ package rsa
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/rsa"
 	"encoding/binary"
@@ -15,134 +14,158 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-// publicCall is a batch of public operations.
-type publicCall struct {
-	keys   []*rsa.PublicKey
-	secret bool
+const (
+	usualExponent = 65537
+	maxEBytes     = 8 // a public exponent is an int
+)
+
+// publicOperation is a call of m^e mod n: RSAEP and RSAVP1 of RFC 8017, sections 5.1.1 and 5.2.2.
+type publicOperation struct {
+	keys []*rsa.PublicKey
 	// encode writes item i's input to a zeroed block of the modulus's length.
 	encode func(i int, block []byte) error
-	// tooLarge, if set, is the failure of an input that is not below the modulus.
-	tooLarge error
-	// decode, if set, judges the result, which is then no output.
-	decode  func(i int, block []byte) error
-	results *batch.Results
-	modulus []byte // if all items have one key
+	// judge, if set, gives the verdict on the result, which is then no output. Only then is the
+	// input public.
+	judge func(i int, block []byte) error
+
+	// If all items have one good key, this is its modulus, and the same prepared for the CPU.
+	modulus         []byte
+	preparedModulus func() (*bigmod.Modulus, error)
 }
 
-func (c *publicCall) key(i int) *rsa.PublicKey { return c.keys[min(i, len(c.keys)-1)] }
-
-func (c *publicCall) run(ctx context.Context, dev *device.Device, out *batch.Batch, inputs ...batch.Named) error {
-	h := (*engine.Handle)(dev)
-	n, err := batch.CountWithKeys(len(c.keys), inputs...)
-	if err := cmp.Or(h.Begin(ctx, out), err); err != nil || n == 0 {
-		return batch.Refuse(out, err)
-	}
-	if !slices.ContainsFunc(c.keys, func(k *rsa.PublicKey) bool { return k != c.keys[0] }) {
-		c.keys = c.keys[:1]
-		if checkPublic(c.keys[0], minBits) == nil {
-			c.modulus = c.keys[0].N.Bytes()
-		}
-	}
-	c.results = newResults(out, n, len(c.keys) == 1 || c.decode != nil, inputs[0].Batch, func(i int) int {
-		if c.decode != nil || checkPublic(c.key(i), minBits) != nil {
-			return 0
-		}
-		return c.key(i).Size()
-	})
-	shapes, index := program.Group(c.results, len(c.keys) == 1, func(i int) (publicShape, error) {
-		k := c.key(i)
-		if err := checkPublic(k, minBits); err != nil {
-			return publicShape{}, err
-		}
-		s := publicShape{Shape: modexp.Shape{Bits: modexp.Class(k.Size()), Shared: len(c.keys) == 1}}
-		s.sharedE = s.Shared || k.E == usualExponent
-		return s, nil
-	})
-	for _, s := range shapes {
-		if err = h.Run(ctx, c.task(s, index[s])); err != nil {
-			break
-		}
-	}
-	return c.results.Finish(out, err)
+// run computes the operation on the inputs. A refusal is the caller's own objection to the call.
+func (o *publicOperation) run(ctx context.Context, dev *device.Device, out *device.Batch, refusal error, inputs ...call.Input) error {
+	c := call.Call{Device: dev, Inputs: inputs, Keys: new(len(o.keys)), Refusal: refusal}
+	return call.Run(ctx, c, out, func(int) call.Operation[publicShape] { return o.start() })
 }
 
-const usualExponent = 65537
+func (o *publicOperation) start() call.Operation[publicShape] {
+	if !slices.ContainsFunc(o.keys, func(k *rsa.PublicKey) bool { return k != o.keys[0] }) {
+		o.keys = o.keys[:1]
+	}
+	if len(o.keys) == 1 && checkPublic(o.keys[0]) == nil {
+		o.modulus = o.keys[0].N.Bytes()
+		o.preparedModulus = sync.OnceValues(func() (*bigmod.Modulus, error) { return bigmod.NewModulus(o.modulus) })
+	}
+	return o
+}
 
-// publicShape is what public operations must have in common to run in one job.
+func (o *publicOperation) key(i int) *rsa.PublicKey { return call.KeyOf(o.keys, i) }
+
+func (o *publicOperation) Alike() bool { return len(o.keys) == 1 }
+
+func (o *publicOperation) Room(i int) int {
+	if o.judge != nil || checkPublic(o.key(i)) != nil {
+		return 0
+	}
+	return o.key(i).Size()
+}
+
+// Check leaves an input's faults to input.
+func (o *publicOperation) Check(int) error { return nil }
+
+// input writes item i's input to a zeroed block, and fails unless it is below the modulus (step 1).
+func (o *publicOperation) input(i int, block []byte) error {
+	if err := o.encode(i, block); err != nil {
+		return err
+	}
+	modulus := o.modulus
+	if modulus == nil {
+		var buffer [modexp.MaxBits / 8]byte
+		modulus = o.key(i).N.FillBytes(buffer[:len(block)])
+	}
+	switch {
+	case o.judge != nil && bytes.Compare(block, modulus) >= 0:
+		return rsa.ErrVerification
+	case o.judge == nil && !nat.Less(block, modulus):
+		return errTooLarge
+	}
+	return nil
+}
+
+// finish takes a result, which may have leading zeros beyond the modulus's length.
+func (o *publicOperation) finish(i int, result, room []byte) (int, error) {
+	if o.judge != nil {
+		return 0, o.judge(i, result[len(result)-o.key(i).Size():])
+	}
+	program.Align(room, result)
+	return len(room), nil
+}
+
+// publicShape is what public operations must have in common to run in one program.
 type publicShape struct {
-	modexp.Shape
+	modexp.Moduli
 	sharedE bool
+}
+
+func (o *publicOperation) Shape(i int) (publicShape, error) {
+	k := o.key(i)
+	if err := checkPublic(k); err != nil {
+		return publicShape{}, err
+	}
+	shared := len(o.keys) == 1
+	return publicShape{Moduli: modexp.Moduli{Bits: modexp.Class(k.Size()), Shared: shared}, sharedE: shared || k.E == usualExponent}, nil
 }
 
 func (s publicShape) Name() string { return fmt.Sprintf("rsa-public %+v", s) }
 
-func (c *publicCall) task(s publicShape, index []int) *program.Task {
-	t := &program.Task{Family: s, Results: c.results, Index: index}
-	t.Build = func(v program.Variant) (*program.Job, error) {
-		return c.build(s, c.key(t.Item(0)), v.Plan.(*modexp.Multiplier), v.Target.Wide)
-	}
-	shared := sync.OnceValues(func() (*bigmod.Modulus, error) { return bigmod.NewModulus(c.modulus) })
-	t.CPU = func(i int) error {
-		prepare := shared
-		if c.modulus == nil {
-			prepare = func() (*bigmod.Modulus, error) { return bigmod.NewModulus(c.key(i).N.Bytes()) }
-		}
-		block := make([]byte, c.key(i).Size())
-		defer clear(block)
-		n, err := prepare()
-		if err := cmp.Or(err, c.input(i, block)); err != nil {
-			return err
-		}
-		return c.finish(i, bigmod.NewNat().ExpShortVarTime(nat.Reduce(block, n), uint(c.key(i).E), n).Bytes(n))
-	}
-	return t
-}
-
-func (c *publicCall) input(i int, block []byte) error {
-	if err := c.encode(i, block); err != nil || c.tooLarge == nil {
-		return err
-	}
-	modulus := c.modulus
-	if modulus == nil {
-		var buffer [modexp.MaxBits / 8]byte
-		modulus = c.key(i).N.FillBytes(buffer[:len(block)])
-	}
-	if c.secret && !nat.Less(block, modulus) || !c.secret && bytes.Compare(block, modulus) >= 0 {
-		return c.tooLarge
-	}
-	return nil
-}
-
-func (c *publicCall) finish(i int, output []byte) error {
-	if c.decode != nil {
-		return c.decode(i, output[len(output)-c.key(i).Size():])
-	}
-	program.Align(c.results.Slot(i), output)
-	return nil
-}
-
-func (c *publicCall) build(s publicShape, first *rsa.PublicKey, m *modexp.Multiplier, wide bool) (*program.Job, error) {
-	b := modexp.NewBuilder(wide)
-	b.Secret, b.Take = c.secret, c.finish
-	b.Again = func(i int) (*program.Job, error) { return c.build(s, first, m.Avoiding(c.key(i).N.Bytes()), wide) }
-	term := modexp.Term{Factor: b.One(), Base: b.Field(s.Bits/8, func(i int, dst []byte) error {
-		return c.input(i, dst[len(dst)-c.key(i).Size():])
-	})}
+func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Variant) *program.Program {
+	b, m := words.NewBuilder(v.Target), v.Plan.(*modexp.Multiplier)
+	term := modexp.Term{Factor: b.One}
+	term.Base = b.Input(s.Bits/8, func(i int, dst []byte) error { return o.input(i, dst[len(dst)-o.key(i).Size():]) })
 	if s.Shared {
-		term.Modulus = b.Modulus(m, program.Operand{At: func(int) []byte { return c.modulus }, Size: s.Bits / 8, Same: true})
+		term.Modulus = m.SharedModulus(b, o.modulus)
 	} else {
-		term.Modulus = b.Prepare(m, b.Field(s.Bits/8, func(i int, dst []byte) error { c.key(i).N.FillBytes(dst); return nil }))
+		term.Modulus = m.Modulus(b, func(i int, dst []byte) error {
+			o.key(i).N.FillBytes(dst)
+			return nil
+		})
 	}
-	schedule := modexp.SlidingVarTime(exponentBytes(first.E))
-	if !s.sharedE {
-		schedule = m.Fixed(64, true)
-		term.Exponent = b.Field(8, func(i int, dst []byte) error { binary.BigEndian.PutUint64(dst, uint64(c.key(i).E)); return nil })
+	var schedule modexp.Schedule
+	if s.sharedE {
+		schedule = modexp.SlidingWindowsVarTime(exponentBytes(o.key(items.At(0)).E))
+	} else {
+		schedule = m.FixedWindowsVarTime(8*maxEBytes, 8*maxEBytes)
+		term.Exponent = b.Input(maxEBytes, func(i int, dst []byte) error {
+			binary.BigEndian.PutUint64(dst, uint64(o.key(i).E))
+			return nil
+		})
 	}
-	b.Output = b.Power(m, schedule, term)[0]
-	return b.Finish()
+
+	b.Output = m.Power(b, schedule, term) // step 2
+	b.Take, b.Public = o.finish, o.judge != nil
+	b.Again = func(i int) *program.Program {
+		other := v
+		other.Plan = m.AvoidingVarTime(o.key(i).N.Bytes())
+		return o.Program(s, items, other)
+	}
+	return b.Program
+}
+
+func (o *publicOperation) CPU(i int, room []byte) (int, error) {
+	key := o.key(i)
+	block := make([]byte, key.Size())
+	defer clear(block)
+	if err := o.input(i, block); err != nil {
+		return 0, err
+	}
+	n, err := o.modulusOnCPU(key)
+	if err != nil {
+		return 0, err
+	}
+	result := bigmod.NewNat().ExpShortVarTime(nat.Reduce(block, n), uint(key.E), n) // step 2
+	return o.finish(i, result.Bytes(n), room)
+}
+
+func (o *publicOperation) modulusOnCPU(key *rsa.PublicKey) (*bigmod.Modulus, error) {
+	if o.modulus != nil {
+		return o.preparedModulus()
+	}
+	return bigmod.NewModulus(key.N.Bytes())
 }

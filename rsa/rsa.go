@@ -13,14 +13,13 @@ import (
 	"cmp"
 	"context"
 	"crypto"
-	"crypto/rand"
 	"crypto/rsa"
 	"errors"
 	"io"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
-	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -32,32 +31,32 @@ func (k *Key) SignBatch(ctx context.Context, sigs, digests *device.Batch, opts c
 // SignEach sets sigs[i] to the signature of digests[i] under keys[i]. The keys may differ in
 // size, and must belong to one device.
 func SignEach(ctx context.Context, keys []*Key, sigs, digests *device.Batch, opts crypto.SignerOpts) error {
-	return sign(ctx, keys, sigs, digests, opts, func(_ int, salt []byte) { _, _ = rand.Read(salt) })
+	return sign(ctx, keys, sigs, digests, opts, systemRandom)
 }
 
-func sign(ctx context.Context, keys []*Key, sigs, digests *device.Batch, opts crypto.SignerOpts, salt func(i int, salt []byte)) error {
-	p, err := newPadding(opts)
-	if err != nil {
-		return batch.Refuse(raw(sigs), err)
-	}
-	c := &privateCall{keys: keys, encode: func(i int, key *Key, block []byte) error {
-		if p.pss {
-			return p.encodePSS(block, key.bits, digests.At(i), i, salt)
+// sign is RFC 8017, sections 8.1.1 and 8.2.1. Its inputs are hashed and padded, so nobody
+// chooses them, and they are not blinded.
+func sign(ctx context.Context, keys []*Key, sigs, digests *device.Batch, opts crypto.SignerOpts, salt randomness) error {
+	hash, encoding, badOptions := encodingOf(opts, salt)
+	o := &privateOperation{keys: keys}
+	o.encode = func(i int, key *Key, block []byte) error { // step 1
+		if err := call.CheckDigestSize(hash, digests.At(i)); err != nil {
+			return err
 		}
-		return p.encodePKCS1(block, digests.At(i))
-	}}
-	return c.run(ctx, raw(sigs), batch.Named{Name: "digests", Batch: raw(digests)})
+		return encoding.encode(block, key.bits, i, digests.At(i))
+	}
+	return o.run(ctx, sigs, call.Input{Name: "digests", Batch: digests}, badOptions)
 }
 
 // Sign implements [crypto.Signer]. Concurrent calls are gathered into batches; a lone call does
 // not wait for others. It ignores random, and takes PSS salts from crypto/rand.
 func (k *Key) Sign(_ io.Reader, digest []byte, opts crypto.SignerOpts) ([]byte, error) {
-	p, err := newPadding(opts)
+	o, err := optionsOf(opts)
 	if err := cmp.Or(k.check(), err); err != nil {
 		return nil, err
 	}
-	return k.signs.Do(p.scheme, digest, func(out, in *batch.Batch) error {
-		return k.SignBatch(context.Background(), (*device.Batch)(out), (*device.Batch)(in), opts)
+	return k.signs.Do(o, digest, func(sigs, digests *device.Batch) error {
+		return k.SignBatch(context.Background(), sigs, digests, opts)
 	})
 }
 
@@ -65,84 +64,85 @@ func (k *Key) Sign(_ io.Reader, digest []byte, opts crypto.SignerOpts) ([]byte, 
 // all are valid; [device.ItemErr] gives the verdict on each. A signature that is not valid
 // fails with [rsa.ErrVerification].
 func Verify(ctx context.Context, dev *device.Device, keys []*rsa.PublicKey, digests, sigs *device.Batch, opts crypto.SignerOpts) error {
-	p, err := newPadding(opts)
-	if err != nil {
-		return err
-	}
-	c := &publicCall{keys: keys, tooLarge: rsa.ErrVerification}
-	c.encode = func(i int, block []byte) error {
-		if err := p.checkDigest(digests.At(i)); err != nil {
+	// The steps are those of RFC 8017, sections 8.1.2 and 8.2.2.
+	hash, encoding, badOptions := encodingOf(opts, nil)
+	o := &publicOperation{keys: keys}
+	o.encode = func(i int, block []byte) error {
+		if err := call.CheckDigestSize(hash, digests.At(i)); err != nil {
 			return err
 		}
-		if len(sigs.At(i)) != len(block) {
+		if len(sigs.At(i)) != len(block) { // step 1
 			return rsa.ErrVerification
 		}
-		copy(block, sigs.At(i))
+		copy(block, sigs.At(i)) // step 2.a
 		return nil
 	}
-	c.decode = func(i int, block []byte) error {
-		if p.pss && p.matchesPSS(block, c.key(i).N.BitLen(), digests.At(i)) || !p.pss && p.matchesPKCS1(block, digests.At(i)) {
-			return nil
+	o.judge = func(i int, block []byte) error {
+		if !encoding.matches(block, o.key(i).N.BitLen(), digests.At(i)) { // steps 3 and 4
+			return rsa.ErrVerification
 		}
-		return rsa.ErrVerification
+		return nil
 	}
-	return c.run(ctx, dev, new(batch.Batch), batch.Named{Name: "digests", Batch: raw(digests)}, batch.Named{Name: "signatures", Batch: raw(sigs)})
+	return o.run(ctx, dev, new(device.Batch), badOptions, call.Input{Name: "digests", Batch: digests}, call.Input{Name: "signatures", Batch: sigs})
 }
 
 // Encrypt sets out[i] to the OAEP encryption of messages[i] under keys[i].
 func Encrypt(ctx context.Context, dev *device.Device, keys []*rsa.PublicKey, out, messages *device.Batch, opts *rsa.OAEPOptions) error {
-	return encrypt(ctx, dev, keys, out, messages, opts, func(_ int, seed []byte) { _, _ = rand.Read(seed) })
+	return encrypt(ctx, dev, keys, out, messages, opts, systemRandom)
 }
 
-func encrypt(ctx context.Context, dev *device.Device, keys []*rsa.PublicKey, out, messages *device.Batch, opts *rsa.OAEPOptions, seed func(i int, seed []byte)) error {
-	o, err := newOAEP(opts)
-	if err != nil {
-		return batch.Refuse(raw(out), err)
-	}
-	c := &publicCall{keys: keys, secret: true, encode: func(i int, block []byte) error { return o.encode(block, messages.At(i), i, seed) }}
-	return c.run(ctx, dev, raw(out), batch.Named{Name: "messages", Batch: raw(messages)})
+func encrypt(ctx context.Context, dev *device.Device, keys []*rsa.PublicKey, out, messages *device.Batch, opts *rsa.OAEPOptions, seed randomness) error {
+	padding, badOptions := newOAEP(opts, seed)
+	o := &publicOperation{keys: keys}
+	o.encode = func(i int, block []byte) error { return padding.encode(block, i, messages.At(i)) }
+	return o.run(ctx, dev, out, badOptions, call.Input{Name: "messages", Batch: messages})
 }
 
 // DecryptOAEP sets out[i] to the decryption of ciphertexts[i]. Whatever is wrong with a
 // ciphertext, its item fails with [rsa.ErrDecryption].
 func (k *Key) DecryptOAEP(ctx context.Context, out, ciphertexts *device.Batch, opts *rsa.OAEPOptions) error {
-	o, err := newOAEP(opts)
-	if err != nil {
-		return batch.Refuse(raw(out), err)
-	}
-	c := &privateCall{keys: []*Key{k}, blinded: true, decode: o.decode, encode: func(i int, key *Key, block []byte) error {
-		if ciphertext := ciphertexts.At(i); len(ciphertext) > len(block) || place(block, ciphertext, key.n.bytes) != nil {
+	padding, badOptions := newOAEP(opts, nil)
+	o := &privateOperation{keys: []*Key{k}, blinding: systemRandom, decode: padding.decode}
+	o.encode = func(i int, key *Key, block []byte) error {
+		// RFC 8017, section 7.1.2, steps 1.b and 2.b. As in crypto/rsa, leading zeros may be missing.
+		ciphertext := ciphertexts.At(i)
+		if len(ciphertext) > len(block) || !nat.Less(ciphertext, key.n.bytes) {
 			return rsa.ErrDecryption
 		}
+		program.Align(block, ciphertext)
 		return nil
-	}}
-	return c.run(ctx, raw(out), batch.Named{Name: "ciphertexts", Batch: raw(ciphertexts)})
+	}
+	return o.run(ctx, out, call.Input{Name: "ciphertexts", Batch: ciphertexts}, badOptions)
 }
+
+var errTooLarge = errors.New("the input is not below the modulus")
 
 // RawPublic sets out[i] = in[i]^e mod n under keys[i], with no padding. It is a building block
 // for protocols such as blind signatures, and no encryption. An input must be below n.
 func RawPublic(ctx context.Context, dev *device.Device, keys []*rsa.PublicKey, out, in *device.Batch) error {
-	c := &publicCall{keys: keys, secret: true, tooLarge: errTooLarge, encode: func(i int, block []byte) error { return place(block, in.At(i), nil) }}
-	return c.run(ctx, dev, raw(out), batch.Named{Name: "inputs", Batch: raw(in)})
+	o := &publicOperation{keys: keys}
+	o.encode = func(i int, block []byte) error {
+		value, fits := nat.Within(in.At(i), len(block))
+		if !fits {
+			return errTooLarge
+		}
+		program.Align(block, value)
+		return nil
+	}
+	return o.run(ctx, dev, out, nil, call.Input{Name: "inputs", Batch: in})
 }
 
 // RawPrivate sets out[i] = in[i]^d mod n, with no padding: BlindSign of RFC 9474. Whoever may
 // choose the inputs can sign and decrypt anything, so use such a key for nothing else. An input
 // must be below n.
 func (k *Key) RawPrivate(ctx context.Context, out, in *device.Batch) error {
-	c := &privateCall{keys: []*Key{k}, blinded: true, encode: func(i int, key *Key, block []byte) error { return place(block, in.At(i), key.n.bytes) }}
-	return c.run(ctx, raw(out), batch.Named{Name: "inputs", Batch: raw(in)})
-}
-
-var errTooLarge = errors.New("the input is not below the modulus")
-
-// place copies a number into block, if it fits and, unless modulus is nil, is below that.
-func place(block, value, modulus []byte) error {
-	if !nat.IsZero(value[:max(0, len(value)-len(block))]) || modulus != nil && !nat.Less(value, modulus) {
-		return errTooLarge
+	o := &privateOperation{keys: []*Key{k}, blinding: systemRandom}
+	o.encode = func(i int, key *Key, block []byte) error {
+		if !nat.Less(in.At(i), key.n.bytes) {
+			return errTooLarge
+		}
+		program.Align(block, in.At(i))
+		return nil
 	}
-	program.Align(block, value)
-	return nil
+	return o.run(ctx, out, call.Input{Name: "inputs", Batch: in}, nil)
 }
-
-func raw(b *device.Batch) *batch.Batch { return (*batch.Batch)(b) }

@@ -196,11 +196,11 @@ func TestOAEP(t *testing.T) {
 		otherLabel, err := rsa.EncryptOAEP(sha256.New(), rand.Reader, &private.PublicKey, nil, nil)
 		require.NoError(t, err)
 		// Blocks that are wrong in one way each: the first byte, the separator, and no separator.
-		o, _ := newOAEP(opts)
+		o, _ := newOAEP(opts, func(int, []byte) {})
 		spoiled := Batch()
 		for _, spoil := range [][2]int{{0, 1}, {127, 3}, {127, 1}} {
 			block := make([]byte, 128)
-			require.NoError(t, o.encode(block, nil, 0, func(int, []byte) {}))
+			require.NoError(t, o.encode(block, 0, nil))
 			h := o.masks.get()
 			h.mask(block[1:33], block[33:])
 			block[spoil[0]] ^= byte(spoil[1])

@@ -2,16 +2,20 @@ package rsa
 
 import (
 	"crypto/rsa"
+	"errors"
+	"math"
 	"math/big"
-	"slices"
 
-	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // The tasks for known-answer tests and timings. Their keys are public.
 
-const sampleItems = 3
+// sampleExponent is a prime that takes every kind of move in sliding windows: it is dense enough
+// for a table, and has a long run of zeros.
+const sampleExponent = 0b110_1101_1110_1000_0000_0000_1110_1001
 
 // samplePrimes holds, for each size, how far two primes lie above two fixed numbers.
 var samplePrimes = []struct {
@@ -36,41 +40,132 @@ func samplePrime(bits, which int) *big.Int {
 			size = candidate
 		}
 	}
-	p := sampleOdd(size.bits+which, size.bits)
+	p := new(big.Int).SetBytes(program.SampleOdd(size.bits+which, size.bits/8))
 	return p.Add(p, big.NewInt(size.offsets[which]))
 }
 
-func sampleOdd(seed, bits int) *big.Int {
-	x := program.SampleBytes(seed, bits/8)
-	x[0] |= 0xc0
-	x[len(x)-1] |= 1
-	return new(big.Int).SetBytes(x)
-}
-
-func sampleInput(i int, block []byte) error {
-	copy(block[1:], program.SampleBytes(i, len(block)))
-	return nil
-}
-
-func (s privateShape) Sample(bool) *program.Task {
-	p := samplePrime(min(s.half, s.full-256), 0)
+// sampleKey returns a key whose primes are as large as the shape allows. Swapped, they make another key.
+func (s privateShape) sampleKey(e int, swapped bool) *Key {
+	p := samplePrime(min(s.half, s.full-samplePrimes[0].bits), 0)
 	q := samplePrime(min(s.half, s.full-p.BitLen()), 1)
-	s.exponentBytes = max(s.exponentBytes, p.BitLen()/8, q.BitLen()/8)
-	private := &rsa.PrivateKey{PublicKey: rsa.PublicKey{N: new(big.Int).Mul(p, q), E: usualExponent}, Primes: []*big.Int{p, q}}
-	order := new(big.Int).Sub(private.N, p)
-	private.D = new(big.Int).ModInverse(big.NewInt(usualExponent), order.Sub(order, q).Add(order, big.NewInt(1)))
-	key, err := newKey(nil, private, 0)
+	if swapped {
+		p, q = q, p
+	}
+	one := big.NewInt(1)
+	order := new(big.Int).Mul(new(big.Int).Sub(p, one), new(big.Int).Sub(q, one))
+	key, err := newKey(nil, &rsa.PrivateKey{PublicKey: rsa.PublicKey{N: new(big.Int).Mul(p, q), E: e},
+		D: new(big.Int).ModInverse(big.NewInt(int64(e)), order), Primes: []*big.Int{p, q}})
 	if err != nil {
 		panic("rsa: the sample key is wrong: " + err.Error())
 	}
-	c := &privateCall{keys: []*Key{key}, blinded: s.blinded, results: batch.NewResults(nil, sampleItems, key.n.Size()),
-		encode: func(i int, _ *Key, block []byte) error { return sampleInput(i, block) }}
-	return c.task(s, nil)
+	return key
 }
 
-func (s publicShape) Sample(bool) *program.Task {
-	key := &rsa.PublicKey{N: sampleOdd(0, s.Bits), E: usualExponent}
-	c := &publicCall{keys: slices.Repeat([]*rsa.PublicKey{key}, sampleItems), modulus: key.N.Bytes(), encode: sampleInput,
-		results: batch.NewResults(nil, sampleItems, s.Bits/8)}
-	return c.task(s, nil)
+// sampleInputs is how many inputs sampleInput has. The first typicalInputs are random.
+const sampleInputs, typicalInputs = 5, 2
+
+// sampleInput writes an input below the modulus n to a zeroed block.
+func sampleInput(i int, n, block []byte) {
+	switch i {
+	case typicalInputs: // 0
+	case typicalInputs + 1:
+		block[len(block)-1] = 1
+	case typicalInputs + 2:
+		copy(block, lessOne(n))
+	default:
+		copy(block[1:], program.SampleBytes(i, len(block)))
+	}
+}
+
+// sample gives the keys to n items in turn.
+func (s privateShape) sample(n int, keys ...*Key) program.Sample {
+	o := &privateOperation{keys: keys[:1]}
+	for i := 1; i < n && !s.shared; i++ {
+		o.keys = append(o.keys[:i:i], keys[i%len(keys)])
+	}
+	o.encode = func(i int, key *Key, block []byte) error {
+		sampleInput(i, key.n.bytes, block)
+		return nil
+	}
+	if s.blinded {
+		o.blinding = func(i int, dst []byte) { copy(dst, program.SampleBytes(sampleInputs+i, len(dst))) }
+	}
+	return call.Sample(o, s, n)
+}
+
+// fitting returns s with room for the exponents of a key.
+func (s privateShape) fitting(k *Key) privateShape {
+	primes := k.primes.Reveal()
+	s.exponentBytes = max(s.exponentBytes, primes[0].Size(), primes[1].Size())
+	return s
+}
+
+func (s privateShape) Samples() []program.Sample {
+	keys := []*Key{s.sampleKey(sampleExponent, false)}
+	switch {
+	case !s.sharedE:
+		keys = append(keys, s.sampleKey(usualExponent, true))
+	case !s.shared:
+		keys = append(keys, s.sampleKey(sampleExponent, true))
+	}
+	return []program.Sample{s.fitting(keys[0]).sample(sampleInputs, keys...), s.faultySample()}
+}
+
+// faultySample has a key with wrong private exponents, so the check with the public key must fail
+// its item. They are short, which makes it quick.
+func (s privateShape) faultySample() program.Sample {
+	key := s.sampleKey(usualExponent, false)
+	for i := range key.primes.Reveal() {
+		key.primes.Reveal()[i].exponent = []byte{3}
+	}
+	s.exponentBytes = 1
+	sample := s.sample(1, key)
+	onCPU := sample.CPU
+	sample.CPU = func(i int, room []byte) (int, error) {
+		n, err := onCPU(i, room)
+		if errors.Is(err, errCheck) {
+			err = program.ErrFault
+		}
+		return n, err
+	}
+	return sample
+}
+
+func (s privateShape) Typical() program.Sample {
+	key := s.sampleKey(usualExponent, false)
+	return s.fitting(key).sample(typicalInputs, key)
+}
+
+// sample gives the keys to n items in turn.
+func (s publicShape) sample(n int, keys ...*rsa.PublicKey) program.Sample {
+	o := new(publicOperation)
+	for i := range n {
+		o.keys = append(o.keys, keys[i%len(keys)])
+	}
+	o.encode = func(i int, block []byte) error {
+		sampleInput(i, o.key(i).N.Bytes(), block)
+		return nil
+	}
+	return call.Sample(o.start(), s, n)
+}
+
+func publicKey(modulus []byte, e int) *rsa.PublicKey {
+	return &rsa.PublicKey{N: new(big.Int).SetBytes(modulus), E: e}
+}
+
+func (s publicShape) Samples() []program.Sample {
+	size := s.Bits / 8
+	usual := publicKey(program.SampleOdd(0, size), sampleExponent)
+	unlucky := publicKey(modexp.UnluckyModulus(size), sampleExponent)
+	if s.Shared {
+		return []program.Sample{s.sample(sampleInputs, usual), s.sample(1, unlucky)}
+	}
+	if !s.sharedE {
+		unlucky.E = math.MaxInt
+	}
+	return []program.Sample{s.sample(sampleInputs, usual, unlucky)}
+}
+
+func (s publicShape) Typical() program.Sample {
+	return s.sample(typicalInputs, publicKey(program.SampleOdd(0, s.Bits/8), usualExponent))
 }

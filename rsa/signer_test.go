@@ -23,8 +23,8 @@ import (
 
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/testenv"
 	"github.com/pkgpu/pkgpu/rsa"
 )
@@ -146,7 +146,7 @@ func BenchmarkSigner(b *testing.B) {
 		callers.Wait()
 	}
 	run(b, ours, 10_000, 20_000)
-	require.NoError(b, (*engine.Handle)(dev).Engine().Settle(b.Context()))
+	require.NoError(b, call.Handle(dev).Engine().Settle(b.Context()))
 	b.Run("10000 goroutines", func(b *testing.B) {
 		run(b, ours, 10_000, b.N)
 		b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "signatures/s")

@@ -50,7 +50,7 @@ func requireSignature(t *testing.T, key *Key, opts crypto.SignerOpts, digest, sa
 	sigs := Batch()
 	require.NoError(t, sign(t.Context(), []*Key{key}, sigs, Batch(digest), opts, func(_ int, dst []byte) { copy(dst, salt) }))
 	require.Equal(t, want, sigs.At(0))
-	require.NoError(t, Verify(t.Context(), (*device.Device)(key.dev), []*rsa.PublicKey{&key.public}, Batch(digest), sigs, opts))
+	require.NoError(t, Verify(t.Context(), key.dev, []*rsa.PublicKey{&key.public}, Batch(digest), sigs, opts))
 }
 
 func TestNISTSigning(t *testing.T) {

@@ -79,7 +79,7 @@ func (*selftestCmd) Run(s *session) error {
 	}
 	s.printf("Tested: %s\n\n", describe(s.dev.Info()))
 	passed, failed := 0, 0
-	cases := bench.Families()
+	cases := bench.Cases()
 	if s.dev.Info().Kind == device.Hardware { // the smallest size with floats in several lanes
 		cases = append(cases, bench.Case{Op: "modexp-1024", Method: program.Cooperative})
 	}

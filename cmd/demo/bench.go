@@ -11,9 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/bench"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
 )
 
 type benchCmd struct {
@@ -40,18 +39,18 @@ func (c *benchCmd) Run(s *session) error {
 		return err
 	}
 	// A benchmark of the GPU must not be answered by the CPU.
-	runner := &bench.Runner{Device: (*device.Device)((*engine.Handle)(s.dev).OnAdapter()), Time: c.Time, Profile: c.Profile}
+	meter := &bench.Meter{Device: call.OnAdapter(s.dev), Time: c.Time, Profile: c.Profile}
 	if !c.JSON {
 		s.printf("%s\n", describe(s.dev.Info()))
 	}
 	var err error
 	switch report := func(r bench.Result) error { return c.report(s, r) }; {
 	case c.Timing > 0:
-		return c.timing(s, runner)
+		return c.timing(s, meter)
 	case c.Papers:
-		err = runner.Papers(s.ctx, report)
+		err = meter.Papers(s.ctx, report)
 	default:
-		err = c.operations(s, runner, report)
+		err = c.operations(s, meter, report)
 	}
 	if err != nil || c.Plot == "" {
 		return err
@@ -61,7 +60,7 @@ func (c *benchCmd) Run(s *session) error {
 	return err
 }
 
-func (c *benchCmd) operations(s *session, runner *bench.Runner, report func(bench.Result) error) error {
+func (c *benchCmd) operations(s *session, meter *bench.Meter, report func(bench.Result) error) error {
 	names, batches := c.Op, c.Batch
 	if names == nil {
 		names = usualOps
@@ -83,14 +82,14 @@ func (c *benchCmd) operations(s *session, runner *bench.Runner, report func(benc
 	}
 	for _, op := range ops {
 		for i, n := range batches {
-			result, workload, err := runner.Measure(s.ctx, op, n)
+			result, workload, err := meter.Measure(s.ctx, op, n)
 			if err != nil {
 				return err
 			}
 			results := []bench.Result{result}
 			if c.Peers && i == len(batches)-1 {
-				results = append(results, runner.Go(op, workload, result.Batch))
-				if theirs, ok := runner.OpenSSL(s.ctx, op); ok {
+				results = append(results, meter.Go(op, workload, result.Batch))
+				if theirs, ok := meter.OpenSSL(s.ctx, op); ok {
 					results = append(results, theirs)
 				}
 			}
@@ -135,13 +134,13 @@ func (c *benchCmd) report(s *session, r bench.Result) error {
 	return s.stdout.err
 }
 
-func (c *benchCmd) timing(s *session, runner *bench.Runner) error {
+func (c *benchCmd) timing(s *session, meter *bench.Meter) error {
 	const layout = "%-30s %-32s %6v %10v %10v %8v  %s\n"
 	if !c.JSON {
 		s.printf("\n"+layout, "SECRET", "KERNEL", "BATCH", "FIXED MS", "RANDOM MS", "T", "VERDICT")
 	}
 	var outcome error
-	err := runner.Timing(s.ctx, c.Timing, func(leak bench.Leak) error {
+	err := meter.Timing(s.ctx, c.Timing, func(leak bench.Leak) error {
 		differs := math.Abs(leak.T) > bench.LeakThreshold
 		if differs != leak.Control {
 			outcome = errSomeFailed

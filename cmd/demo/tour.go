@@ -21,7 +21,7 @@ func (*tourCmd) Run(s *session) error {
 		s.printf("This adapter runs the real shaders on the CPU: the results count, the speed does not.\n")
 	}
 	s.printf("\n%-16s %9s %12s %12s\n", "Operation", "Batch", "pkgpu", "Go")
-	runner := &bench.Runner{Device: s.dev, Time: 250 * time.Millisecond, Quick: true}
+	meter := &bench.Meter{Device: s.dev, Time: 250 * time.Millisecond, Quick: true}
 	for _, name := range []string{"modexp-1024", "rsa-2048-sign", "rsa-2048-verify", "p224-ecdh"} {
 		op, err := bench.Parse(name)
 		if err != nil {
@@ -30,11 +30,11 @@ func (*tourCmd) Run(s *session) error {
 		if !s.methodSuits(op) {
 			continue
 		}
-		ours, workload, err := runner.Measure(s.ctx, op, 0)
+		ours, workload, err := meter.Measure(s.ctx, op, 0)
 		if err != nil {
 			return err
 		}
-		theirs := runner.Go(op, workload, ours.Batch)
+		theirs := meter.Go(op, workload, ours.Batch)
 		s.printf("%-16s %9d %10s/s %10s/s   checked against Go\n", name, ours.Batch, bench.Short(ours.OpsPerS), bench.Short(theirs.OpsPerS))
 	}
 	s.printf("\nNext: `demo --help` lists the commands, and `demo bench` measures more.\n")

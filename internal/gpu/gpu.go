@@ -1,9 +1,10 @@
-// Package gpu is the edge between the runner and a WebGPU binding: the compute subset,
+// Package gpu is the edge between internal/run and a WebGPU binding: the compute subset,
 // with commands as plain data. Tests inject faults by wrapping a [Device].
 package gpu
 
 import (
 	"errors"
+	"regexp"
 	"sync/atomic"
 )
 
@@ -16,6 +17,11 @@ type Info struct {
 	Software, Integrated      bool
 	Int64, Float64, Subgroups bool
 }
+
+var oldMesa = regexp.MustCompile(`^Mesa (1\d|2[0-4])\.`)
+
+// CutsLoops reports whether the driver may end all loops after 65,535 iterations in a dispatch.
+func (i Info) CutsLoops() bool { return i.Software && oldMesa.MatchString(i.Driver) }
 
 // Adapter is a GPU that can be opened.
 type Adapter struct {

@@ -5,19 +5,23 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
 
 // Target returns what kernels may use on the adapter under test.
-func Target(t testing.TB) program.Target { return (*engine.Handle)(Adapter(t)).Engine().Target() }
+func Target(t testing.TB) program.Target { return call.Handle(Adapter(t)).Engine().Target }
 
-// RunJob runs a job that a test has built itself, and returns each item's output.
-func RunJob(t testing.TB, j *program.Job, items int) *batch.Batch {
+// RunProgram runs a program that a test has built itself, with no known-answer test, and returns
+// each item's output.
+func RunProgram(t testing.TB, p *program.Program, items int) *batch.Batch {
 	t.Helper()
-	results, out := batch.NewResults(nil, items, 4*j.Output.Words), new(batch.Batch)
-	j.Take = func(i int, output []byte) error { copy(results.Slot(i), output); return nil }
-	require.NoError(t, results.Finish(out, (*engine.Handle)(Adapter(t)).Engine().RunUntested(t.Context(), j, results)))
-	return out
+	results := batch.NewResults(nil, items, 4*p.Output.Words)
+	p.Take = func(_ int, output, room []byte) (int, error) { return copy(room, output), nil }
+	report, err := call.Handle(Adapter(t)).Engine().Queue.Run(t.Context(), stream.Stream{Program: p, Items: batch.All(items), Results: results})
+	require.NoError(t, err)
+	require.Zero(t, results.Failures()+len(report.Faulty))
+	return results.Copy()
 }

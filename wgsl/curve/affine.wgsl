@@ -1,13 +1,23 @@
-// Takes a result out. A point that has left the curve shows a fault, and fails its item.
+// Takes a result out, as (x/z², y/z³). A point that has left the curve shows a fault, and fails
+// its item.
+
+//! import curve/point
+//! import curve/invert
+//! slot point: Jacobian
+//! operand x
+//! operand y: has no words if it is not wanted
+//! argument off_curve: the failure
 
 fn denominator() -> Fe {
-    return load(FIRST + 2u);
+    return load_point(slot_point(), 0u).z;
 }
 
 fn finish(inverse: Fe) {
-    let squared = fe_square(inverse);
-    let p = Affine(fe_mul(load(FIRST), squared), fe_mul(load(FIRST + 1u), fe_mul(squared, inverse)));
-    fail_if(!on_curve(p), job.args[0].y);
-    fe_write(operand(1u), p.x);
-    fe_write(operand(2u), p.y);
+    let p = load_point(slot_point(), 0u);
+    let squared = fe_square(inverse);              // 1/z²
+    let x = fe_mul(p.x, squared);
+    let y = fe_mul(p.y, fe_mul(squared, inverse));
+    fail_if(!on_curve(Affine(x, y)), argument_off_curve());
+    fe_write(operand_x(), x);
+    fe_write(operand_y(), y);
 }

@@ -1,10 +1,17 @@
 // k·P for a point with a precomputed table, which holds d·32^i·P for d in 1..16 and every
-// window i. It needs no doubling. A unit is a window, from the lowest up.
+// window i. It needs no doubling. A round is a window, from the lowest up.
 //
 // Before window i, acc is j·P with |j| < 32^i, and the term is t·P with |t| >= 32^i, so t - j
 // and t + j are not 0. Below the top window they are less than n in size too. In the top
 // window t + j = k < n/2, and t - j = 2t - k = n would need k <= 2^BITS - n. So small a scalar
 // has no top digit.
+
+//! import entry/thread
+//! import curve/point
+//! import curve/digits
+//! operand k: folded
+//! slot result: Jacobian
+//! mode var_time: whether k is public, so that only its own entries need be read
 
 const WINDOW = 5u;
 const ENTRIES = 16u;
@@ -19,14 +26,13 @@ fn coordinate(index: u32, chosen: u32, so_far: Fe) -> Fe {
 }
 
 fn run() {
-    let k = operand(0u);
-    let result = job.args[0].x;
-    let var_time = job.args[0].y != 0u;
+    let k = operand_k();
+    let var_time = mode_var_time() != 0u;
     var acc = Jacobian();
-    if job.first != 0u {
-        acc = load_point(result);
+    if dispatch.first != 0u {
+        acc = load_point(slot_result(), 0u);
     }
-    for (var i = job.first; i < job.last; i++) {
+    for (var i = dispatch.first; i < dispatch.last; i++) {
         let d = digit(k, i, WINDOW);
         var first = 1u;
         var last = ENTRIES;
@@ -43,5 +49,5 @@ fn run() {
         term.y = negate_if(term.y, d.negative);
         acc = add_term(acc, Jacobian(term.x, term.y, FE_ONE), point_add_affine(acc, term), mask(d.size == 0u));
     }
-    store_point(result, acc);
+    store_point(slot_result(), 0u, acc);
 }

@@ -1,12 +1,20 @@
 // Takes a point in, and fails the item unless its coordinates are below p and it is on the
 // curve. The group has prime order, so nothing more is needed.
 
+//! import entry/thread
+//! import curve/point
+//! operand x
+//! operand y
+//! operand prime
+//! slot point: the result, affine
+//! argument invalid: the failure
+
 fn run() {
-    let x = operand(0u);
-    let y = operand(1u);
-    let prime = operand(2u);
+    let x = operand_x();
+    let y = operand_y();
+    let prime = operand_prime();
     let p = Affine(fe_read(x), fe_read(y));
-    fail_if(!less(x, prime, 0u) || !less(y, prime, 0u) || !on_curve(p), job.args[0].x);
-    store(INPUT, p.x);
-    store(INPUT + 1u, p.y);
+    let reduced = less(x, prime, 0u) && less(y, prime, 0u);
+    fail_if(!reduced || !on_curve(p), argument_invalid());
+    store_affine(slot_point(), p);
 }

@@ -1,6 +1,13 @@
 // Field elements, beyond the generated functions. Those take and return any Fe: their one
 // bound is checked when they are written, so no formula here has to keep count.
 
+//! import words/words
+//! import generated
+//! constant BITS: of the prime
+//! constant WIDTH: bits in a limb
+//! constant LIMBS: of an element
+//! constant CELLS: of an element, in a slot
+
 const FE_ZERO = Fe();
 
 // b if the mask is all ones, and a if it is 0.
@@ -36,7 +43,7 @@ fn fe_read(x: Num) -> Fe {
 
 // The limbs of the number in 0..p-1 that a stands for.
 fn fe_number(a: Fe) -> Fe {
-    return fe_canonical(fe_mul(a, FE_UNIT));
+    return fe_canonical(fe_mul(a, FE_PLAIN_ONE));
 }
 
 fn fe_write(x: Num, a: Fe) {
@@ -66,17 +73,11 @@ fn fe_power_var_time(a: Fe, exponent: Num) -> Fe {
     return r;
 }
 
-// Between kernels, elements lie in slots of `vectors`. internal/arith/ec names them too.
-const INPUT = 0u;     // an affine point
-const FIRST = 2u;     // a Jacobian point
-const SECOND = 5u;    // another
-const SPARE = 8u;     // four elements
-const MULTIPLES = 12u; // a table of Jacobian points
-
-fn load(slot: u32) -> Fe {
+// Between kernels, elements lie in slots. This is a slot's n-th.
+fn load(slot: Slot, n: u32) -> Fe {
     var a = Fe();
     for (var c = 0u; c < CELLS; c++) { // unroll
-        let cell = bitcast<vec4<i32>>(vectors[(slot * CELLS + c) * job.stride + item]);
+        let cell = bitcast<vec4<i32>>(vectors[slot.at + (n * CELLS + c) * dispatch.stride]);
         for (var j = 0u; j < 4u; j++) { // unroll
             if 4u * c + j < LIMBS {
                 a[min(4u * c + j, LIMBS - 1u)] = cell[j];
@@ -86,10 +87,10 @@ fn load(slot: u32) -> Fe {
     return a;
 }
 
-fn store(slot: u32, a: Fe) {
+fn store(slot: Slot, n: u32, a: Fe) {
     const LAST = LIMBS - 1u;
     for (var c = 0u; c < CELLS; c++) { // unroll
         let cell = vec4(a[4u * c], a[min(4u * c + 1u, LAST)], a[min(4u * c + 2u, LAST)], a[min(4u * c + 3u, LAST)]);
-        vectors[(slot * CELLS + c) * job.stride + item] = bitcast<vec4<u32>>(cell);
+        set_cell(slot.at + (n * CELLS + c) * dispatch.stride, bitcast<vec4<u32>>(cell));
     }
 }

@@ -1,28 +1,39 @@
 // Montgomery's trick: one inversion, by Fermat's theorem, serves all the items of a thread.
-// The kernel supplies denominator() and finish(), and operand 0 is the prime less 2.
+// The kernel supplies denominator(), and finish(), which gets its inverse.
 //
-// A zero would spoil the thread's other items, so it is replaced by one, and fails its own
-// item with the flag in the first argument.
+// A zero would spoil the thread's other items, so it is replaced by one, and fails its own item.
 
-const PREFIX = SPARE;           // the product of the denominators before this item's
-const DENOMINATOR = SPARE + 1u;
+//! import entry/pooled
+//! import curve/field
+//! expects denominator finish
+//! operand prime_less_2
+//! slot pending: what an item keeps between the two passes
+//! argument zero: the failure
+
+struct Pending {
+    prefix: Fe, // the product of the denominators before this item's
+    denominator: Fe,
+}
 
 fn run(first: u32) {
     var product = FE_ONE;
-    for (item = first; item < job.count; item += job.threads) {
+    for (item = first; item < dispatch.count; item += dispatch.threads) {
         let given = denominator();
         let is_zero = fe_is_zero(given);
-        fail_if(is_zero != 0u, job.args[0].x);
+        fail_if(is_zero != 0u, argument_zero());
         let d = fe_select(given, FE_ONE, is_zero);
-        store(PREFIX, product);
-        store(DENOMINATOR, d);
+        store(slot_pending(), 0u, product);
+        store(slot_pending(), 1u, d);
         product = fe_mul(product, d);
     }
-    var inverse = fe_power_var_time(product, operand(0u));
+    // Going back, `inverse` is that of the denominators up to and including this item's.
+    var inverse = fe_power_var_time(product, operand_prime_less_2());
     while item > first {
-        item -= job.threads;
-        finish(fe_mul(inverse, load(PREFIX)));
-        inverse = fe_mul(inverse, load(DENOMINATOR));
+        item -= dispatch.threads;
+        let pending = Pending(load(slot_pending(), 0u), load(slot_pending(), 1u));
+        let own = fe_mul(inverse, pending.prefix);
+        inverse = fe_mul(inverse, pending.denominator);
+        finish(own);
         stamp();
     }
 }

@@ -1,21 +1,27 @@
 // k·P by Szerwinski and Güneysu's left-to-right double-and-add, in mixed affine-Jacobian
-// coordinates. Every bit costs both formulas, and a mask picks the result. A unit is a bit.
+// coordinates. Every bit costs both formulas, and a mask picks the result. A round is a bit.
 //
 // The scalar is folded, so P is added to 2j·P with 2j <= k < n/2. That is neither P nor -P,
 // and it is infinity only for j = 0, which add_term mends.
 
+//! import entry/thread
+//! import curve/point
+//! operand k: folded
+//! slot point: affine
+//! slot result: Jacobian
+
 fn run() {
-    let k = operand(0u);
-    let result = job.args[0].x;
-    let p = Affine(load(INPUT), negate_if(load(INPUT + 1u), word(k, k.words - 1u)));
+    let k = operand_k();
+    var p = load_affine(slot_point());
+    p.y = negate_if(p.y, word(k, k.words - 1u)); // if k was folded
     var acc = Jacobian();
-    if job.first != 0u {
-        acc = load_point(result);
+    if dispatch.first != 0u {
+        acc = load_point(slot_result(), 0u);
     }
-    for (var unit = job.first; unit < job.last; unit++) {
-        let bit = bits_at(k, i32(BITS - 1u - unit)) & 1u;
+    for (var round = dispatch.first; round < dispatch.last; round++) {
+        let bit = bits_at(k, i32(BITS - 1u - round)) & 1u;
         acc = point_double(acc);
         acc = add_term(acc, Jacobian(p.x, p.y, FE_ONE), point_add_affine(acc, p), bit - 1u);
     }
-    store_point(result, acc);
+    store_point(slot_result(), 0u, acc);
 }

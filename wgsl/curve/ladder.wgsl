@@ -1,15 +1,24 @@
-// k·P by the Montgomery ladder on x alone, with one thread an item. A unit is a bit.
+// k·P by the Montgomery ladder on x alone, with one thread an item. A round is a bit.
 //
 // It keeps j·P and (j+1)·P as (x : z), from (1 : 0) and P, and runs over all BITS bits. These
 // formulas are right at infinity and for x = 0, so there is no exceptional case. They are also
-// right on the twist, which is why decode.wgsl checks the whole point first.
+// right on the twist, which is why curve/decode checks the whole point first.
+
+//! import entry/thread
+//! import curve/rungs
+//! operand k
+//! slot point: affine
+//! slot rungs: the result
 
 struct Rung {
     x: Fe,
     z: Fe,
 }
 
-// p + q, where p - q has the affine coordinate x.
+// p + q, where p - q has the affine coordinate x:
+//
+//     z' = (x₁z₂ - x₂z₁)²
+//     x' = 2(x₁z₂ + x₂z₁)(x₁x₂ + a·z₁z₂) + 4b·(z₁z₂)² - x·z'
 fn differential_add(p: Rung, q: Rung, x: Fe) -> Rung {
     let left = fe_mul(p.x, q.z);
     let right = fe_mul(q.x, p.z);
@@ -20,6 +29,10 @@ fn differential_add(p: Rung, q: Rung, x: Fe) -> Rung {
     return Rung(fe_sub(fe_double(cross), rest), z);
 }
 
+// 2q:
+//
+//     x' = (x² - a·z²)² - 8b·x·z³
+//     z' = 4xz·(x² + a·z²) + 4b·z⁴
 fn rung_double(q: Rung) -> Rung {
     let xx = fe_square(q.x);
     let zz = fe_square(q.z);
@@ -35,23 +48,21 @@ fn rung_select(p: Rung, q: Rung, chosen: u32) -> Rung {
 }
 
 fn run() {
-    let k = operand(0u);
-    let x = load(INPUT);
+    let k = operand_k();
+    let x = load_affine(slot_point()).x;
     var lower = Rung(FE_ONE, FE_ZERO);
     var upper = Rung(x, FE_ONE);
-    if job.first != 0u {
-        lower = Rung(load(SPARE), load(SPARE + 1u));
-        upper = Rung(load(SPARE + 2u), load(SPARE + 3u));
+    if dispatch.first != 0u {
+        let saved = load_rungs(slot_rungs());
+        lower = Rung(saved.x0, saved.z0);
+        upper = Rung(saved.x1, saved.z1);
     }
-    for (var unit = job.first; unit < job.last; unit++) {
-        let bit = 0u - (bits_at(k, i32(BITS - 1u - unit)) & 1u);
+    for (var round = dispatch.first; round < dispatch.last; round++) {
+        let bit = 0u - (bits_at(k, i32(BITS - 1u - round)) & 1u);
         let sum = differential_add(lower, upper, x);
         let doubled = rung_double(rung_select(lower, upper, bit));
         lower = rung_select(doubled, sum, bit);
         upper = rung_select(sum, doubled, bit);
     }
-    store(SPARE, lower.x);
-    store(SPARE + 1u, lower.z);
-    store(SPARE + 2u, upper.x);
-    store(SPARE + 3u, upper.z);
+    store_rungs(slot_rungs(), Rungs(lower.x, lower.z, upper.x, upper.z));
 }

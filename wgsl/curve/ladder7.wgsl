@@ -1,10 +1,20 @@
-// The ladder of ladder.wgsl, with Bos's seven threads an item. An eighth pads them to a power
-// of two. A unit is a bit.
+// The ladder of curve/ladder, with Bos's seven threads an item. An eighth pads them to a power
+// of two. A round is a bit.
 //
-// A step, (P, Q) = (P + Q, 2Q), is a few stages. In each, all threads do the same operation on
+// A round, (P, Q) = (P + Q, 2Q), is a few stages. In each, all threads do the same operation on
 // different registers in workgroup memory. The registers that they touch never depend on the
 // scalar: its bit only decides a masked exchange of P and Q.
 
+//! import entry/lanes_workgroup
+//! import curve/rungs
+//! expects GROUP
+//! operand k
+//! slot point: affine
+//! slot rungs: the result
+
+const LANES = 8u;
+
+// The registers. The first four are the members of Rungs.
 const PX = 0u;  const PZ = 1u;  const QX = 2u;  const QZ = 3u;
 const T0 = 4u;  const T1 = 5u;  const T2 = 6u;  const T3 = 7u;   const T4 = 8u;   const T5 = 9u;
 const T6 = 10u; const T7 = 11u; const T8 = 12u; const T9 = 13u;  const T10 = 14u; const T11 = 15u;
@@ -18,7 +28,7 @@ const IDLE = vec3(NIL, GX, GX);
 
 // Table 2 of the paper: each thread's (result, left, right) in each stage. Its stages 3 and 4
 // are independent, and are one here.
-var<private> program = array<array<vec3<u32>, 7>, 8>(
+var<private> stages = array<array<vec3<u32>, 7>, 8>(
     array(vec3(PX, PX, QX), vec3(PZ, PZ, QZ), vec3(QX, QX, PX), vec3(QZ, QZ, PZ), IDLE, IDLE, IDLE),
     array(vec3(T0, PX, QZ), vec3(T1, QX, PZ), vec3(T2, PX, QX), vec3(T3, PZ, QZ), vec3(T4, QX, QX), vec3(T5, QZ, QZ), vec3(T6, QX, QZ)),
     array(vec3(T7, T3, T3), vec3(T8, T5, T5), IDLE, IDLE, IDLE, IDLE, IDLE),
@@ -47,22 +57,22 @@ fn wipe_workgroup(local: u32) {
     }
 }
 
-// All ones if bit number `unit`, from the top, is clear: then j·P is the point to double.
+// All ones if bit number `round`, from the top, is clear: then j·P is the point to double.
 // Before the first bit, P is j·P and Q is (j+1)·P.
-fn exchanged(k: Num, unit: u32) -> u32 {
-    return (bits_at(k, i32(BITS - 1u - unit)) & 1u) - 1u;
+fn exchanged(k: Num, round: u32) -> u32 {
+    return (bits_at(k, i32(BITS - 1u - round)) & 1u) - 1u;
 }
 
 fn run() {
-    let k = operand(0u);
+    let k = operand_k();
     if lane < 4u {
-        var start = load(SPARE + lane);
-        if job.first == 0u {
-            start = fe_select(fe_select(FE_ONE, FE_ZERO, mask(lane == PZ)), load(INPUT), mask(lane == QX));
+        var start = load(slot_rungs(), lane);
+        if dispatch.first == 0u {
+            start = fe_select(fe_select(FE_ONE, FE_ZERO, mask(lane == PZ)), load_affine(slot_point()).x, mask(lane == QX));
         }
         put(lane, start);
     } else if lane == 4u {
-        put(GX, load(INPUT));
+        put(GX, load_affine(slot_point()).x);
         put(TWO, fe_double(FE_ONE));
         put(C4, fe_double(fe_double(FE_ONE)));
         put(B4, CURVE_4B);
@@ -70,17 +80,17 @@ fn run() {
     }
     workgroupBarrier();
 
-    var tasks = array<vec3<u32>, 8>();
+    var duties = array<vec3<u32>, 8>();
     for (var stage = 0u; stage < 8u; stage++) { // unroll
-        tasks[stage] = select(program[stage][min(lane, 6u)], IDLE, lane == 7u);
+        duties[stage] = select(stages[stage][min(lane, 6u)], IDLE, lane == 7u);
     }
     var was_exchanged = 0u;
-    for (var unit = job.first; unit < job.last; unit++) {
-        let is_exchanged = exchanged(k, unit);
+    for (var round = dispatch.first; round < dispatch.last; round++) {
+        let is_exchanged = exchanged(k, round);
         for (var stage = 0u; stage < 8u; stage++) { // unroll
-            let task = tasks[stage];
-            let left = fetch(task.y);
-            let right = fetch(task.z);
+            let duty = duties[stage];
+            let left = fetch(duty.y);
+            let right = fetch(duty.z);
             var result = FE_ZERO;
             switch OPERATIONS[stage] {
                 case EXCHANGE: { result = fe_select(left, right, is_exchanged ^ was_exchanged); }
@@ -91,14 +101,14 @@ fn run() {
                 default: { result = fe_mul(left, right); }
             }
             workgroupBarrier();
-            if task.x != NIL {
-                put(task.x, result);
+            if duty.x != NIL {
+                put(duty.x, result);
             }
             workgroupBarrier();
         }
         was_exchanged = is_exchanged;
     }
     if lane < 4u {
-        store(SPARE + lane, fe_select(fetch(lane), fetch(lane ^ 2u), was_exchanged));
+        store(slot_rungs(), lane, fe_select(fetch(lane), fetch(lane ^ 2u), was_exchanged));
     }
 }

@@ -2,22 +2,30 @@
 // The addition law, solved for y0 (Okeya and Sakurai; Brier and Joye), is in affine terms
 //
 //     2y·y0 = 2b + (a + x·x0)(x + x0) - x1·(x - x0)².
+//
+// Below, both sides are multiplied by z0²·z1.
+
+//! import entry/thread
+//! import curve/rungs
+//! slot point: P, affine
+//! slot rungs
+//! slot result: Jacobian
 
 fn run() {
-    let p = load_affine(INPUT);
-    let x0 = load(SPARE);
-    let z0 = load(SPARE + 1u);
-    let x1 = load(SPARE + 2u);
-    let z1 = load(SPARE + 3u);
+    let p = load_affine(slot_point());
+    let r = load_rungs(slot_rungs());
 
-    let xz = fe_mul(p.x, z0);
-    let product = fe_mul(fe_sub(fe_mul(p.x, x0), times_minus_a(z0)), fe_add(xz, x0));
-    let sum = fe_add(fe_double(fe_mul(CURVE_B, fe_square(z0))), product);
-    let numerator = fe_sub(fe_mul(z1, sum), fe_mul(x1, fe_square(fe_sub(xz, x0))));
-    let w = fe_mul(fe_double(p.y), fe_mul(z0, z1));
-    let z = fe_mul(w, z0); // y0 = numerator/z, and z = 0 if k·P is infinity
-    let point = Jacobian(fe_mul(fe_mul(x0, w), z), fe_mul(numerator, fe_square(z)), z);
+    let xz = fe_mul(p.x, r.z0);
+    let left = fe_sub(fe_mul(p.x, r.x0), times_minus_a(r.z0));    // a·z0 + x·x0
+    let product = fe_mul(left, fe_add(xz, r.x0));                 // times x·z0 + x0
+    let twice_b = fe_double(fe_mul(CURVE_B, fe_square(r.z0)));    // 2b·z0²
+    let gap = fe_square(fe_sub(xz, r.x0));                        // (x·z0 - x0)²
+    let numerator = fe_sub(fe_mul(r.z1, fe_add(twice_b, product)), fe_mul(r.x1, gap));
+    let w = fe_mul(fe_double(p.y), fe_mul(r.z0, r.z1));           // 2y·z0·z1
+    let z = fe_mul(w, r.z0); // y0 = numerator/z, and z = 0 if k·P is infinity
+    let point = Jacobian(fe_mul(fe_mul(r.x0, w), z), fe_mul(numerator, fe_square(z)), z);
 
     // For k = n - 1 the second point is infinity, and says nothing. Then k·P is -P.
-    store_point(job.args[0].x, point_select(point, Jacobian(p.x, fe_neg(p.y), FE_ONE), fe_is_zero(z1)));
+    let negated = Jacobian(p.x, fe_neg(p.y), FE_ONE);
+    store_point(slot_result(), 0u, point_select(point, negated, fe_is_zero(r.z1)));
 }

@@ -1,11 +1,17 @@
-// ECDSA's scalars for verification, modulo the group's order: z/s for G, and r/s for the key.
+// ECDSA's scalars for verification, modulo the group's order: step 4 of SEC 1, section 4.1.4.
+
+//! import curve/invert
+//! operand e: the digest
+//! operand r
+//! operand s
+//! operand u1: for the generator
+//! operand u2: for the public key
 
 fn denominator() -> Fe {
-    return fe_read(operand(1u)); // s
+    return fe_read(operand_s());
 }
 
-fn finish(inverse: Fe) {
-    for (var i = 0u; i < 2u; i++) {
-        fe_write(operand(4u + i), fe_mul(inverse, fe_read(operand(2u + i))));
-    }
+fn finish(s_inverse: Fe) {
+    fe_write(operand_u1(), fe_mul(s_inverse, fe_read(operand_e()))); // u1 = e/s
+    fe_write(operand_u2(), fe_mul(s_inverse, fe_read(operand_r()))); // u2 = r/s
 }

@@ -2,6 +2,11 @@
 // Güneysu, with the carry that its step 13 drops and the final subtraction that it lacks.
 // R = 2^(32·LIMBS). If one factor is below m, so is the product.
 
+//! import words/words
+//! import words/product_portable
+//! expects acc factor modulus
+//! constant LIMBS
+
 var<private> n: array<u32, LIMBS>;
 var<private> inverse: u32; // -1/m mod 2^32
 

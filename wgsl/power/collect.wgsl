@@ -1,10 +1,15 @@
-// Joins the limbs of an exponentiation's result into words, and reduces it fully. The result
-// is below m·2^excess, and has a word more than m.
+// Joins the limbs of an exponentiation's result into words, and reduces it fully.
+
+//! import entry/thread
+//! import words/words
+//! import power/format
+//! operand result: has a word more than m, and starts at 0
+//! operand modulus: m
+//! argument excess: the limbs stand for a number below m·2^excess
 
 fn run() {
     let f = format();
-    let result = operand(0u);
-    let excess = job.args[1].y;
+    let result = operand_result();
     var pending = 0u; // the bits that do not yet make a word, and how many they are
     var held = 0u;
     var next = 0u;
@@ -12,7 +17,7 @@ fn run() {
         var cell = vec4(0u);
         for (var bit = 0u; bit < f.limbs * f.cell_bits; bit += min(f.cell_bits, 32u)) {
             if bit % 128u == 0u {
-                cell = vectors[row(ACC * f.cells + bit / 128u, f.lanes)];
+                cell = vectors[cell_address(ACC * f.cells + bit / 128u, f.lanes)];
             }
             let pair = select(cell.xy, cell.zw, (bit & 64u) != 0u);
             let packed = select(pair.x, pair.y, (bit & 32u) != 0u);
@@ -22,7 +27,7 @@ fn run() {
             held += count;
             if held >= 32u {
                 if next < result.words {
-                    set_word(result, next, pending);
+                    set_new_word(result, next, pending);
                 }
                 next++;
                 held -= 32u;
@@ -31,7 +36,7 @@ fn run() {
         }
     }
     if next < result.words {
-        set_word(result, next, pending);
+        set_new_word(result, next, pending);
     }
-    reduce_small(result, operand(1u), excess);
+    reduce_small(result, operand_modulus(), argument_excess());
 }

@@ -2,6 +2,11 @@
 // table, so an entry leaves out the empty bits: first come the limbs' low words, then their
 // high 6 bits, five to a word.
 
+//! expects Number ENTRY_CELLS
+//! constant LIMBS: in each lane
+
+const_assert 4u * ENTRY_CELLS >= LIMBS + (LIMBS + 4u) / 5u;
+
 alias Entry = array<vec4<u32>, ENTRY_CELLS>;
 
 fn to_entry(x: Number) -> Entry {

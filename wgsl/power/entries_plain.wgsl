@@ -1,5 +1,7 @@
 // The table of powers holds numbers as they are.
 
+//! expects Number
+
 alias Entry = Number;
 
 fn to_entry(x: Number) -> Entry {

@@ -10,6 +10,8 @@
 //
 // The proof takes the operations in the order written, with a fused multiply-add.
 
+//! constant SUBNORMALS: whether the adapter multiplies subnormal doubles, and at full speed
+
 struct Column {
     rough: f64, // about V·SCALE
     low: u32,
@@ -21,12 +23,16 @@ struct Factor {
     low: u32,
 }
 
+const FLOAT_WIDTH = 37u;
+const MOST_LIMBS = 30;
+
 const RADIX = 0x1p37;
+const_assert RADIX == 1 << FLOAT_WIDTH;
 const SCALE = 0x1p-174;
 
 // Sums only grow, so a column starts at -BIAS, which doubles their room. Every column but the
 // lowest also starts with BIAS/RADIX, which cancels the bias in the carry that it will get.
-const BIAS = 30 * RADIX * RADIX;
+const BIAS = MOST_LIMBS * RADIX * RADIX;
 const LOWEST_START = -BIAS;
 const START = BIAS / RADIX - BIAS;
 
@@ -39,14 +45,14 @@ fn as_float(limb: u64) -> f64 {
     return f64(limb);
 }
 
-// The double (2^52 + x)·unit, for x < 2^52 and a unit that is a power of two.
-fn marked(x: u64, unit: f64) -> f64 {
-    return bitcast<f64>(x | bitcast<u64>(0x1p52 * unit));
+// The double (2^52 + x)·ulp, for x < 2^52 and an ulp that is a power of two.
+fn marked(x: u64, ulp: f64) -> f64 {
+    return bitcast<f64>(x | bitcast<u64>(0x1p52 * ulp));
 }
 
 fn factor_of(limb: u64) -> Factor {
-    let unit = select(f64(SCALE), f64(0x1p900), SUBNORMALS != 0u);
-    return Factor(marked(limb, unit) - 0x1p52 * unit, u32(limb));
+    let ulp = select(f64(SCALE), f64(0x1p900), SUBNORMALS != 0u);
+    return Factor(marked(limb, ulp) - 0x1p52 * ulp, u32(limb));
 }
 
 fn doubled(x: Factor) -> Factor {
@@ -62,7 +68,7 @@ fn add_product(c: Column, limb: u64, x: Factor) -> Column {
     return Column(fma(as_float(limb), x.value, c.rough), c.low + u32(limb) * x.low);
 }
 
-// Adding 1.5·2^52 units to a double rounds it to whole units, and leaves their number in the
+// Adding 1.5·2^52 ulps to a double rounds it to whole ulps, and leaves their number in the
 // low 51 bits, in two's complement.
 const ROUNDER = 0x1.8p52;
 

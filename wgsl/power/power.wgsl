@@ -9,7 +9,24 @@
 //     leave()      acc, back into exact limbs
 //
 // Drivers inline every call, so the work is a list of moves, and each of those functions is
-// called in one place. The first few moves build the table; each of the others is a unit.
+// called in one place. The first few moves build the table; each of the others is a round.
+
+//! import power/slots
+//! import $entry
+//! import $method
+//! import $entries
+//! constant LANES: threads that share a number
+//! constant CELLS: of a number, in each lane
+//! constant ENTRIES: of the table of powers
+//! constant ENTRY_CELLS: of an entry, in each lane
+//! constant SCAN: entries that are read at a time
+//! constant LIST: the cell of `uniforms` at which listed moves begin
+//! constant CONVERTS: whether enter() does anything
+//! operand exponent: unused if the moves are listed
+//! mode schedule: where the moves come from
+//! mode window: its width in bits, for fixed windows
+//! argument moves: all of them
+//! argument table_moves: the first ones, which every dispatch repeats
 
 alias Number = array<vec4<u32>, CELLS>;
 
@@ -55,6 +72,7 @@ fn fixed_move(i: u32, width: u32, moves: u32) -> Move {
 }
 
 // The list follows the modulus, for methods that keep one in `uniforms`.
+// A move is packed into a word, a byte for each member in their order.
 fn listed_move(i: u32) -> Move {
     let packed = uniforms[LIST + i / 4u][i % 4u];
     return Move(packed & 0xffu, (packed >> 8u) & 0xffu, (packed >> 16u) & 0xffu, packed >> 24u);
@@ -67,7 +85,7 @@ fn load(slot: u32) {
         return;
     }
     for (var c = 0u; c < CELLS; c++) { // unroll
-        factor[c] = vectors[row(slot * CELLS + c, LANES)];
+        factor[c] = vectors[cell_address(slot * CELLS + c, LANES)];
     }
 }
 
@@ -78,12 +96,12 @@ fn store(slot: u32) {
         return;
     }
     for (var c = 0u; c < CELLS; c++) { // unroll
-        vectors[row(slot * CELLS + c, LANES)] = acc[c];
+        set_cell(cell_address(slot * CELLS + c, LANES), acc[c]);
     }
 }
 
 // factor = powers[digit]. Unlike a slot, the digit may differ between a workgroup's threads.
-fn load_public(digit: u32) {
+fn load_var_time(digit: u32) {
     if PRIVATE_TABLE {
         factor = from_entry(powers[digit]);
     } else {
@@ -102,7 +120,7 @@ fn load_secret(digit: u32, entries: u32) {
                 if PRIVATE_TABLE {
                     entry[c] |= powers[first + s][c] & chosen;
                 } else {
-                    entry[c] |= vectors[row((TABLE + first + s) * CELLS + c, LANES)] & chosen;
+                    entry[c] |= vectors[cell_address((TABLE + first + s) * CELLS + c, LANES)] & chosen;
                 }
             }
         }
@@ -116,17 +134,17 @@ fn wipe(entries: u32) {
     for (var i = 0u; i < min(entries, ENTRIES); i++) {
         powers[i] = Entry();
     }
-    acc[0] |= powers[job.two - 2u][job.two - 2u];
+    acc[0] |= powers[dispatch.two - 2u][dispatch.two - 2u];
 }
 
 fn run() {
-    let exponent = operand(0u);
-    let mode = job.args[0].x;
-    let width = job.args[0].y;
-    let moves = job.args[0].z;
-    let table_moves = job.args[1].x;
+    let exponent = operand_exponent();
+    let schedule = mode_schedule();
+    let width = mode_window();
+    let moves = argument_moves();
+    let table_moves = argument_table_moves();
 
-    if job.first == 0u && CONVERTS != 0u {
+    if dispatch.first == 0u && CONVERTS != 0u {
         for (var slot = MODULUS; slot < MODULUS + INPUTS; slot++) {
             load(slot);
             acc = factor;
@@ -138,21 +156,22 @@ fn run() {
     modulus = factor;
     prepare();
 
-    for (var turn = 0u; turn <= table_moves + job.last - job.first; turn++) {
+    // Turn 0 only wastes time. Then come the table's moves, and then this dispatch's rounds.
+    for (var turn = 0u; turn <= table_moves + dispatch.last - dispatch.first; turn++) {
         let n = turn - 1u;
-        let i = select(n, n + job.first, n >= table_moves);
+        let i = select(n, n + dispatch.first, n >= table_moves);
         var next = fixed_move(i, width, moves);
-        if mode == LISTED_VAR_TIME {
+        if schedule == LISTED_VAR_TIME {
             next = listed_move(i);
         }
-        if n == table_moves && job.first != 0u {
+        if n == table_moves && dispatch.first != 0u { // resume from where the last dispatch ended
             next.source = ACC;
         }
         if turn == 0u {
             // Workgroups that start together would all read their tables at the same time, while
             // the multipliers stand idle. A few squarings of nothing put them out of step.
             let phase = ((group_index() * 0x9e3779b1u) >> 16u) % (width + 1u);
-            next = Move(NONE, select(0u, phase, mode == FIXED_WINDOWS), NONE, NONE);
+            next = Move(NONE, select(0u, phase, schedule == FIXED_WINDOWS), NONE, NONE);
         }
 
         // Read now, so that the squarings hide the wait for memory.
@@ -167,8 +186,8 @@ fn run() {
         if next.factor != NONE {
             if next.factor != BY_DIGIT {
                 load(next.factor);
-            } else if mode == FIXED_WINDOWS_VAR_TIME {
-                load_public(digit);
+            } else if schedule == FIXED_WINDOWS_VAR_TIME {
+                load_var_time(digit);
             } else {
                 load_secret(digit, 1u << width);
             }
@@ -179,7 +198,7 @@ fn run() {
         }
     }
 
-    if table_moves + job.last == moves {
+    if table_moves + dispatch.last == moves {
         leave();
     }
     wipe(table_moves);

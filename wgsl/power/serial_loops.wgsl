@@ -4,6 +4,13 @@
 //
 // With B = 2^WIDTH and a carry below 2B, a column is at most
 // (B - 1) + 2(B - 1)^2 + (2B - 1) < 2B^2, and so its carry is below 2B again.
+
+//! import words/words
+//! import generated
+//! expects acc factor modulus Number CELLS
+//! constant WIDTH: bits in a limb
+//! constant COLUMN_BITS: bits in the generated type Column
+
 const_assert 2u * WIDTH + 1u <= COLUMN_BITS;
 
 const LIMB_MASK = (1u << WIDTH) - 1u;

@@ -1,5 +1,5 @@
-// The numbers of an exponentiation lie in slots of `vectors`. In each lane a number is a few
-// 16-byte cells, with its limbs packed in 16, 32 or 64 bits.
+// The numbers of an exponentiation lie in slots of the program's workspace, which is the start of
+// `vectors`. In each lane a number is a few 16-byte cells, with its limbs packed in 16, 32 or 64 bits.
 
 const ACC = 0u;           // the running power, between dispatches
 const MODULUS = 1u;
@@ -11,17 +11,9 @@ const INPUTS = 5u;        // how many slots, from MODULUS on, are filled at the 
 const SPARE = 6u;
 const TABLE = 7u;         // slots from here on are powers of the base; see `powers`
 
-// How a method holds numbers, for the kernels that serve all methods.
-struct Format {
-    width: u32, // bits in a limb
-    limbs: u32, // in each lane
-    lanes: u32,
-    cell_bits: u32,
-    cells: u32,
-}
-
-fn format() -> Format {
-    return Format(job.args[0].x, job.args[0].y, job.args[0].z, job.args[0].w, job.args[1].x);
+// Where one of this thread's cells lies, if `lanes` threads share an item.
+fn cell_address(cell: u32, lanes: u32) -> u32 {
+    return ((cell * dispatch.parts + part) * dispatch.stride + item) * lanes + lane;
 }
 
 // The n lowest bits, for n up to 32.

@@ -1,5 +1,9 @@
 // One thread an item, modulo a constant prime whose shape shortens the reduction.
 
+//! import generated
+//! expects acc factor Number
+//! constant LIMBS
+
 fn unpack(x: Number) -> Fe {
     var limbs = Fe();
     for (var j = 0u; j < LIMBS; j++) { // unroll

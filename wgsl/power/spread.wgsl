@@ -1,5 +1,14 @@
 // Cuts the five inputs of an exponentiation into limbs. There is a thread for each lane.
 
+//! import entry/thread
+//! import power/format
+//! operand modulus
+//! operand factor
+//! operand one
+//! operand base
+//! operand radix_squared
+//! mode fresh: whether no earlier step has written to the workspace
+
 // Word w of this lane's packed limbs of x.
 fn packed_word(x: Num, f: Format, w: u32) -> u32 {
     var packed = 0u;
@@ -14,14 +23,32 @@ fn packed_word(x: Num, f: Format, w: u32) -> u32 {
     return packed;
 }
 
+// The number that belongs in a slot.
+fn input_of(slot: u32) -> Num {
+    var x = operand_modulus();
+    switch slot {
+        case FACTOR: { x = operand_factor(); }
+        case ONE: { x = operand_one(); }
+        case BASE: { x = operand_base(); }
+        case RADIX_SQUARED: { x = operand_radix_squared(); }
+        default: {}
+    }
+    return x;
+}
+
 fn run() {
     let f = format();
-    for (var input = 0u; input < INPUTS; input++) {
-        let x = operand(input);
-        for (var cell = 0u; cell < f.cells; cell++) {
-            let w = 4u * cell;
-            vectors[row((MODULUS + input) * f.cells + cell, f.lanes)] =
-                vec4(packed_word(x, f, w), packed_word(x, f, w + 1u), packed_word(x, f, w + 2u), packed_word(x, f, w + 3u));
+    for (var slot = MODULUS; slot < MODULUS + INPUTS; slot++) {
+        let x = input_of(slot);
+        for (var c = 0u; c < f.cells; c++) {
+            let w = 4u * c;
+            let cell = vec4(packed_word(x, f, w), packed_word(x, f, w + 1u), packed_word(x, f, w + 2u), packed_word(x, f, w + 3u));
+            let at = cell_address(slot * f.cells + c, f.lanes);
+            if mode_fresh() != 0u {
+                set_new_cell(at, cell);
+            } else {
+                set_cell(at, cell);
+            }
         }
     }
 }

@@ -3,6 +3,12 @@
 // There are two bases, A and B, of LANES primes each. Lane i holds the residues modulo the
 // i-th prime of both. internal/arith/rns builds the tables, and checks the bounds named here.
 
+//! import entry/lanes_workgroup
+//! import words/words
+//! import rns/residue
+//! expects GROUP LANES
+//! constant QUADS: LANES / 4
+
 const A = 0u;
 const B = 1u;
 
@@ -23,9 +29,12 @@ struct Base {
     minus_limb: u32,    // limb i of 2^(28·LANES) - S
 }
 
+// The table begins with these, for each base and lane. Each takes whole cells.
+const BASE_CELLS = 2u;
+
 fn base(s: u32) -> Base {
-    let x = table[2u * (s * LANES + lane)];
-    let y = table[2u * (s * LANES + lane) + 1u];
+    let x = table[BASE_CELLS * (s * LANES + lane)];
+    let y = table[BASE_CELLS * (s * LANES + lane) + 1u];
     return Base(x.x, x.y, x.z, x.w, y.x, y.y, y.z);
 }
 
@@ -35,12 +44,13 @@ const PREFIXES = 2u;  // s_0 ··· s_(j-1) mod t_i
 const INVERSES = 4u;  // s_j^-1 mod s_i
 const POWERS = 6u;    // 2^(28j) mod s_i
 const LIMBS_OF = 8u;  // limb i of S/s_j
+const MATRICES = 10u;
 // A last column has the same modulo 2^32, which is Shenoy and Kumaresan's redundant modulus.
 const REDUNDANT = LANES;
 
 // Rows 4·quad..4·quad+3 of column i.
 fn entries(matrix: u32, quad: u32, i: u32) -> vec4<u32> {
-    return table[4u * LANES + (matrix * QUADS + quad) * (LANES + 1u) + i];
+    return table[2u * LANES * BASE_CELLS + (matrix * QUADS + quad) * (LANES + 1u) + i];
 }
 
 alias Column = array<vec4<u32>, QUADS>;
@@ -77,9 +87,11 @@ fn digits(quad: u32) -> vec4<u32> {
     return vec4(boards[at][4u * quad], boards[at][4u * quad + 1u], boards[at][4u * quad + 2u], boards[at][4u * quad + 3u]);
 }
 
+const MOST_LANES = 254u;
+
 // The digits, weighted by a column. It is below LANES·2^56.
 fn weighted_sum(weights: Column) -> Double {
-    const_assert LANES < 255u;
+    const_assert LANES <= MOST_LANES;
     var even = double(0u, 0u);
     var odd = double(0u, 0u);
     for (var quad = 0u; quad < QUADS; quad++) { // unroll

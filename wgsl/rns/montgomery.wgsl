@@ -8,6 +8,13 @@
 //
 // so the bound holds again. B exceeds it by far, as the second extension needs.
 
+//! import rns/extend
+//! expects acc factor modulus LANES
+//! constant FIRST_EXTENSION: from base A to base B
+//! constant SECOND_EXTENSION: and back
+//! constant KEEPS_COLUMNS: whether a lane has the registers for `kept`
+//! argument shares_factor: the failure of a modulus that a prime of A divides
+
 const KEEPS_REDUNDANT = SECOND_EXTENSION == SHENOY;
 
 var<private> a: Base;
@@ -42,7 +49,7 @@ fn prepare() {
     if KEEPS_COLUMNS != 0u {
         kept = array(column(matrix_of(FIRST_EXTENSION, A)), column(matrix_of(SECOND_EXTENSION, B)));
     }
-    fail_if(modulus[0].x == 0u, job.args[0].w);
+    fail_if(modulus[0].x == 0u, argument_shares_factor());
     var power = 1u;
     for (var bit = RESIDUE_BITS; bit > 0u; bit--) { // Fermat: m^(a_i - 2)
         power = mul_mod(power, power, a.prime);

@@ -3,6 +3,15 @@
 // on d alone. They are here to be tested and timed; the first and the last three use
 // divisions, whose time may depend on the operands.
 
+//! import entry/thread
+//! import rns/residue
+//! constant METHOD: 1 to 7
+//! operand x: is overwritten with the result
+//! operand y
+//! operand d
+//! operand first: a constant of the method
+//! operand second: another
+
 // One step of long division in 16-bit digits: (rest·2^16 + digit) mod d, for rest < d.
 // The estimate from d's top half is at most 2 too large (Knuth's Theorem 4.3.1 B).
 fn long_division_step(rest: u32, digit: u32, d: u32) -> u32 {
@@ -71,18 +80,17 @@ fn multiply(x: u32, y: u32, d: u32, first: u32, second: u32) -> u32 {
     }
 }
 
-// x·y^(8·units) mod d.
+// x·y^(8·rounds) mod d.
 fn run() {
-    let state = operand(0u);
-    var x = word(state, 0u);
-    let y = word(state, 1u);
-    let d = word(state, 2u);
-    let first = word(state, 3u);
-    let second = word(state, 4u);
-    for (var unit = job.first; unit < job.last; unit++) {
+    var x = word(operand_x(), 0u);
+    let y = word(operand_y(), 0u);
+    let d = word(operand_d(), 0u);
+    let first = word(operand_first(), 0u);
+    let second = word(operand_second(), 0u);
+    for (var round = dispatch.first; round < dispatch.last; round++) {
         for (var i = 0u; i < 8u; i++) { // unroll
             x = multiply(x, y, d, first, second);
         }
     }
-    set_word(state, 0u, x);
+    set_word(operand_x(), 0u, x);
 }

@@ -1,9 +1,12 @@
-// Arithmetic modulo one RNS modulus m = 2^28 - c, with c < 16,000.
+// Arithmetic modulo one RNS modulus m = 2^28 - c, with c < GAP.
 //
 // This is Harrison and Waldron's reduction by residue multiplication, with four nails. The
 // nails let a base extension add up to 255 products before it reduces once.
 
+//! import $product
+
 const RESIDUE_BITS = 28u;
+const GAP = 16000u;
 const RESIDUE_MASK = (1u << RESIDUE_BITS) - 1u;
 
 // Something congruent to x and below 2^50 + 2^32, since 2^32 = 16c mod m.

@@ -1,3 +1,7 @@
+// One row of a schoolbook multiplication.
+
+//! import $product
+
 // z += x·factor·2^(32·offset), cut to the words of z. The carry goes one word past x, which
 // must not overflow.
 fn accumulate(z: Num, x: Num, factor: u32, offset: u32) {

@@ -1,5 +1,11 @@
 // Fails the item unless two numbers are equal.
 
+//! import entry/thread
+//! import words/words
+//! operand x
+//! operand y
+//! argument unequal: the failure
+
 fn run() {
-    fail_if(!equal(operand(0u), operand(1u)), job.args[0].x);
+    fail_if(!equal(operand_x(), operand_y()), argument_unequal());
 }

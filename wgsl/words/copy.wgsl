@@ -1,5 +1,10 @@
 // Copies a number into another.
 
+//! import entry/thread
+//! import words/words
+//! operand to
+//! operand from
+
 fn run() {
-    assign(operand(0u), operand(1u));
+    assign(operand_to(), operand_from());
 }

@@ -1,6 +1,6 @@
-// r = x mod m for any m > 0, by long division in digits of 24 bits. A unit is a digit of x.
-// r has a word more than m. The time and the addresses depend on m's length L in bits, and on
-// nothing else of m or x.
+// r = x mod m for any m > 0, by long division in digits of DIGIT_BITS = 24 bits. A round is a
+// digit of x. r has a word more than m. The time and the addresses depend on m's length L in
+// bits, and on nothing else of m or x.
 //
 // With r < 2m, the next partial dividend t = r·2^24 + digit is below 2^(L+25). Its quotient is
 // estimated from
@@ -11,6 +11,16 @@
 //
 // Every rounding lowers q, so q <= t/m. Before the last floor they lose less than 2^-6 (T),
 // 2^25·2^-30 (M) and 2^25·2^-30 (the reciprocal). So q > t/m - 2, and t - q·m < 2m again.
+
+//! import entry/thread
+//! import words/words
+//! import $product
+//! operand r
+//! operand x
+//! operand m
+//! argument digits: of x, and so the number of rounds
+
+const DIGIT_BITS = 24u; // the proof above, and the shifts below, hold for no other
 
 fn bit_length(m: Num) -> i32 {
     var length = 0u;
@@ -35,40 +45,41 @@ fn reciprocal(divisor: u32) -> u32 {
 }
 
 fn run() {
-    let r = operand(0u);
-    let x = operand(1u);
-    let m = operand(2u);
-    let digits = job.args[0].x;
+    let r = operand_r();
+    let x = operand_x();
+    let m = operand_m();
+    let digits = argument_digits();
     let length = max(bit_length(m), 1i);
     let scale = reciprocal(bits_at(m, length - 31i) + 1u);
 
     // The top L bits of x are below 2m as they stand, so only the digits under them are left.
-    let left = u32(max(i32(32u * x.words) - length + 23i, 0i)) / 24u;
-    if job.first == 0u {
+    let left = u32(max(i32(32u * x.words) - length + 23i, 0i)) / DIGIT_BITS;
+    if dispatch.first == 0u {
         for (var i = 0u; i < r.words; i++) {
-            set_word(r, i, bits_at(x, i32(24u * left + 32u * i)));
+            set_new_word(r, i, bits_at(x, i32(DIGIT_BITS * left + 32u * i)));
         }
     }
-    for (var unit = max(job.first, digits - left); unit < job.last; unit++) {
-        let digit = bits_at(x, i32(24u * (digits - 1u - unit))) & 0xffffffu;
-        var top = bits_at(r, length - 31i);
+    for (var round = max(dispatch.first, digits - left); round < dispatch.last; round++) {
+        let digit = bits_at(x, i32(DIGIT_BITS * (digits - 1u - round))) & 0xffffffu;
+        var top = bits_at(r, length - 31i); // T
         if length < 31i {
             top |= (digit << u32(max(7i - length, 0i))) >> u32(max(length - 7i, 0i));
         }
         let q = high(mul_add(top, scale, 0u, 0u)) >> 5u;
 
+        // r = t - q·m
         var incoming = digit;
         var carry = 0u;
         for (var i = 0u; i < r.words; i++) {
             let old = word(r, i);
-            let t = (old << 24u) | incoming;
+            let t = (old << DIGIT_BITS) | incoming;
             let product = mul_add(q, word(m, i), carry, 0u);
             set_word(r, i, t - low(product));
             carry = high(product) + u32(t < low(product));
             incoming = old >> 8u;
         }
     }
-    if job.last == digits {
+    if dispatch.last == digits {
         reduce_small(r, m, 1u);
     }
 }

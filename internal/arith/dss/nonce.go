@@ -1,48 +1,72 @@
 package dss
 
 import (
-	"bytes"
-	"crypto"
-	"crypto/hmac"
 	"crypto/rand"
-	_ "crypto/sha1" // the hashes that work without an import by the caller
 	"crypto/sha256"
-	_ "crypto/sha512"
 	"encoding/binary"
-	"errors"
-	"fmt"
 
-	"filippo.io/bigmod"
-
-	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-// SeedSize is the number of fresh random bytes behind a call's hedged nonces.
+// Nonces says where a call's nonces come from.
+type Nonces struct {
+	// Given, if set, writes item i's nonce to dst, which is as long as the order. Such nonces are
+	// deterministic, so each signature must be verified before its release.
+	Given func(i int, dst []byte)
+	// Seed otherwise returns the randomness for hedged nonces: those of one program, or of one
+	// item on the CPU.
+	Seed func() []byte
+}
+
+// SeedSize is the number of bytes in such a seed.
 const SeedSize = 32
 
-// NewSeed returns such bytes.
-func NewSeed() []byte {
+// Hedged draws its seeds from crypto/rand.
+var Hedged = Nonces{Seed: func() []byte {
 	seed := make([]byte, SeedSize)
 	_, _ = rand.Read(seed)
 	return seed
+}}
+
+// SampleNonces returns given or hedged nonces that are always the same, for samples.
+func (n Order) SampleNonces(given bool) Nonces {
+	if given {
+		return Nonces{Given: func(i int, dst []byte) { copy(dst[1:], program.SampleBytes(i+1000, len(n))) }}
+	}
+	return Nonces{Seed: func() []byte { return program.SampleBytes(0, SeedSize) }}
 }
 
-// HedgedSize returns the length of a hedged nonce before its reduction: whole SHA-256 blocks,
-// at least 64 bits more than the order, which leaves a bias below 2^-64.
-func (n Order) HedgedSize() int { return (n.Bits() + 64 + 255) / 256 * sha256.Size }
+const indexSize = 8
 
-// Hedged returns the unreduced nonce of wgsl/curve/nonce.wgsl, for the truncated digest z.
-// A repeated seed repeats a nonce only for the same key, digest and index, which is harmless.
-func (n Order) Hedged(seed, key []byte, index int, z []byte) []byte {
-	size := 4 * program.Words(len(n))
-	message := make([]byte, 4+SeedSize+size+8+size)
+// hedgedSize returns the length of a hedged nonce before its reduction: whole SHA-256 blocks,
+// at least 64 bits more than the order, which leaves a bias below 2^-64.
+func (n Order) hedgedSize() int { return (n.Bits() + 64 + 255) / 256 * sha256.Size }
+
+// OnHost returns item i's nonce, not yet reduced, for a key and the truncated digest z.
+//
+// A hedged one is that of wgsl/dss/nonce.wgsl. A repeated seed repeats a nonce only for the same
+// key, digest and index, which is harmless.
+func (s Nonces) OnHost(n Order, i int, key, z []byte) []byte {
+	if s.Given != nil {
+		nonce := make([]byte, len(n))
+		s.Given(i, nonce)
+		return nonce
+	}
+	seed, size := s.Seed(), 4*program.Words(len(n))
+	defer clear(seed)
+
+	// message = counter ‖ seed ‖ key ‖ index ‖ digest
+	message := make([]byte, 4+SeedSize+size+indexSize+size)
 	defer clear(message)
-	rest := message[4+copy(message[4:], seed):]
+	copy(message[4:], seed)
+	rest := message[4+SeedSize:]
 	program.Align(rest[:size], key)
-	binary.BigEndian.PutUint64(rest[size:], uint64(index))
-	program.Align(rest[size+8:], z)
-	nonce := make([]byte, 0, n.HedgedSize())
+	binary.BigEndian.PutUint64(rest[size:], uint64(i))
+	program.Align(rest[size+indexSize:], z)
+
+	nonce := make([]byte, 0, n.hedgedSize())
 	for counter := uint32(1); len(nonce) < cap(nonce); counter++ {
 		binary.BigEndian.PutUint32(message, counter)
 		block := sha256.Sum256(message)
@@ -51,58 +75,34 @@ func (n Order) Hedged(seed, key []byte, index int, z []byte) []byte {
 	return nonce
 }
 
-// Deterministic returns the nonce of RFC 6979, section 3.2. m is the order.
-func (n Order) Deterministic(h crypto.Hash, m *bigmod.Modulus, key, digest []byte) []byte {
-	input := make([]byte, 2*len(n)) // int2octets(key) ‖ bits2octets(digest)
-	defer clear(input)
-	program.Align(input[:len(n)], key)
-	n.Truncate(input[len(n):], digest)
-	copy(input[len(n):], nat.Reduce(input[len(n):], m).Bytes(m))
+var nonceKernel = kernel.New(kernel.Recipe{Name: "nonce", File: "dss/nonce"})
 
-	mac, v := hmac.New(h.New, make([]byte, h.Size())), bytes.Repeat([]byte{1}, h.Size())
-	sum := func(parts ...[]byte) []byte {
-		mac.Reset()
-		for _, part := range parts {
-			mac.Write(part)
-		}
-		return mac.Sum(nil)
+// OnDevice adds each item's nonce to a program, once for computing r and once for s. The order,
+// the key and the truncated digest z are already in it.
+//
+// A given nonce is uploaded twice, and the two copies never meet. If a fault changed a single copy
+// before its first use, the signature would be valid, with a nonce close to the right one; that
+// and the right signature give away the key. With two copies the signature fails its verification.
+func (s Nonces) OnDevice(b *words.Builder, n Order, order, key, z program.Num) (forR, forS program.Num) {
+	if s.Given != nil {
+		size := 4 * program.Words(len(n))
+		return b.Input(2*size, func(i int, dst []byte) error {
+			s.Given(i, dst[size-len(n):size])
+			copy(dst[size:], dst[:size])
+			return nil
+		}).Halves()
 	}
-	rekey := func(marker byte, data []byte) {
-		mac = hmac.New(h.New, sum(v, []byte{marker}, data))
-		v = sum(v)
-	}
-	rekey(0, input)
-	rekey(1, input)
-	for nonce := make([]byte, len(n)); ; rekey(0, nil) {
-		var stream []byte
-		for len(stream) < len(n) {
-			v = sum(v)
-			stream = append(stream, v...)
-		}
-		n.Truncate(nonce, stream)
-		if clear(stream); n.Holds(nonce) {
-			return nonce
-		}
-	}
+
+	const costPerWord = 800
+	seed := s.Seed()
+	defer clear(seed)
+	index := b.Input(indexSize, func(i int, dst []byte) error {
+		binary.BigEndian.PutUint64(dst, uint64(i))
+		return nil
+	})
+	wide := b.Scratch(n.hedgedSize() / 4)
+	b.Add(program.Step{Kernel: nonceKernel, Cost: costPerWord * wide.Words},
+		program.Operands{"nonce": wide, "seed": b.Constant(seed), "key": key, "index": index, "digest": z})
+	k := b.Remainder(wide, order)
+	return k, k
 }
-
-// CheckHash fails if deterministic nonces are asked for without a hash to derive them with.
-func CheckHash(h crypto.Hash, deterministic bool) error {
-	if (deterministic || h != 0) && (h == 0 || h >= crypto.BLAKE2b_512+1 || deterministic && !h.Available()) {
-		return fmt.Errorf("the options' hash (%v) is unknown or not imported; RFC 6979 needs the one that made the digests", h)
-	}
-	return nil
-}
-
-// CheckDigest fails if the digest is empty or, unless h is 0, cannot have come from h.
-func CheckDigest(h crypto.Hash, digest []byte) error {
-	switch {
-	case len(digest) == 0:
-		return errEmptyDigest
-	case h != 0 && len(digest) != h.Size():
-		return fmt.Errorf("the digest has %d bytes, but %v gives %d", len(digest), h, h.Size())
-	}
-	return nil
-}
-
-var errEmptyDigest = errors.New("the digest is empty")

@@ -1,8 +1,9 @@
-// Package ec holds the elliptic curves as sets of parameters, and builds their jobs.
+// Package ec holds the elliptic curves as sets of parameters, and builds their steps.
 package ec
 
 import (
 	"crypto/elliptic"
+	"errors"
 	"math/big"
 	"sync"
 
@@ -27,8 +28,8 @@ type Curve struct {
 	// Host computes on the CPU, in constant time.
 	Host Group
 
-	kernels sync.Map
-	tables  tableCache
+	kernelsByTarget sync.Map
+	tables          tableCache
 }
 
 // The curves. Each is set up when it is first used.
@@ -53,10 +54,16 @@ func lazily(standard func() elliptic.Curve, minusA int64, host Group) func() *Cu
 	})
 }
 
+// The first byte of a SEC 1 point. A compressed one with an odd y has the low bit set too.
+const (
+	CompressedEven = 2
+	Uncompressed   = 4
+)
+
 // Marshal returns the uncompressed SEC 1 form of coordinates that fit.
 func (c *Curve) Marshal(x, y *big.Int) []byte {
 	out := make([]byte, 1+2*c.Size)
-	out[0] = 4
+	out[0] = Uncompressed
 	x.FillBytes(out[1 : 1+c.Size])
 	y.FillBytes(out[1+c.Size:])
 	return out
@@ -68,9 +75,34 @@ func (c *Curve) Coordinates(point []byte) (x, y *big.Int) {
 }
 
 // IsCompressed reports whether point has the form of a compressed point.
-func (c *Curve) IsCompressed(point []byte) bool { return len(point) == 1+c.Size && point[0]&^1 == 2 }
+func (c *Curve) IsCompressed(point []byte) bool {
+	return len(point) == 1+c.Size && point[0]&^1 == CompressedEven
+}
+
+// IsUncompressed reports whether point has the form of an uncompressed point.
+func (c *Curve) IsUncompressed(point []byte) bool {
+	return len(point) == 1+2*c.Size && point[0] == Uncompressed
+}
 
 // WellFormed reports whether point has the length and first byte of a finite point.
 func (c *Curve) WellFormed(point []byte) bool {
-	return len(point) == 1+2*c.Size && point[0] == 4 || c.IsCompressed(point)
+	return c.IsUncompressed(point) || c.IsCompressed(point)
+}
+
+// Decode returns a finite point uncompressed, if it is well formed and on the curve.
+func (c *Curve) Decode(point []byte) ([]byte, error) {
+	if !c.WellFormed(point) {
+		return nil, errMalformed
+	}
+	return c.Host.Decode(point)
+}
+
+var errMalformed = errors.New("the point is malformed")
+
+// Compress writes the compressed form of a well-formed point to dst.
+func (c *Curve) Compress(dst, point []byte) {
+	copy(dst, point[:1+c.Size])
+	if point[0] == Uncompressed {
+		dst[0] = CompressedEven | point[len(point)-1]&1
+	}
 }

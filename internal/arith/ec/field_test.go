@@ -16,18 +16,25 @@ import (
 )
 
 const everyFunction = `
+//! import entry/thread
+//! import generated
+//! constant LIMBS
+//! operand a
+//! operand b
+//! operand results
+
 fn run() {
     var a = Fe();
     var b = Fe();
     for (var j = 0u; j < LIMBS; j++) {
-        a[j] = bitcast<i32>(word(operand(0u), j));
-        b[j] = bitcast<i32>(word(operand(1u), j));
+        a[j] = bitcast<i32>(word(operand_a(), j));
+        b[j] = bitcast<i32>(word(operand_b(), j));
     }
     var results = array(a, fe_mul(a, b), fe_square(a), fe_add(a, b), fe_sub(a, b), fe_sub_twice(a, b), fe_neg(a), fe_double(a), fe_triple(a));
     for (var k = 0u; k < 9u; k++) {
         var limbs = fe_canonical(results[k]);
         for (var j = 0u; j < LIMBS; j++) {
-            set_word(operand(2u), k * LIMBS + j, bitcast<u32>(limbs[j]));
+            set_word(operand_results(), k * LIMBS + j, bitcast<u32>(limbs[j]));
         }
     }
 }`
@@ -44,7 +51,10 @@ func TestFieldAtItsBounds(t *testing.T) {
 			}
 			t.Run(get().Name+" "+kind, func(t *testing.T) {
 				t.Parallel()
-				f := get().Field(target, kind == "order")
+				f := get().BaseField(target)
+				if kind == "order" {
+					f = get().ScalarField(target)
+				}
 				f.Compact = get() == ec.P256()
 				checkField(t, f)
 			})
@@ -60,9 +70,9 @@ func checkField(t *testing.T, f limb.Field) {
 		new(big.Int).Add(top, Power(below, -1)), new(big.Int).Neg(top), new(big.Int).Sub(Power(below, -1), top), r.Runs(p.BitLen()), r.Runs(p.BitLen())}
 	pair := func(i int) [2]*big.Int { return [2]*big.Int{values[i/len(values)], values[i%len(values)]} }
 
-	j := new(program.Job)
+	built := new(program.Program)
 	operand := func(k int) program.Num {
-		return j.Field(4*n, func(i int, dst []byte) error {
+		return built.Input(4*n, func(i int, dst []byte) error {
 			for w := range n {
 				limb := new(big.Int).Rsh(pair(i)[k], uint(w*f.Width))
 				if w < n-1 {
@@ -73,11 +83,11 @@ func checkField(t *testing.T, f limb.Field) {
 			return nil
 		})
 	}
-	j.Output = j.Temporary(9 * n)
-	j.Then(program.Step{Parts: [][]program.Num{{operand(0), operand(1), j.Output}}, Kernel: kernel.Module{
-		Name: t.Name(), Group: 64, Constants: kernel.Constants{"LIMBS": n}, Files: []string{"runner/thread_per_item"},
-		Generate: func() (string, error) { text, err := f.Generate(nil); return text + everyFunction, err }}.Kernel()})
-	out, inverse := RunJob(t, j, len(values)*len(values)), new(big.Int).ModInverse(f.Radix(), p)
+	built.Output = built.Scratch(9 * n)
+	k := kernel.New(kernel.Recipe{Name: t.Name(), File: "test", Text: everyFunction, Constants: kernel.Constants{"LIMBS": n},
+		Generate: func() (string, error) { return f.Generate(nil) }})
+	built.Add(program.Step{Kernel: k}, program.Operands{"a": operand(0), "b": operand(1), "results": built.Output})
+	out, inverse := RunProgram(t, built, len(values)*len(values)), new(big.Int).ModInverse(f.Radix(), p)
 	for i := range out.Len() {
 		a, b := pair(i)[0], pair(i)[1]
 		mul := func(x, y *big.Int) *big.Int { return new(big.Int).Mul(x, y) }

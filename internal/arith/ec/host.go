@@ -9,6 +9,9 @@ type Group interface {
 	Decode(point []byte) ([]byte, error)
 }
 
+// IsInfinity reports whether a result of Combine is the point at infinity.
+func IsInfinity(point []byte) bool { return len(point) == 1 }
+
 // hostPoint is the interface of filippo.io/nistec's points.
 type hostPoint[P any] interface {
 	SetBytes([]byte) (P, error)

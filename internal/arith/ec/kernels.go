@@ -11,100 +11,133 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-// Field returns the limbs for the curve's field, or for its order.
-func (c *Curve) Field(t program.Target, order bool) limb.Field {
-	f := limb.Field{Prime: c.P, Wide: t.Wide, Width: 13}
-	if t.Wide {
-		f.Width = 29 - kernel.Flag(order) // an order has no zero digits, so its sums need a nail more
-	}
-	if order {
-		f.Prime = c.N
-	}
+// limbChoice is how an arithmetic cuts a curve's numbers.
+type limbChoice struct {
+	// The widest signed limbs that no column or sum overflows with. An order has no zero digits,
+	// so in the wide arithmetic its sums need a nail more.
+	fieldWidth, orderWidth int
+	// mostUnrolled is the most limbs for which products are straight code. A point formula has
+	// some 25 products, and longer ones are too slow to compile.
+	mostUnrolled int
+}
+
+var limbChoices = map[string]limbChoice{
+	"portable": {fieldWidth: 13, orderWidth: 13, mostUnrolled: 20},
+	"wide":     {fieldWidth: 29, orderWidth: 28, mostUnrolled: 14},
+}
+
+// BaseField returns the limbs for coordinates.
+func (c *Curve) BaseField(t program.Target) limb.Field {
+	return fieldOf(t, c.P, limbChoices[t.Arithmetic()].fieldWidth)
+}
+
+// ScalarField returns the limbs for numbers modulo the order.
+func (c *Curve) ScalarField(t program.Target) limb.Field {
+	return fieldOf(t, c.N, limbChoices[t.Arithmetic()].orderWidth)
+}
+
+func fieldOf(t program.Target, prime *big.Int, width int) limb.Field {
+	f := limb.Field{Prime: prime, Wide: t.Wide, Width: width}
 	for f.TopBits() < 1 {
 		f.Width--
 	}
-	// A point formula has some 25 products. Beyond this size they are too slow to compile.
-	f.Unrolled = !t.Software && f.Limbs() <= 20-6*kernel.Flag(t.Wide)
+	f.Unrolled = !t.Software && f.Limbs() <= limbChoices[t.Arithmetic()].mostUnrolled
 	return f
 }
 
+// cells returns the size of an element in a slot or a table.
 func cells(f limb.Field) int { return (f.Limbs() + 3) / 4 }
 
 // twos returns the number of times that 2 divides p - 1.
 func (c *Curve) twos() int { return int(new(big.Int).Sub(c.P, big.NewInt(1)).TrailingZeroBits()) }
 
-// constants returns the field elements that the shaders name.
-func (c *Curve) constants() map[string]*big.Int {
+// elements returns the field elements that the shaders name.
+func (c *Curve) elements() map[string]*big.Int {
 	nonSquare := big.NewInt(2)
 	for big.Jacobi(nonSquare, c.P) != -1 {
 		nonSquare.Add(nonSquare, big.NewInt(1))
 	}
+	odd := new(big.Int).Rsh(c.P, uint(c.twos())) // p - 1 = 2^twos · odd
 	return map[string]*big.Int{
 		"CURVE_A":       big.NewInt(-c.MinusA),
 		"CURVE_B":       c.B,
 		"CURVE_4B":      new(big.Int).Lsh(c.B, 2),
-		"ROOT_OF_UNITY": nonSquare.Exp(nonSquare, new(big.Int).Rsh(c.P, uint(c.twos())), c.P),
+		"ROOT_OF_UNITY": nonSquare.Exp(nonSquare, odd, c.P), // of order 2^twos
 	}
 }
 
-const ladderLanes = 8
+var ladderLanes = kernel.Constant("curve/ladder7", "LANES")
 
-// kernel returns the kernel of a file in wgsl/curve.
-func (c *Curve) kernel(t program.Target, name string) *program.Kernel {
-	type key struct {
-		program.Target
-		name string
+// kernels holds a curve's kernels for one target, each named for its file in wgsl/curve.
+type kernels struct {
+	base, scalars limb.Field
+
+	decompress, decode, window, comb, jacobian, ladder, ladder7, recover, join, affine *kernel.Kernel
+	sign, verify                                                                       *kernel.Kernel
+}
+
+func (c *Curve) kernels(t program.Target) *kernels {
+	if known, ok := c.kernelsByTarget.Load(t); ok {
+		return known.(*kernels)
 	}
-	if k, ok := c.kernels.Load(key{t, name}); ok {
-		return k.(*program.Kernel)
+	k := &kernels{base: c.BaseField(t), scalars: c.ScalarField(t)}
+	overField := func(name string, f limb.Field, elements func() map[string]*big.Int) kernel.Recipe {
+		return kernel.Recipe{Name: fmt.Sprintf("%s-%s-%s", c.ShortName(), name, t.Arithmetic()), File: "curve/" + name,
+			Constants: kernel.Constants{"BITS": c.BitSize, "WIDTH": f.Width, "LIMBS": f.Limbs(), "CELLS": cells(f)},
+			Generate:  func() (string, error) { return f.Generate(elements()) }}
 	}
-	order := name == "sign" || name == "verify"
-	f, group, files := c.Field(t, order), 64, []string{"runner/thread_per_item", "words/words", "curve/field", "curve/point"}
-	switch name {
-	case "sign", "verify":
-		files[0], files[3] = "runner/thread_pooled", "curve/invert"
-	case "affine":
-		files[0] = "runner/thread_pooled"
-		files = append(files, "curve/invert")
-	case "window", "comb":
-		files = append(files, "curve/digits")
-		f.Compact = name == "window" && !t.Wide // its 24 products would overflow the instruction cache
-	case "ladder7":
-		files[0], group = "runner/lanes_workgroup", ladderLanes*(4-3*kernel.Flag(t.Software))
+	onScalars := func(name string) kernel.Recipe {
+		return overField(name, k.scalars, func() map[string]*big.Int { return nil })
 	}
-	_, arithmetic := kernel.Products(t.Wide)
-	k := kernel.Module{
-		Name: fmt.Sprintf("%s-%s-%s", c.ShortName(), name, arithmetic), Group: group, Files: append(files, "curve/"+name),
-		Constants: kernel.Constants{"BITS": c.BitSize, "LIMBS": f.Limbs(), "WIDTH": f.Width, "CELLS": cells(f),
-			"MINUS_A": int(c.MinusA), "TWOS": c.twos(), "LANES": ladderLanes},
-		Generate: func() (string, error) {
-			if order {
-				return f.Generate(nil)
-			}
-			return f.Generate(c.constants())
-		},
-	}.Kernel()
-	c.kernels.Store(key{t, name}, k)
+	onPoints := func(name string, f limb.Field) kernel.Recipe {
+		r := overField(name, f, c.elements)
+		r.Constants["MINUS_A"] = int(c.MinusA)
+		return r
+	}
+
+	decompress := onPoints("decompress", k.base)
+	decompress.Constants["TWOS"] = c.twos()
+	compact := k.base
+	compact.Compact = !t.Wide // the window's 24 products would overflow the instruction cache
+	ladder7 := onPoints("ladder7", k.base)
+	ladder7.Group = 4 * ladderLanes // one of a GPU's subgroups
+	if t.Software {
+		ladder7.Group = ladderLanes // idle items work on padding
+	}
+
+	k.decompress, k.decode = kernel.New(decompress), kernel.New(onPoints("decode", k.base))
+	k.window, k.comb = kernel.New(onPoints("window", compact)), kernel.New(onPoints("comb", k.base))
+	k.jacobian = kernel.New(onPoints("jacobian", k.base))
+	k.ladder, k.ladder7 = kernel.New(onPoints("ladder", k.base)), kernel.New(ladder7)
+	k.recover = kernel.New(onPoints("recover", k.base))
+	k.join, k.affine = kernel.New(onPoints("join", k.base)), kernel.New(onPoints("affine", k.base))
+	k.sign, k.verify = kernel.New(onScalars("sign")), kernel.New(onScalars("verify"))
+	c.kernelsByTarget.Store(t, k)
 	return k
 }
 
 // ShortName returns the curve's name in lower case, without a hyphen.
 func (c *Curve) ShortName() string { return strings.ToLower(strings.ReplaceAll(c.Name, "-", "")) }
 
-// Variants lists the ways in which a method can multiply. With fixedBase, every point has a table.
-func Variants(t program.Target, method string, fixedBase bool) ([]program.Variant, error) {
-	variant := func(method string, upTo int) program.Variant {
-		return program.Variant{Method: method, Name: method, UpTo: upTo}
+// Variants lists the ways in which a method can multiply points that differ from item to item.
+func Variants(t program.Target, method string) ([]program.Variant, error) {
+	if method != program.Auto || t.Software {
+		return FixedPointVariants(method)
 	}
-	switch {
-	case method == program.Auto && (t.Software || fixedBase):
-		return []program.Variant{variant(program.Window, 0)}, nil
-	case method == program.Auto:
-		ladder := variant(program.Ladder, 0)
-		ladder.Trial = true // it has more products than the window, but less code and no table
-		return []program.Variant{variant(program.Ladder7, 1024), variant(program.Window, 0), ladder}, nil
-	case !slices.Contains(program.CurveMethods, method):
+	return []program.Variant{
+		{Method: program.Ladder7, Name: program.Ladder7, UpTo: 1024}, // the quickest, until it fills the GPU
+		{Method: program.Window, Name: program.Window},
+		{Method: program.Ladder, Name: program.Ladder, Trial: true}, // more products, but less code and no table
+	}, nil
+}
+
+// FixedPointVariants is Variants where every point has a table, with which the window always wins.
+func FixedPointVariants(method string) ([]program.Variant, error) {
+	if method == program.Auto {
+		method = program.Window
+	}
+	if !slices.Contains(program.CurveMethods, method) {
 		return nil, fmt.Errorf("%w: %s is for exponentiation; curves have %s", program.ErrMethod, method, strings.Join(program.CurveMethods, ", "))
 	}
-	return []program.Variant{variant(method, 0)}, nil
+	return []program.Variant{{Method: method, Name: method}}, nil
 }

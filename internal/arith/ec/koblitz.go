@@ -85,9 +85,13 @@ func (c calculator) sum(p, q *koblitzPoint) koblitzPoint {
 		return c.sub(c.mul(c.add(a1, b1), c.add(a2, b2)), c.add(aa, bb))
 	}
 	threeB := elementOf(c.threeB)
-	xy, yz := cross(p.x, p.y, q.x, q.y, xx, yy), cross(p.y, p.z, q.y, q.z, yy, zz)
-	xz, shift := c.mul(threeB, cross(p.x, p.z, q.x, q.z, xx, zz)), c.mul(threeB, zz)
-	plus, minus, triple := c.add(yy, shift), c.sub(yy, shift), c.add(c.add(xx, xx), xx)
+	xy := cross(p.x, p.y, q.x, q.y, xx, yy)                // x₁y₂ + x₂y₁
+	yz := cross(p.y, p.z, q.y, q.z, yy, zz)                // y₁z₂ + y₂z₁
+	xz := c.mul(threeB, cross(p.x, p.z, q.x, q.z, xx, zz)) // 3b·(x₁z₂ + x₂z₁)
+	shift := c.mul(threeB, zz)                             // 3b·z₁z₂
+	plus := c.add(yy, shift)                               // y₁y₂ + 3b·z₁z₂
+	minus := c.sub(yy, shift)                              // y₁y₂ - 3b·z₁z₂
+	triple := c.add(c.add(xx, xx), xx)                     // 3x₁x₂
 	return koblitzPoint{
 		x: c.sub(c.mul(xy, minus), c.mul(yz, xz)),
 		y: c.add(c.mul(plus, minus), c.mul(triple, xz)),
@@ -100,6 +104,7 @@ func (p *koblitzPoint) Add(a, b *koblitzPoint) *koblitzPoint {
 	return p
 }
 
+// ScalarMult has fixed windows of four bits, and reads its whole table under a mask.
 func (p *koblitzPoint) ScalarMult(base *koblitzPoint, k []byte) (*koblitzPoint, error) {
 	c, table := newCalculator(), [16]koblitzPoint{*newKoblitzPoint()}
 	for i := 1; i < len(table); i++ {
@@ -107,9 +112,13 @@ func (p *koblitzPoint) ScalarMult(base *koblitzPoint, k []byte) (*koblitzPoint, 
 	}
 	acc := table[0]
 	for i := range 2 * len(k) {
+		digit := k[i/2] >> 4
+		if i%2 == 1 {
+			digit = k[i/2] & 15
+		}
 		var term koblitzPoint
 		for entry := range table {
-			mask := -uint(subtle.ConstantTimeByteEq(byte(entry), k[i/2]>>(4-i%2*4)&15))
+			mask := -uint(subtle.ConstantTimeByteEq(byte(entry), digit))
 			for j := range term.x {
 				term.x[j] |= table[entry].x[j] & mask
 				term.y[j] |= table[entry].y[j] & mask
@@ -136,15 +145,15 @@ func (p *koblitzPoint) Bytes() []byte {
 	}
 	c := newCalculator()
 	inverse := c.power(p.z, c.inversion)
-	return slices.Concat([]byte{4}, c.bytes(c.mul(p.x, inverse)), c.bytes(c.mul(p.y, inverse)))
+	return slices.Concat([]byte{Uncompressed}, c.bytes(c.mul(p.x, inverse)), c.bytes(c.mul(p.y, inverse)))
 }
 
 var errKoblitzPoint = errors.New("not a point of secp256k1")
 
 // SetBytes takes a finite point, compressed or not.
 func (p *koblitzPoint) SetBytes(data []byte) (*koblitzPoint, error) {
-	c, compressed := newCalculator(), len(data) == 33 && data[0]&^1 == 2
-	if !compressed && (len(data) != 65 || data[0] != 4) {
+	c, compressed := newCalculator(), len(data) == 33 && data[0]&^1 == CompressedEven
+	if !compressed && (len(data) != 65 || data[0] != Uncompressed) {
 		return nil, errKoblitzPoint
 	}
 	var coordinates [2]element
@@ -156,9 +165,10 @@ func (p *koblitzPoint) SetBytes(data []byte) (*koblitzPoint, error) {
 		coordinates[i] = elementOf(value)
 	}
 	x, y := coordinates[0], coordinates[1]
-	side := c.add(c.mul(c.mul(x, x), x), elementOf(c.b))
+	side := c.add(c.mul(c.mul(x, x), x), elementOf(c.b)) // x³ + 7
 	if compressed {
-		if y = c.power(side, c.root); byte(y[0]&1) != data[0]&1 {
+		y = c.power(side, c.root)
+		if byte(y[0]&1) != data[0]&1 {
 			y = c.sub(element{}, y)
 		}
 	}

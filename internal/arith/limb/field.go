@@ -75,10 +75,15 @@ func (f Field) reduction() rows {
 	return r
 }
 
-// Products returns how many limb products a square or a multiplication takes. The reduction's
-// count only where the digit is no power of two.
-func (f Field) Products(square bool) int {
-	total := f.schedule(square).products(f.Limbs())
+// MultiplyProducts returns how many limb products a multiplication takes. The reduction's count
+// only where the digit is no power of two.
+func (f Field) MultiplyProducts() int { return f.products(f.multiplication()) }
+
+// SquareProducts returns the same for a square.
+func (f Field) SquareProducts() int { return f.products(f.square()) }
+
+func (f Field) products(s schedule) int {
+	total := s.products(f.Limbs())
 	for _, d := range f.digits(1) {
 		if d.expr != "" && int(d.lo.TrailingZeroBits()) != d.lo.BitLen()-1 {
 			total += f.Limbs()
@@ -87,14 +92,21 @@ func (f Field) Products(square bool) int {
 	return total
 }
 
-func (f Field) schedule(square bool) schedule {
+func (f Field) multiplication() schedule {
 	switch {
 	case !f.Unrolled:
 		return schedule{segments: 1}
-	case f.Compact && !square:
+	case f.Compact:
 		return schedule{segments: 1, unroll: 2}
 	}
-	return schedule{square: square, segments: f.Limbs()}
+	return schedule{segments: f.Limbs()}
+}
+
+func (f Field) square() schedule {
+	if !f.Unrolled {
+		return f.multiplication()
+	}
+	return schedule{square: true, segments: f.Limbs()}
 }
 
 type fieldGenerator struct {
@@ -119,14 +131,14 @@ func (f Field) Generate(constants map[string]*big.Int) (string, error) {
 	g.line("// The top limb is in %v and the others in %v, in and out of every function.", g.bounds[n-1], g.bounds[0])
 	g.line("alias Fe = array<i32, %d>;", n)
 	one := big.NewInt(1)
-	g.constant("FE_UNIT", f.split(one))
+	g.constant("FE_PLAIN_ONE", f.split(one))
 	g.constant("FE_ONE", f.Encode(one))
 	g.constant("FE_RADIX", f.Encode(f.Radix()))
 	for _, name := range slices.Sorted(maps.Keys(constants)) {
 		g.constant(name, f.Encode(constants[name]))
 	}
-	g.product("fe_mul(a: Fe, b: Fe)", false)
-	g.product("fe_square(a: Fe)", true)
+	g.product("fe_mul(a: Fe, b: Fe)", "", f.multiplication())
+	g.product("fe_square(a: Fe)", "let b = a;", f.square())
 	g.combination("fe_add(a: Fe, b: Fe)", 1, 1)
 	g.combination("fe_sub(a: Fe, b: Fe)", 1, -1)
 	g.combination("fe_sub_twice(a: Fe, b: Fe)", 1, -2)
@@ -152,12 +164,13 @@ func (g *fieldGenerator) returns(limbs []value) {
 	g.line("return %s;", construct("Fe", limbs))
 }
 
-func (g *fieldGenerator) product(signature string, square bool) {
+// product writes a function that returns a·b/R. Its preface, if there is one, declares b.
+func (g *fieldGenerator) product(signature, preface string, s schedule) {
 	g.block("fn "+signature+" -> Fe", func() {
-		if square {
-			g.line("let b = a;")
+		if preface != "" {
+			g.line("%s", preface)
 		}
-		limbs := g.rows.ripple(g.writer, g.rows.product(g.writer, limbsOf("a", g.bounds), limbsOf("b", g.bounds), g.schedule(square)))
+		limbs := g.rows.ripple(g.writer, g.rows.product(g.writer, limbsOf("a", g.bounds), limbsOf("b", g.bounds), s))
 		for j := range limbs {
 			limbs[j] = g.rows.unit.(integers).narrow(g.writer, limbs[j])
 		}

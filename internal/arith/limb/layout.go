@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Unit is the hardware that multiplies limbs.
+// Unit is the kind of hardware that multiplies limbs and adds up their products.
 type Unit string
 
 // U32 is the portable arithmetic. U64 has 64-bit column sums, and F64 is described in
@@ -38,7 +38,15 @@ type Layout struct {
 func (l Layout) Limbs() int { return max(2, (l.Bits+2+l.Width*l.Lanes-1)/(l.Width*l.Lanes)) }
 
 // CellBits returns the bits that a limb takes in memory.
-func (l Layout) CellBits() int { return map[Unit]int{U32: 16, U64: 32, F64: 64}[l.Unit] }
+func (l Layout) CellBits() int {
+	switch l.Unit {
+	case U32:
+		return 16
+	case U64:
+		return 32
+	}
+	return 64
+}
 
 // UniformWords returns the length of what Uniform returns, which is whole vectors.
 func (l Layout) UniformWords() int {
@@ -55,17 +63,23 @@ func (l Layout) Uniform(modulus []byte) []uint32 {
 	return words
 }
 
-// Products returns how many limb products each lane spends on a square or a multiplication.
-func (l Layout) Products(square bool) int {
+// MultiplyProducts returns how many limb products each lane spends on a multiplication.
+func (l Layout) MultiplyProducts() int { return l.products(l.multiplication()) }
+
+// SquareProducts returns the same for a square.
+func (l Layout) SquareProducts() int { return l.products(l.square()) }
+
+func (l Layout) products(s schedule) int {
 	k := l.Limbs()
-	return l.Lanes * (k*k + l.schedule(square).products(k))
+	return l.Lanes * (k*k + s.products(k))
 }
 
-func (l Layout) schedule(square bool) schedule {
-	if square {
-		return schedule{square: true, segments: max(1, l.SquareSegments), unroll: l.Unroll}
-	}
+func (l Layout) multiplication() schedule {
 	return schedule{segments: max(1, l.MultiplySegments), unroll: l.Unroll}
+}
+
+func (l Layout) square() schedule {
+	return schedule{square: true, segments: max(1, l.SquareSegments), unroll: l.Unroll}
 }
 
 // invariant returns the range of every limb between operations. Lanes leave a small carry in
@@ -82,13 +96,15 @@ type generator struct {
 	Layout
 	*writer
 	rows  rows
-	words integers // the unit's words
+	words integers // the unit's plain integers
 	limbs []interval
 }
 
 // Generate writes the functions that wgsl/power/power.wgsl asks of a method.
 func (l Layout) Generate() (string, error) {
-	if l.Unit == F64 && (l.Width != FloatWidth || l.Limbs() > mostFloatLimbs) || l.Shared && (l.Unit != F64 || l.Lanes > 1) {
+	beyondProof := l.Unit == F64 && (l.Width != FloatWidth || l.Limbs() > mostFloatLimbs)
+	cannotShare := l.Shared && (l.Unit != F64 || l.Lanes > 1)
+	if beyondProof || cannotShare {
 		return "", fmt.Errorf("the layout %+v is not supported", l)
 	}
 	g := &generator{Layout: l, writer: new(writer), limbs: slices.Repeat([]interval{l.invariant()}, l.Limbs())}
@@ -110,9 +126,8 @@ func (l Layout) Generate() (string, error) {
 	g.exchanges()
 	g.unpack()
 	g.prepare()
-	for _, square := range []bool{false, true} {
-		g.product(square)
-	}
+	g.product("multiply", "unpack(factor)", l.multiplication())
+	g.product("square", "a", l.square())
 	g.line("fn enter() {}")
 	g.leave()
 	return g.result()
@@ -205,15 +220,11 @@ func (g *generator) prepare() {
 	})
 }
 
-func (g *generator) product(square bool) {
-	name, second := "multiply", "unpack(factor)"
-	if square {
-		name, second = "square", "a"
-	}
+func (g *generator) product(name, second string, s schedule) {
 	g.block("fn "+name+"()", func() {
 		g.line("let a = unpack(acc);")
 		g.line("let b = %s;", second)
-		g.finish(g.rows.product(g.writer, limbsOf("a", g.limbs), limbsOf("b", g.limbs), g.schedule(square)))
+		g.finish(g.rows.product(g.writer, limbsOf("a", g.limbs), limbsOf("b", g.limbs), s))
 	})
 }
 

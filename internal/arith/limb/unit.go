@@ -3,10 +3,12 @@ package limb
 import (
 	"fmt"
 	"math/big"
+
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
 )
 
-// unit is a way to multiply limbs and to add the products up in columns. A word is a plain
-// integer that holds a limb or a carry.
+// unit writes the code with which a Unit multiplies limbs and adds the products up in
+// columns. A word is a plain integer that holds a limb or a carry.
 type unit interface {
 	// start returns a new column that holds a word, if that is present. The lowest gets no carry.
 	start(word value, lowest bool) value
@@ -79,17 +81,15 @@ func (u integers) quotient(c value, inverse string) value {
 }
 
 // FloatWidth is the limb width of the unit F64.
-const FloatWidth = 37
+var FloatWidth = kernel.Constant("power/floats", "FLOAT_WIDTH")
 
 // floats calls wgsl/power/floats.wgsl, and checks what the proof there assumes.
 type floats struct{}
 
-const (
-	mostFloatLimbs = 30
-	carriedBias    = 30 << FloatWidth // BIAS / RADIX
-)
-
 var (
+	mostFloatLimbs = kernel.Constant("power/floats", "MOST_LIMBS")
+	carriedBias    = int64(mostFloatLimbs) << FloatWidth // BIAS / RADIX
+
 	floatWords = integers{u64, u64, FloatWidth}
 	floatLimit = new(big.Int).Sub(unsigned(79).hi, power(53))
 	floatRange = interval{new(big.Int).Neg(floatLimit), floatLimit}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
@@ -24,15 +25,15 @@ func gpuMultipliers(t *testing.T) map[*modexp.Multiplier]bool {
 		sizes = []int{256}
 		if target.Float64 { // the fullest columns, in one lane and in several
 			floats := limb.Layout{Bits: 1024, Unit: limb.F64, Width: limb.FloatWidth, Lanes: 1, SquareSegments: 2, Shared: true}
-			shared[modexp.InRegisters(target, floats, true, 3)] = true
+			shared[modexp.InRegisters(target, floats, modexp.Alone, 3)] = true
 			floats.Bits, floats.Lanes, floats.Shared = 1536, 2, false
-			shared[modexp.InRegisters(target, floats, true, 3)] = false
+			shared[modexp.InRegisters(target, floats, modexp.ByShuffle, 3)] = false
 		}
-		shared[modexp.InRegisters(target, limb.Layout{Bits: 512, Unit: limb.U32, Width: 14, Lanes: 2, SquareSegments: 3, Unroll: 2}, false, 4)] = false
+		shared[modexp.InRegisters(target, limb.Layout{Bits: 512, Unit: limb.U32, Width: 14, Lanes: 2, SquareSegments: 3, Unroll: 2}, modexp.ByWorkgroup, 4)] = false
 	}
 	seen := map[string]bool{}
 	for _, bits := range sizes {
-		for _, shape := range []modexp.Shape{{Bits: bits}, {Bits: bits, Shared: true}} {
+		for _, shape := range []modexp.Moduli{{Bits: bits}, {Bits: bits, Shared: true}} {
 			for _, method := range []string{program.Serial, program.Cooperative, program.RNS} {
 				variants, _ := shape.Variants(target, method)
 				for _, v := range variants {
@@ -73,16 +74,16 @@ func TestLimbPatterns(t *testing.T) {
 
 // checkPowers takes pairs of a modulus and a number x, and checks x^6 / R^5.
 func checkPowers(t *testing.T, m *modexp.Multiplier, cases [][2]*big.Int) {
-	b := modexp.NewBuilder(Target(t).Wide)
-	radix := new(big.Int).SetBytes(b.Radix(m))
+	b := words.NewBuilder(Target(t))
+	radix := m.Radix(b)
 	add := func(number func(i int) *big.Int) program.Num {
-		return b.Add(program.Operand{Size: m.Bits / 8, At: func(i int) []byte { return number(i).Bytes() }})
+		return b.Number(program.Values{Size: m.Bits / 8, At: func(i int) []byte { return number(i).Bytes() }})
 	}
 	x := add(func(i int) *big.Int { return cases[i][1] })
 	modulus := modexp.Modulus{Value: cases[0][0].Bytes(), Num: add(func(i int) *big.Int { return cases[i][0] }),
 		RadixSquared: add(func(i int) *big.Int { return new(big.Int).Mod(radix, cases[i][0]) })}
-	b.Output = b.Power(m, modexp.SlidingVarTime([]byte{5}), modexp.Term{Modulus: modulus, Base: x, Factor: x})[0]
-	out := RunJob(t, b.Job, len(cases))
+	b.Output = m.Power(b, modexp.SlidingWindowsVarTime([]byte{5}), modexp.Term{Modulus: modulus, Base: x, Factor: x})
+	out := RunProgram(t, b.Program, len(cases))
 	for i, c := range cases {
 		want := new(big.Int).Exp(new(big.Int).ModInverse(radix, c[0]), big.NewInt(5), c[0])
 		want.Mul(want, new(big.Int).Exp(c[1], big.NewInt(6), c[0])).Mod(want, c[0])
@@ -98,21 +99,22 @@ func TestFloatsTakeTwoSharedModuli(t *testing.T) {
 	if !target.Float64 {
 		t.Skip("this arithmetic has no 64-bit floats")
 	}
-	for _, lanes := range []int{1, 2} {
+	for lanes, exchange := range map[int]modexp.Exchange{1: modexp.Alone, 2: modexp.ByShuffle} {
 		layout := limb.Layout{Bits: bits, Unit: limb.F64, Width: limb.FloatWidth, Lanes: lanes, Shared: lanes == 1}
-		m, b := modexp.InRegisters(target, layout, target.Subgroups, 3), modexp.NewBuilder(true)
+		m, b := modexp.InRegisters(target, layout, exchange, 3), words.NewBuilder(target)
 		bases, exponents := Batch(make([]byte, bits/8)), Batch(r.Bytes(bits/8))
 		for range items - 1 {
 			bases.Append(r.Bytes(bits / 8))
 			exponents.Append(r.Bytes(bits / 8))
 		}
-		base, exponent := b.Add(program.Operand{At: bases.At, Size: bits / 8}), b.Add(program.Operand{At: exponents.At, Size: bits / 8})
+		base, exponent := b.Number(program.Values{At: bases.At, Size: bits / 8}), b.Number(program.Values{At: exponents.At, Size: bits / 8})
 		term := func(modulus *big.Int) modexp.Term {
-			return modexp.Term{Modulus: b.Modulus(m, program.One(modulus.Bytes())), Base: base, Exponent: exponent, Factor: b.One()}
+			return modexp.Term{Modulus: m.SharedModulus(b, modulus.Bytes()), Base: base, Exponent: exponent, Factor: b.One}
 		}
 		p, q := r.Exact(bits), r.Exact(bits)
-		b.Output = b.Products(bits/16, b.Power(m, m.Fixed(bits, false), term(p), term(q)))[0]
-		out := RunJob(t, b.Job, items)
+		powers := m.Powers(b, m.FixedWindows(bits, bits), term(p), term(q))
+		b.Output = b.Products(bits/16, words.Factors{X: powers[0], Y: powers[1]})[0]
+		out := RunProgram(t, b.Program, items)
 		for i := range items {
 			x, e := new(big.Int).SetBytes(bases.At(i)), new(big.Int).SetBytes(exponents.At(i))
 			want := new(big.Int).Mul(new(big.Int).Exp(x, e, p), new(big.Int).Exp(x, e, q))

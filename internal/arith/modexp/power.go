@@ -1,19 +1,21 @@
 package modexp
 
 import (
+	"maps"
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 var (
-	spreadKernel  = kernel.Plain("spread", "power/slots", "power/spread")
-	collectKernel = kernel.Plain("collect", "words/words", "power/slots", "power/collect")
+	spreadKernel  = kernel.New(kernel.Recipe{Name: "spread", File: "power/spread"})
+	collectKernel = kernel.New(kernel.Recipe{Name: "collect", File: "power/collect"})
 )
 
-// Modulus is an odd modulus in a job, prepared for one Multiplier.
+// Modulus is an odd modulus in a program, prepared for one Multiplier.
 type Modulus struct {
 	program.Num
 	// RadixSquared is R² mod m.
@@ -22,78 +24,109 @@ type Modulus struct {
 	Value []byte
 }
 
-// Radix returns m's Montgomery radix R, big-endian.
-func (b *Builder) Radix(m *Multiplier) []byte {
-	if m.bases == nil {
-		return new(big.Int).Lsh(big.NewInt(1), uint(m.width*m.limbs*m.lanes)).Bytes()
+// Radix returns the Montgomery radix R.
+func (m *Multiplier) Radix(b *words.Builder) *big.Int {
+	if m.bases != nil {
+		return m.bases.in(b.Program).radix
 	}
-	return b.tables(m).radix.Bytes()
+	return new(big.Int).Lsh(big.NewInt(1), uint(m.width*m.limbs*m.lanes))
 }
 
-func (b *Builder) tables(m *Multiplier) *residueTables {
-	tables, err := m.bases()
-	if err != nil {
-		b.err = err
-		return &residueTables{radix: new(big.Int)}
-	}
-	return tables
-}
-
-// Modulus adds an odd modulus to the job. For a shared one the host finds R², and for the
-// others the GPU.
-func (b *Builder) Modulus(m *Multiplier, o program.Operand) Modulus {
-	if !o.Same {
-		return b.Prepare(m, b.Add(o))
-	}
-	squared := nat.RadixSquared(b.Radix(m), o.At(0))
+// SharedModulus adds an odd modulus that all items have. The host finds R².
+func (m *Multiplier) SharedModulus(b *words.Builder, value []byte) Modulus {
+	squared := nat.RadixSquared(m.Radix(b).Bytes(), value)
 	defer clear(squared)
-	return Modulus{Num: b.Add(o), RadixSquared: b.Constant(squared), Value: o.At(0)}
+	return Modulus{Num: b.Number(program.Shared(value, m.Bits/8)), RadixSquared: b.Constant(squared), Value: value}
 }
 
-// Prepare finds R² on the GPU, for an odd modulus that is already in the job.
-func (b *Builder) Prepare(m *Multiplier, n program.Num) Modulus {
-	radix := new(big.Int).SetBytes(b.Radix(m))
-	return Modulus{Num: n, RadixSquared: b.Remainder(b.Constant(radix.Mul(radix, radix).Bytes()), n)}
+// Modulus adds an odd modulus for each item, which fill gives as for an input. The GPU finds R².
+func (m *Multiplier) Modulus(b *words.Builder, fill func(i int, dst []byte) error) Modulus {
+	n, radix := b.Input(m.Bits/8, fill), m.Radix(b)
+	squared := b.Constant(new(big.Int).Mul(radix, radix).Bytes())
+	return Modulus{Num: n, RadixSquared: b.Remainder(squared, n)}
 }
 
-// Term is base^exponent · factor mod Modulus. Base and Factor need not be reduced, but must fit
-// the multiplier's size class. Exponent is unused if the schedule lists its moves.
+// Term is Base^Exponent · Factor mod Modulus. Base and Factor need not be reduced, but must fit
+// the multiplier's size class. Exponent is unused if the schedule was made for one exponent.
 type Term struct {
 	Modulus                Modulus
 	Base, Exponent, Factor program.Num
 }
 
-// Power computes one term, or two of one shape side by side.
-func (b *Builder) Power(m *Multiplier, s Schedule, terms ...Term) []program.Num {
+// Power returns the value of a term, fully reduced.
+func (m *Multiplier) Power(b *words.Builder, s Schedule, t Term) program.Num {
+	return m.Powers(b, s, t)[0]
+}
+
+// Powers is Power for one term, or for two with the same lengths side by side. It takes three
+// steps: from words to limbs, the exponent loop, and back.
+func (m *Multiplier) Powers(b *words.Builder, s Schedule, terms ...Term) []program.Num {
 	if m.layout.Shared && len(terms) == 2 { // a dispatch has one uniform modulus
-		return append(b.Power(m, s, terms[0]), b.Power(m, s, terms[1])...)
+		return []program.Num{m.Power(b, s, terms[0]), m.Power(b, s, terms[1])}
 	}
-	power := program.Step{Kernel: m.kernel, Lanes: m.lanes, Units: s.moves - s.tableMoves,
-		Args: []uint32{s.mode, uint32(s.width), uint32(s.moves), 0, uint32(s.tableMoves)}}
+	m.spread(b, terms)
+	m.loop(b, s, terms)
+	return m.collect(b, terms)
+}
+
+// formatWith returns the arguments of wgsl/power/format.wgsl, and some more.
+func (m *Multiplier) formatWith(more program.Arguments) program.Arguments {
+	all := program.Arguments{"width": m.width, "cell_bits": m.cellBits, "limbs": m.limbs, "cells": m.cells(), "lanes": m.lanes}
+	maps.Copy(all, more)
+	return all
+}
+
+func (m *Multiplier) spread(b *words.Builder, terms []Term) {
+	slots := slotTable
+	if m.tableInWorkspace() {
+		slots += m.entries()
+	}
+	fresh := b.Workspace(slots * m.cells() * m.lanes * len(terms))
+
+	var parts []program.Operands
+	for _, t := range terms {
+		parts = append(parts, program.Operands{
+			"modulus": t.Modulus.Num, "radix_squared": t.Modulus.RadixSquared, "base": t.Base, "factor": t.Factor, "one": b.One})
+	}
+	wordsWritten := len(parts[0]) * 4 * m.cells()
+	b.Add(program.Step{Kernel: spreadKernel, Arguments: m.formatWith(program.Arguments{"fresh": kernel.Bool(fresh)}),
+		Lanes: m.lanes, Cost: words.PassCost * wordsWritten}, parts...)
+}
+
+func (m *Multiplier) loop(b *words.Builder, s Schedule, terms []Term) {
+	step := program.Step{Kernel: m.kernel, Lanes: m.lanes, Rounds: s.moves - s.tableMoves,
+		Arguments: program.Arguments{"schedule": s.mode, "window": s.window, "moves": s.moves, "table_moves": s.tableMoves}}
 	if m.bases != nil {
-		power.Table, power.Args[3] = b.tables(m).table, b.Flag(program.ErrAgain)
+		step.Table = m.bases.in(b.Program).table
+		step.Arguments["shares_factor"] = b.Failure(program.ErrAgain)
 	}
 	modulus := m.layout.Uniform(terms[0].Modulus.Value)
 	defer clear(modulus)
-	power.Uniform = b.AddUniform(modulus, s.list)
-	products := s.multiplications*m.products[0] + s.squarings*m.products[1]
-	power.Cost = m.overhead * products / power.Units
-	if b.Multiplier == "" || b.Multiplier == string(m.unit) {
-		b.Job.Products, b.Multiplier = b.Job.Products+products*m.lanes*len(terms), string(m.unit)
-	}
-	b.Vectors = max(b.Vectors, (slotTable+m.entries()*kernel.Flag(m.inMemory()))*m.cells()*m.lanes*len(terms))
+	step.Uniform = b.Uniform(modulus, s.list)
 
-	var inputs, outputs [][]program.Num
-	for _, t := range terms {
-		inputs = append(inputs, []program.Num{t.Modulus.Num, t.Factor, b.one, t.Base, t.Modulus.RadixSquared})
-		power.Parts = append(power.Parts, []program.Num{t.Exponent})
-		outputs = append(outputs, []program.Num{t.Modulus.Num})
+	products := s.multiplications*m.multiplyProducts + s.squarings*m.squareProducts
+	step.Cost = m.productCost * products / step.Rounds
+	if b.Unit == "" || b.Unit == string(m.unit) {
+		b.Unit = string(m.unit)
+		b.Program.Products += products * m.lanes * len(terms)
 	}
-	words := terms[0].Modulus.Words
-	results := b.results(words, 1, outputs)
-	format := []uint32{uint32(m.width), uint32(m.limbs), uint32(m.lanes), uint32(m.cellBits), uint32(m.cells()), uint32(m.excess)}
-	b.Then(program.Step{Kernel: spreadKernel, Parts: inputs, Args: format, Lanes: m.lanes, Cost: 20 * passCost * m.cells()})
-	b.Then(power)
-	b.Then(program.Step{Kernel: collectKernel, Parts: outputs, Args: format, Cost: passCost * (m.limbs*m.lanes + 2*m.excess*words)})
+
+	var parts []program.Operands
+	for _, t := range terms {
+		parts = append(parts, program.Operands{"exponent": t.Exponent})
+	}
+	b.Add(step, parts...)
+}
+
+func (m *Multiplier) collect(b *words.Builder, terms []Term) (results []program.Num) {
+	length := terms[0].Modulus.Words
+	var parts []program.Operands
+	for _, t := range terms {
+		result := b.Scratch(length + 1)
+		parts = append(parts, program.Operands{"result": result, "modulus": t.Modulus.Num})
+		results = append(results, result.Slice(0, length))
+	}
+	b.Add(program.Step{Kernel: collectKernel, Arguments: m.formatWith(program.Arguments{"excess": m.excess}),
+		Cost: words.PassCost * (m.limbs*m.lanes + 2*m.excess*length)}, parts...)
 	return results
 }

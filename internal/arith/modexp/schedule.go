@@ -1,35 +1,48 @@
 package modexp
 
-import "math/big"
+import (
+	"math/big"
 
-// The constants of wgsl/power/power.wgsl and slots.wgsl.
-const (
-	fixedWindows = iota
-	fixedWindowsVarTime
-	listedVarTime
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+)
 
-	slotFactor       = 2
-	slotOne          = 3
-	slotBase         = 4
-	slotRadixSquared = 5
-	slotSpare        = 6
-	slotTable        = 7
-	slotNone         = 0xff
+var (
+	fixedWindows        = kernel.Constant("power/power", "FIXED_WINDOWS")
+	fixedWindowsVarTime = kernel.Constant("power/power", "FIXED_WINDOWS_VAR_TIME")
+	listedVarTime       = kernel.Constant("power/power", "LISTED_VAR_TIME")
+
+	none             = kernel.Constant("power/power", "NONE")
+	slotFactor       = kernel.Constant("power/slots", "FACTOR")
+	slotOne          = kernel.Constant("power/slots", "ONE")
+	slotBase         = kernel.Constant("power/slots", "BASE")
+	slotRadixSquared = kernel.Constant("power/slots", "RADIX_SQUARED")
+	slotSpare        = kernel.Constant("power/slots", "SPARE")
+	slotTable        = kernel.Constant("power/slots", "TABLE")
+
+	moveStruct = kernel.StructOf("power/power", "Move")
+	// Where each member of a listed move lies in its word.
+	sourceShift      = 8 * moveStruct.Offset("source")
+	squaringsShift   = 8 * moveStruct.Offset("squarings")
+	factorShift      = 8 * moveStruct.Offset("factor")
+	destinationShift = 8 * moveStruct.Offset("destination")
 )
 
 // Schedule is the order of the squarings and multiplications of an exponentiation.
 type Schedule struct {
-	mode                       uint32
-	width, moves               int
+	mode, window               int
+	moves                      int
 	tableMoves                 int // the first moves, which every dispatch repeats
 	squarings, multiplications int
 	list                       []uint32
 }
 
-// bestWidth returns the window width, up to most, that needs the fewest multiplications.
-func bestWidth(least, most int, cost func(width int) int) int {
+// narrowestWindow gives a table with as many entries as any scan reads at a time.
+const narrowestWindow = 2
+
+// cheapest returns the width in least..most with the lowest cost, and the narrowest of equals.
+func cheapest(least, most int, cost func(width int) int) int {
 	best := least
-	for width := least; width <= most; width++ {
+	for width := least + 1; width <= most; width++ {
 		if cost(width) < cost(best) {
 			best = width
 		}
@@ -37,73 +50,105 @@ func bestWidth(least, most int, cost func(width int) int) int {
 	return best
 }
 
-// Fixed returns the schedule with fixed windows for exponents of up to `bits` bits. Unless
-// varTime is set, nothing that it does depends on the exponent.
-func (m *Multiplier) Fixed(bits int, varTime bool) Schedule {
-	width := bestWidth(2, m.Window, func(w int) int { return 1<<w + bits/w })
-	windows := max(1, (bits+width-1)/width)
-	s := Schedule{mode: fixedWindows, width: width, tableMoves: 1 << width, moves: 1<<width + windows + 1, squarings: (windows - 1) * width}
-	if s.multiplications = s.moves; varTime {
-		s.mode = fixedWindowsVarTime
-	}
+// FixedWindows returns the schedule for secret exponents of up to `bits` bits. Nothing that it
+// does depends on the exponent. Its window is the one that suits exponents of usualBits, which a
+// shape gives, so that a short sample takes the path of a long item.
+func (m *Multiplier) FixedWindows(bits, usualBits int) Schedule {
+	window := cheapest(narrowestWindow, m.window, func(width int) int { return 1<<width + usualBits/width })
+	entries, digits := 1<<window, max(1, (bits+window-1)/window)
+	moves := entries + digits + 1 // the last is by the factor
+	return Schedule{mode: fixedWindows, window: window, moves: moves, tableMoves: entries,
+		squarings: (digits - 1) * window, multiplications: moves}
+}
+
+// FixedWindowsVarTime is FixedWindows for public exponents. The addresses that it reads give them away.
+func (m *Multiplier) FixedWindowsVarTime(bits, usualBits int) Schedule {
+	s := m.FixedWindows(bits, usualBits)
+	s.mode = fixedWindowsVarTime
 	return s
 }
 
-// SlidingVarTime returns the schedule with sliding windows for one public exponent. The table
-// holds the odd powers, so a window always ends in a one, and zeros between windows cost no
-// multiplication.
-func SlidingVarTime(exponent []byte) Schedule {
+const (
+	widestSliding  = 5
+	slidingEntries = 1 << (widestSliding - 1)
+	// WidestSlidingFrom is the length of exponent, in bits, from which sliding windows are at their
+	// widest. The longest list of moves then fits in the uniform binding.
+	WidestSlidingFrom = 256
+)
+
+// SlidingWindowsVarTime returns the schedule for one public exponent, which all items share.
+func SlidingWindowsVarTime(exponent []byte) Schedule {
 	e := new(big.Int).SetBytes(exponent)
-	toMontgomery := func(slot int) move { return move{slot, 0, slotRadixSquared, slotTable} }
-	if e.Sign() == 0 {
-		return listed(1, toMontgomery(slotOne), move{slotNone, 0, slotFactor, slotNone})
+	switch {
+	case e.Sign() == 0:
+		return listed([]move{toMontgomery(slotOne)}, []move{{none, 0, slotFactor, none}})
+	case e.BitLen() >= WidestSlidingFrom:
+		return sliding(e, widestSliding)
 	}
-	plan := func(width int) Schedule {
-		moves := []move{toMontgomery(slotBase)}
-		if width > 1 {
-			moves = append(moves, move{slotNone, 1, slotNone, slotSpare})
-			for i := 1; i < 1<<(width-1); i++ {
-				moves = append(moves, move{slotTable + i - 1, 0, slotSpare, slotTable + i})
-			}
-		}
-		tableMoves := len(moves)
-		pending := 0 // squarings owed for zeros
-		for top := e.BitLen() - 1; top >= 0; {
-			if e.Bit(top) == 0 {
-				if top, pending = top-1, pending+1; pending == 8 { // keep a move short
-					moves, pending = append(moves, move{slotNone, 8, slotNone, slotNone}), 0
-				}
-				continue
-			}
-			bottom, digit := max(0, top-width+1), 0
-			for e.Bit(bottom) == 0 {
-				bottom++
-			}
-			for i := top; i >= bottom; i-- {
-				digit = 2*digit + int(e.Bit(i))
-			}
-			next := move{slotNone, pending + top - bottom + 1, slotTable + digit/2, slotNone}
-			if top == e.BitLen()-1 {
-				next = move{next.factor, 0, slotNone, slotNone}
-			}
-			moves, pending, top = append(moves, next), 0, bottom-1
-		}
-		return listed(tableMoves, append(moves, move{slotNone, pending, slotFactor, slotNone})...)
-	}
-	if e.BitLen() >= 256 { // the table is full, and the longest list fits in the uniform binding
-		return plan(5)
-	}
-	return plan(bestWidth(1, 4, func(w int) int { s := plan(w); return s.multiplications + s.squarings }))
+	return sliding(e, cheapest(1, widestSliding-1, func(width int) int {
+		s := sliding(e, width)
+		return s.multiplications + s.squarings
+	}))
 }
 
-// move is Move of wgsl/power/power.wgsl.
+// ProductOnly is the schedule for the exponent 1, which makes a term Base·Factor.
+var ProductOnly = SlidingWindowsVarTime([]byte{1})
+
+// move is Move of wgsl/power/power.wgsl: load acc, square it, multiply it, store it.
 type move struct{ source, squarings, factor, destination int }
 
-func listed(tableMoves int, moves ...move) Schedule {
-	s := Schedule{mode: listedVarTime, width: 2, tableMoves: tableMoves, moves: len(moves)}
-	for _, m := range moves {
-		s.list = append(s.list, uint32(m.source|m.squarings<<8|m.factor<<16)|uint32(m.destination)<<24)
-		if s.squarings += m.squarings; m.factor != slotNone {
+// toMontgomery makes a slot's number, times R, the table's first entry.
+func toMontgomery(slot int) move { return move{slot, 0, slotRadixSquared, slotTable} }
+
+// sliding plans windows that begin and end with a one. So the table needs only the odd powers, and
+// zeros between windows cost no multiplication.
+func sliding(e *big.Int, width int) Schedule {
+	const mostZeros = 8 // in one move, to keep a round short
+
+	table := []move{toMontgomery(slotBase)}
+	if width > 1 {
+		table = append(table, move{none, 1, none, slotSpare}) // base²
+	}
+	for i := 1; i < 1<<(width-1); i++ {
+		table = append(table, move{slotTable + i - 1, 0, slotSpare, slotTable + i}) // base^(2i + 1)
+	}
+
+	var moves []move
+	zeros := 0 // squarings that are owed
+	for top := e.BitLen() - 1; top >= 0; {
+		if e.Bit(top) == 0 {
+			top, zeros = top-1, zeros+1
+			if zeros == mostZeros {
+				moves, zeros = append(moves, move{none, zeros, none, none}), 0
+			}
+			continue
+		}
+		bottom := max(0, top-width+1)
+		for e.Bit(bottom) == 0 {
+			bottom++
+		}
+		digit := 0
+		for i := top; i >= bottom; i-- {
+			digit = 2*digit + int(e.Bit(i))
+		}
+		entry := slotTable + digit/2
+		if moves == nil {
+			moves = []move{{entry, 0, none, none}}
+		} else {
+			moves = append(moves, move{none, zeros + top - bottom + 1, entry, none})
+		}
+		top, zeros = bottom-1, 0
+	}
+	return listed(table, append(moves, move{none, zeros, slotFactor, none}))
+}
+
+func listed(table, rest []move) Schedule {
+	s := Schedule{mode: listedVarTime, window: narrowestWindow, tableMoves: len(table), moves: len(table) + len(rest)}
+	for _, m := range append(table, rest...) {
+		s.list = append(s.list, uint32(m.source)<<sourceShift|uint32(m.squarings)<<squaringsShift|
+			uint32(m.factor)<<factorShift|uint32(m.destination)<<destinationShift)
+		s.squarings += m.squarings
+		if m.factor != none {
 			s.multiplications++
 		}
 	}

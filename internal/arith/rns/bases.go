@@ -6,21 +6,37 @@ import (
 	"fmt"
 	"math/big"
 
-	"github.com/pkgpu/pkgpu/internal/arith/limb"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
 )
 
-const (
-	// MaxBits is the largest modulus. A base for twice that has more primes than a workgroup
-	// has threads, and than a column has room for.
-	MaxBits = 4096
+// MaxBits is the largest modulus. A base for twice that has more primes than a workgroup
+// has threads, and than a column has room for.
+const MaxBits = 4096
+
+const extendFile = "rns/extend"
+
+var (
 	// Width is the size of the primes in bits, and of the limbs that numbers enter and leave as.
-	Width = 28
-	// maxGap bounds 2^Width - prime, as wgsl/rns/residue.wgsl needs.
-	maxGap = 16000
+	Width = kernel.Constant("rns/residue", "RESIDUE_BITS")
+	// maxGap bounds 2^Width - prime.
+	maxGap     = uint64(kernel.Constant("rns/residue", "GAP"))
+	mostPrimes = int64(kernel.Constant(extendFile, "MOST_LANES"))
+
+	// A and B index the two bases.
+	A, B = kernel.Constant(extendFile, "A"), kernel.Constant(extendFile, "B")
 )
 
-// Extensions names the base extensions, in the order of their constants in wgsl/rns/extend.wgsl.
-var Extensions = []string{"mrs", "bajard", "shenoy", "kawamura"}
+// Extensions gives each base extension's constant, by its name in a method.
+var Extensions = map[string]int{
+	"mrs":      kernel.Constant(extendFile, "MIXED_RADIX"),
+	"bajard":   kernel.Constant(extendFile, "BAJARD"),
+	"shenoy":   kernel.Constant(extendFile, "SHENOY"),
+	"kawamura": kernel.Constant(extendFile, "KAWAMURA"),
+}
+
+// UnluckyPrime is the largest prime of the usual base A at every size. A modulus that it divides
+// needs other bases.
+const UnluckyPrime = 1<<28 - 89
 
 // Size returns the number of primes in each base, for moduli of up to bits bits. It leaves 16
 // bits for the factor (n + 1)², and is a multiple of four.
@@ -36,14 +52,17 @@ type Bases struct {
 // takes a time that depends on its value.
 func New(bits int, avoid *big.Int) (*Bases, error) {
 	n, b := Size(bits), &Bases{Range: [2]*big.Int{big.NewInt(1), big.NewInt(1)}}
-	for candidate, s := int64(1<<Width-1), 1; len(b.Primes[0]) < n; candidate -= 2 {
+	// From the largest prime down, B and A take one in turn.
+	s, other := B, A
+	for candidate := int64(1)<<Width - 1; len(b.Primes[A]) < n; candidate -= 2 {
 		p := big.NewInt(candidate)
-		if !p.ProbablyPrime(0) || avoid != nil && new(big.Int).Mod(avoid, p).Sign() == 0 {
+		avoided := avoid != nil && new(big.Int).Mod(avoid, p).Sign() == 0
+		if avoided || !p.ProbablyPrime(0) {
 			continue
 		}
 		b.Primes[s] = append(b.Primes[s], uint64(candidate))
 		b.Range[s].Mul(b.Range[s], p)
-		s = 1 - s
+		s, other = other, s
 	}
 	if err := b.check(bits); err != nil {
 		return nil, fmt.Errorf("no RNS bases for %d bits: %w", bits, err)
@@ -63,88 +82,22 @@ func (b *Bases) Offset(s int) uint64 {
 // KawamuraLimit returns the first number that Kawamura's extension from base s may get wrong.
 func (b *Bases) KawamuraLimit(s int) *big.Int {
 	limit := new(big.Int).Mul(b.Range[s], new(big.Int).SetUint64(1<<Width-b.Offset(s)))
-	return limit.Rsh(limit, Width)
+	return limit.Rsh(limit, uint(Width))
 }
 
 // check tests the conditions that the shaders derive.
 func (b *Bases) check(bits int) error {
-	n := int64(len(b.Primes[0]))
+	n := int64(len(b.Primes[A]))
 	largest := new(big.Int).Lsh(big.NewInt(n+1), uint(bits)) // every number is below this
 	switch {
-	case n >= 255:
+	case n > mostPrimes:
 		return errors.New("a sum of products could overflow 64 bits")
-	case 1<<Width-b.Primes[0][n-1] >= maxGap:
+	case 1<<Width-b.Primes[A][n-1] >= maxGap:
 		return errors.New("the primes are too far below 2^28 for the reduction")
-	case b.Range[0].Cmp(new(big.Int).Mul(largest, big.NewInt(n+1))) < 0:
+	case b.Range[A].Cmp(new(big.Int).Mul(largest, big.NewInt(n+1))) < 0:
 		return errors.New("base A is too small for Bajard's offset")
-	case b.KawamuraLimit(1).Cmp(largest) < 0:
+	case b.KawamuraLimit(B).Cmp(largest) < 0:
 		return errors.New("base B is too small for Kawamura's error")
 	}
 	return nil
-}
-
-func inverse(x, prime uint64) uint64 {
-	result := uint64(1)
-	for e, power := prime-2, x%prime; e > 0; e, power = e/2, power*power%prime {
-		if e%2 == 1 {
-			result = result * power % prime
-		}
-	}
-	return result
-}
-
-// prefixes returns the products of the first 0..n primes, modulo m.
-func prefixes(primes []uint64, m uint64) []uint64 {
-	out := append(make([]uint64, 0, len(primes)+1), 1)
-	for j, p := range primes {
-		out = append(out, out[j]*p%m)
-	}
-	return out
-}
-
-// cofactors returns the products of all primes but one, modulo m.
-func cofactors(primes []uint64, m uint64) []uint64 {
-	out, suffix := prefixes(primes, m)[:len(primes)], uint64(1)
-	for j := len(primes) - 1; j >= 0; j-- {
-		out[j], suffix = out[j]*suffix%m, suffix*primes[j]%m
-	}
-	return out
-}
-
-// Table returns the constants and matrices, as wgsl/rns/extend.wgsl reads them.
-func (b *Bases) Table() []uint32 {
-	const cofactorsAt, prefixesAt, inversesAt, powersAt, limbsAt, matrices = 0, 2, 4, 6, 8, 10
-	n := len(b.Primes[0])
-	words := make([]uint32, 16*n+matrices*n*(n+1))
-	set := func(matrix, row, column int, v uint64) {
-		words[16*n+4*((matrix*n/4+row/4)*(n+1)+column)+row%4] = uint32(v)
-	}
-	for s, source := range b.Primes {
-		for i, t := range append(b.Primes[1-s][:n:n], 1<<32) {
-			before, without := prefixes(source, t), cofactors(source, t)
-			for j := range n {
-				set(cofactorsAt+s, j, i, without[j])
-				set(prefixesAt+s, j, i, before[j])
-			}
-		}
-		negated := new(big.Int).Lsh(big.NewInt(1), uint(Width*n))
-		minusLimbs := limb.Split(negated.Sub(negated, b.Range[s]).Bytes(), Width, n)
-		for i, p := range source {
-			t := b.Primes[1-s][i]
-			whole := prefixes(source, t)[n]
-			for k, v := range []uint64{p, inverse(cofactors(source, p)[i], p), t - whole, inverse(whole, t),
-				prefixes(source, 1<<32)[n], b.Offset(s), uint64(minusLimbs[i])} {
-				words[8*(s*n+i)+k] = uint32(v)
-			}
-			cofactor := limb.Split(new(big.Int).Div(b.Range[s], new(big.Int).SetUint64(p)).Bytes(), Width, n)
-			for j, power := 0, uint64(1); j < n; j, power = j+1, power<<Width%p {
-				if j < i {
-					set(inversesAt+s, j, i, inverse(source[j], p))
-				}
-				set(powersAt+s, j, i, power)
-				set(limbsAt+s, i, j, uint64(cofactor[j]))
-			}
-		}
-	}
-	return words
 }

@@ -3,24 +3,34 @@ package rns_test
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"math/big"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/internal/arith/rns"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
 const oneExtension = `
+//! import rns/extend
+//! constant LANES
+//! operand residues
+//! operand extended
+//! argument base
+//! argument method
+
 fn run() {
-    let s = job.args[0].x;
-    let method = job.args[0].y;
-    let x = vec2(mul_mod(word(operand(0u), lane), scale(method, base(s)), base(s).prime), word(operand(0u), LANES));
-    set_word(operand(1u), lane, extend(method, true, x, s, base(s), column(matrix_of(method, s)), base(1u - s).prime).x);
+    let s = argument_base();
+    let method = argument_method();
+    let x = vec2(mul_mod(word(operand_residues(), lane), scale(method, base(s)), base(s).prime), word(operand_residues(), LANES));
+    set_word(operand_extended(), lane, extend(method, true, x, s, base(s), column(matrix_of(method, s)), base(1u - s).prime).x);
 }`
 
 func residues(x *big.Int, primes []uint64) []byte {
@@ -36,26 +46,26 @@ func TestEachExtensionAlone(t *testing.T) {
 	if Full(Adapter(t)) {
 		sizes = append(sizes, rns.MaxBits)
 	}
-	product, _ := kernel.Products(Target(t).Wide)
 	for _, bits := range sizes {
 		bases, err := rns.New(bits, nil)
 		require.NoError(t, err)
 		n, r, table := rns.Size(bits), NewRandom(t), &program.Table{Words: bases.Table()}
-		kernel := kernel.Module{Name: fmt.Sprint("extension-", bits), Group: n, Constants: kernel.Constants{"LANES": n, "QUADS": n / 4},
-			Files:    []string{"runner/lanes_workgroup", "words/words", product, "rns/residue", "rns/extend"},
-			Generate: func() (string, error) { return oneExtension, nil }}.Kernel()
-		for method, name := range rns.Extensions {
+		k := kernel.New(kernel.Recipe{Name: fmt.Sprint("extension-", bits), File: "test", Text: oneExtension, Group: n,
+			Constants: kernel.Constants{"LANES": n, "QUADS": n / 4}, Choices: kernel.Choices{"product": words.ProductFile(Target(t))}})
+		for _, name := range slices.Sorted(maps.Keys(rns.Extensions)) {
+			method := rns.Extensions[name]
 			for s, whole := range bases.Range {
 				limit := whole
 				if name == "kawamura" {
 					limit = bases.KawamuraLimit(s)
 				}
 				values := []*big.Int{new(big.Int), big.NewInt(1), big.NewInt(2), Int(limit, -1), Int(limit, -2), new(big.Int).Rsh(limit, 1), r.Exact(bits), r.Runs(bits)}
-				j := new(program.Job)
-				in := j.Add(program.Operand{Size: 4 * (n + 1), At: func(i int) []byte { return residues(values[i], append(bases.Primes[s][:n:n], 1<<32)) }})
-				j.Output = j.Temporary(n)
-				j.Then(program.Step{Kernel: kernel, Lanes: n, Table: table, Parts: [][]program.Num{{in, j.Output}}, Args: []uint32{uint32(s), uint32(method)}})
-				out := RunJob(t, j, len(values))
+				p := new(program.Program)
+				in := p.Number(program.Values{Size: 4 * (n + 1), At: func(i int) []byte { return residues(values[i], append(bases.Primes[s][:n:n], 1<<32)) }})
+				p.Output = p.Scratch(n)
+				p.Add(program.Step{Kernel: k, Lanes: n, Table: table, Arguments: program.Arguments{"base": s, "method": method}},
+					program.Operands{"residues": in, "extended": p.Output})
+				out := RunProgram(t, p, len(values))
 				for i, x := range values {
 					if name == "bajard" {
 						x = bajardSum(x, whole, bases.Primes[s])
@@ -86,6 +96,7 @@ func TestBoundsAreChecked(t *testing.T) {
 	// The worst modulus is a product of as many of the best primes as fit.
 	usual, err := rns.New(rns.MaxBits, nil)
 	require.NoError(t, err)
+	assert.EqualValues(t, rns.UnluckyPrime, usual.Primes[rns.A][0])
 	others, err := rns.New(rns.MaxBits, usual.Range[0])
 	require.NoError(t, err)
 	assert.NotSubset(t, others.Primes[0], usual.Primes[0][:1])

@@ -5,13 +5,15 @@ import (
 	"slices"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // Kernels returns the distinct kernels that an operation may use on a target. It needs no GPU:
 // it runs the operation on the CPU, and asks each of its tasks.
-func Kernels(ctx context.Context, op Op, t program.Target, method string) ([]*program.Kernel, error) {
+func Kernels(ctx context.Context, op Op, t program.Target, method string) ([]*kernel.Kernel, error) {
 	cpu, err := device.Open(ctx, &device.Options{Kind: device.CPU})
 	if err != nil {
 		return nil, err
@@ -25,14 +27,14 @@ func Kernels(ctx context.Context, op Op, t program.Target, method string) ([]*pr
 	if err := w.Run(engine.WithTrace(ctx, trace), cpu); err != nil {
 		return nil, err
 	}
-	var all []*program.Kernel
-	for _, family := range trace.Families {
-		kernels, err := engine.Kernels(family, t, method)
+	var all []*kernel.Kernel
+	for _, shape := range trace.Shapes {
+		kernels, err := engine.Kernels(shape, t, method)
 		if err != nil {
 			return nil, err
 		}
 		for _, k := range kernels {
-			if !slices.ContainsFunc(all, func(other *program.Kernel) bool { return other.Name == k.Name }) {
+			if !slices.ContainsFunc(all, func(other *kernel.Kernel) bool { return other.Name == k.Name }) {
 				all = append(all, k)
 			}
 		}
@@ -43,8 +45,8 @@ func Kernels(ctx context.Context, op Op, t program.Target, method string) ([]*pr
 // Case is an operation with a method.
 type Case struct{ Op, Method string }
 
-// Families returns cases that between them use every kind of kernel.
-func Families() []Case {
+// Cases returns cases that between them use every kind of kernel.
+func Cases() []Case {
 	cases := []Case{{"modadd-256", program.Auto}, {"modmul-256", program.Auto}, {"modinv-256-even", program.Auto}, {"modexp-256-each-even", program.Serial}}
 	for _, method := range program.ExpMethods {
 		if method != program.RNS {
@@ -80,7 +82,7 @@ func Test(ctx context.Context, dev *device.Device, c Case) (*engine.Trace, error
 	w, err := op.Prepare(ctx, cpu, items)
 	if err == nil && dev.Info().Kind != device.CPU {
 		dev, err = dev.WithMethod(c.Method)
-		dev = (*device.Device)((*engine.Handle)(dev).OnAdapter())
+		dev = call.OnAdapter(dev)
 	}
 	if err == nil {
 		err = w.Run(engine.WithTrace(ctx, trace), dev)
@@ -101,5 +103,5 @@ func Trials(ctx context.Context, dev *device.Device, c Case, trace *engine.Trace
 	if err != nil {
 		return nil, err
 	}
-	return (*engine.Handle)(dev).Trials(ctx, trace.Families[0])
+	return call.Handle(dev).Trials(ctx, trace.Shapes[0])
 }

@@ -21,24 +21,26 @@ import (
 
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/bench"
 	"github.com/pkgpu/pkgpu/internal/cli/wordbench"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	"github.com/pkgpu/pkgpu/internal/testenv"
 )
 
 // kernelsOf returns every kernel of a target, by name.
-func kernelsOf(t testing.TB, target program.Target) map[string]*program.Kernel {
-	kernels := map[string]*program.Kernel{}
-	add := func(list []*program.Kernel, err error) {
+func kernelsOf(t testing.TB, target program.Target) map[string]*kernel.Kernel {
+	kernels := map[string]*kernel.Kernel{}
+	add := func(list []*kernel.Kernel, err error) {
 		require.NoError(t, err)
 		for _, k := range list {
 			kernels[k.Name] = k
 		}
 	}
-	cases := append(bench.Families(), bench.Case{Op: "modexp-8", Method: program.Cooperative})
+	cases := append(bench.Cases(), bench.Case{Op: "modexp-8", Method: program.Cooperative})
 	for _, curve := range []string{"p256", "p384", "p521", "secp256k1"} {
 		for _, method := range program.CurveMethods {
 			cases = append(cases, bench.Case{Op: curve + "-verify-compressed", Method: method})
@@ -52,17 +54,16 @@ func kernelsOf(t testing.TB, target program.Target) map[string]*program.Kernel {
 	for _, k := range append(wordbench.Multiplications(), wordbench.Rate(limb.U32)) {
 		add(engine.Kernels(k, target, program.Auto))
 	}
-	shapes := []modexp.Shape{{Bits: 224, P224: true}}
+	shapes := []modexp.Moduli{{Bits: modexp.P224Bits}}
 	for size := 1; 8*size <= modexp.MaxBits; size = modexp.Class(size)/8 + 1 {
-		shapes = append(shapes, modexp.Shape{Bits: modexp.Class(size)}, modexp.Shape{Bits: modexp.Class(size), Shared: true})
+		shapes = append(shapes, modexp.Moduli{Bits: modexp.Class(size)}, modexp.Moduli{Bits: modexp.Class(size), Shared: true})
 	}
 	for _, shape := range shapes {
 		for _, method := range program.ExpMethods {
 			variants, _ := shape.Variants(target, method)
 			for _, v := range variants {
-				if m := v.Plan.(*modexp.Multiplier); !shape.P224 || method == program.Serial {
-					kernels[m.Kernel().Name] = m.Kernel()
-				}
+				k := v.Plan.(*modexp.Multiplier).Kernel()
+				kernels[k.Name] = k
 			}
 		}
 	}
@@ -86,8 +87,8 @@ func allSources(t *testing.T, wide bool) map[string]string {
 // BenchmarkCompile compiles every kernel for the adapter under test, one on each core, and logs
 // the slowest. Turn the driver's own cache off first.
 func BenchmarkCompile(b *testing.B) {
-	e := (*engine.Handle)(testenv.Adapter(b)).Engine()
-	kernels := slices.Collect(maps.Values(kernelsOf(b, e.Target())))
+	e := call.Handle(testenv.Adapter(b)).Engine()
+	kernels := slices.Collect(maps.Values(kernelsOf(b, e.Target)))
 	type timing struct {
 		name string
 		took time.Duration
@@ -136,7 +137,7 @@ func TestEveryVariableSuitsWgpu(t *testing.T) {
 var (
 	function = regexp.MustCompile(`(?ms)^fn (\w+)\((.*?)^}`)
 	comment  = regexp.MustCompile(`//.*`)
-	call     = regexp.MustCompile(`(\w+)\(`)
+	calls    = regexp.MustCompile(`(\w+)\(`)
 )
 
 // inlinedStatements counts a kernel's statements once every call is inlined, as drivers do.
@@ -149,7 +150,7 @@ func inlinedStatements(source string) int {
 	size = func(name string) int {
 		if _, known := sizes[name]; !known {
 			sizes[name] = strings.Count(bodies[name], ";")
-			for _, callee := range call.FindAllStringSubmatch(bodies[name], -1) {
+			for _, callee := range calls.FindAllStringSubmatch(bodies[name], -1) {
 				sizes[name] += size(callee[1])
 			}
 		}

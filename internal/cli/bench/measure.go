@@ -12,6 +12,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/wordbench"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/parallel"
@@ -38,8 +39,8 @@ type Result struct {
 	Asked           string             `json:"-"` // the method before it was resolved
 }
 
-// Runner measures on one device.
-type Runner struct {
+// Meter measures on one device.
+type Meter struct {
 	Device *device.Device
 	// Time is about how long a measurement, or a batch of the default size, should take.
 	Time time.Duration
@@ -60,64 +61,64 @@ const (
 )
 
 // inputsDevice returns the device with no method forced, for making inputs.
-func (r *Runner) inputsDevice() *device.Device {
-	dev, err := r.Device.WithMethod("")
+func (m *Meter) inputsDevice() *device.Device {
+	dev, err := m.Device.WithMethod("")
 	if err != nil {
-		return r.Device
+		return m.Device
 	}
 	return dev
 }
 
 // Prepare makes a workload of n items, and brings the device to its steady state on it. With
-// n = 0 it picks a batch that takes about r.Time.
-func (r *Runner) Prepare(ctx context.Context, op Op, n int) (*Workload, int, error) {
+// n = 0 it picks a batch that takes about m.Time.
+func (m *Meter) Prepare(ctx context.Context, op Op, n int) (*Workload, int, error) {
 	size := n
 	if n == 0 {
-		if size = pilotItems; r.Device.Info().Kind == device.Hardware {
+		if size = pilotItems; m.Device.Info().Kind == device.Hardware {
 			size = pilotOnTheGPU
-			if strings.HasPrefix((*engine.Handle)(r.Device).Method(), program.RNS) {
+			if strings.HasPrefix(call.Handle(m.Device).Method(), program.RNS) {
 				size /= 4 // an item takes a whole workgroup
 			}
 		}
 	}
 	for {
-		w, err := op.Prepare(ctx, r.inputsDevice(), size)
+		w, err := op.Prepare(ctx, m.inputsDevice(), size)
 		if err == nil {
-			err = w.Run(ctx, r.Device)
+			err = w.Run(ctx, m.Device)
 		}
-		if err == nil && !r.Quick {
-			err = (*engine.Handle)(r.Device).Engine().Settle(ctx)
+		if err == nil && !m.Quick {
+			err = call.Handle(m.Device).Engine().Settle(ctx)
 		}
-		if err != nil || n != 0 && r.Quick {
+		if err != nil || n != 0 && m.Quick {
 			return w, size, err
 		}
 		start := time.Now()
-		if err := w.Run(ctx, r.Device); err != nil { // the variant that won may not have run yet
+		if err := w.Run(ctx, m.Device); err != nil { // the variant that won may not have run yet
 			return nil, 0, err
 		}
 		took := time.Since(start)
-		if n != 0 || took > r.Time/2 || size == maxBatch {
+		if n != 0 || took > m.Time/2 || size == maxBatch {
 			return w, size, nil
 		}
-		size = min(maxBatch, size<<min(5, bits.Len(uint(r.Time/took/2))))
+		size = min(maxBatch, size<<min(5, bits.Len(uint(m.Time/took/2))))
 	}
 }
 
 // Measure times an operation, as the median of several runs, and checks the last.
-func (r *Runner) Measure(ctx context.Context, op Op, n int) (Result, *Workload, error) {
-	w, n, err := r.Prepare(ctx, op, n)
+func (m *Meter) Measure(ctx context.Context, op Op, n int) (Result, *Workload, error) {
+	w, n, err := m.Prepare(ctx, op, n)
 	if err != nil {
 		return Result{}, nil, fmt.Errorf("%s: %w", op.Name, err)
 	}
 	var times []time.Duration
 	var trace *engine.Trace
-	for start := time.Now(); len(times) < leastRepeats || len(times) < mostRepeats && time.Since(start) < r.Time; {
+	for start := time.Now(); len(times) < leastRepeats || len(times) < mostRepeats && time.Since(start) < m.Time; {
 		trace = new(engine.Trace)
 		traced, before := engine.WithTrace(ctx, trace), time.Now()
-		if err := w.Run(traced, r.Device); err != nil {
+		if err := w.Run(traced, m.Device); err != nil {
 			return Result{}, nil, fmt.Errorf("%s: %w", op.Name, err)
 		}
-		if times = append(times, time.Since(before)); times[0] > 4*r.Time {
+		if times = append(times, time.Since(before)); times[0] > 4*m.Time {
 			break
 		}
 	}
@@ -125,13 +126,13 @@ func (r *Runner) Measure(ctx context.Context, op Op, n int) (Result, *Workload, 
 		return Result{}, nil, fmt.Errorf("%s: %w", op.Name, err)
 	}
 	slices.Sort(times)
-	median, info := times[len(times)/2].Seconds(), r.Device.Info()
+	median, info := times[len(times)/2].Seconds(), m.Device.Info()
 	result := Result{Op: op.Name, Device: info.Name, Arith: string(info.Arithmetic), Method: cmp.Or(trace.Method, "serial"), Kernel: trace.Variant,
-		Asked: (*engine.Handle)(r.Device).Method(), Batch: n, OpsPerS: float64(n) / median, LatencyMS: 1000 * median}
+		Asked: call.Handle(m.Device).Method(), Batch: n, OpsPerS: float64(n) / median, LatencyMS: 1000 * median}
 	if trace.Method == "cpu" {
 		result.Device, result.Arith = "CPU", "cpu"
-	} else if !r.Quick {
-		err = r.measureKernels(ctx, w, &result)
+	} else if !m.Quick {
+		err = m.measureKernels(ctx, w, &result)
 	}
 	return result, w, err
 }
@@ -148,25 +149,25 @@ func (w *Workload) CheckSome(n int) error {
 	return errors.Join(failures...)
 }
 
-func (r *Runner) measureKernels(ctx context.Context, w *Workload, result *Result) error {
+func (m *Meter) measureKernels(ctx context.Context, w *Workload, result *Result) error {
 	trace := &engine.Trace{TimeKernels: true}
-	if err := w.Run(engine.WithTrace(ctx, trace), r.Device); err != nil || trace.Kernels["all"] == 0 {
+	if err := w.Run(engine.WithTrace(ctx, trace), m.Device); err != nil || trace.Kernels["all"] == 0 {
 		return err
 	}
 	seconds := trace.Kernels["all"].Seconds()
 	result.KernelOpsPerS = float64(result.Batch) / seconds
 	if trace.Products > 0 {
-		rate, err := r.Rate(ctx, trace.Multiplier)
+		rate, err := m.Rate(ctx, trace.Unit)
 		if err != nil {
 			return err
 		}
 		result.MultiplierShare = trace.Products / seconds / rate
 	}
-	if !r.Profile {
+	if !m.Profile {
 		return nil
 	}
 	trace = &engine.Trace{TimeKernels: true, EachKernel: true}
-	err := w.Run(engine.WithTrace(ctx, trace), r.Device)
+	err := w.Run(engine.WithTrace(ctx, trace), m.Device)
 	delete(trace.Kernels, "all")
 	result.KernelMS = map[string]float64{}
 	for name, took := range trace.Kernels {
@@ -176,34 +177,34 @@ func (r *Runner) measureKernels(ctx context.Context, w *Workload, result *Result
 }
 
 // Rate returns how many multiply-adds a second one of the adapter's multipliers does.
-func (r *Runner) Rate(ctx context.Context, unit string) (float64, error) {
-	if r.rates[unit] == 0 {
-		result, err := r.measureWords(ctx, wordbench.Rate(limb.Unit(unit)))
+func (m *Meter) Rate(ctx context.Context, unit string) (float64, error) {
+	if m.rates[unit] == 0 {
+		result, err := m.measureWords(ctx, wordbench.Rate(limb.Unit(unit)))
 		if err != nil {
 			return 0, err
 		}
-		if r.rates == nil {
-			r.rates = map[string]float64{}
+		if m.rates == nil {
+			m.rates = map[string]float64{}
 		}
-		r.rates[unit] = result.KernelOpsPerS
+		m.rates[unit] = result.KernelOpsPerS
 	}
-	return r.rates[unit], nil
+	return m.rates[unit], nil
 }
 
 // measureWords lengthens a kernel's run until it is long enough to time.
-func (r *Runner) measureWords(ctx context.Context, k *wordbench.Kernel) (Result, error) {
-	info, n := r.Device.Info(), 1024
+func (m *Meter) measureWords(ctx context.Context, k *wordbench.Kernel) (Result, error) {
+	info, n := m.Device.Info(), 1024
 	if info.Kind == device.Hardware {
 		n = 1 << 20
 	}
-	h := (*engine.Handle)(r.Device).OnAdapter()
-	for units := 16; ; units *= 4 {
+	h := call.Handle(m.Device).OnAdapter()
+	for rounds := 16; ; rounds *= 4 {
 		trace, start := &engine.Trace{TimeKernels: true}, time.Now()
-		if err := k.Run(engine.WithTrace(ctx, trace), h, n, units, n/4+17); err != nil {
+		if err := k.Run(engine.WithTrace(ctx, trace), h, n, rounds, n/4+17); err != nil {
 			return Result{}, err
 		}
-		count, took := float64(n*units*k.PerUnit), time.Since(start).Seconds()
-		if kernel := trace.Kernels["all"]; kernel > r.Time/8 && units > 16 || units >= 1<<14 {
+		count, took := float64(n*rounds*k.PerRound), time.Since(start).Seconds()
+		if kernel := trace.Kernels["all"]; kernel > m.Time/8 && rounds > 16 || rounds >= 1<<14 {
 			return Result{Op: k.Title, Device: info.Name, Arith: string(info.Arithmetic), Method: "serial", Batch: n,
 				OpsPerS: count / took, LatencyMS: 1000 * took, KernelOpsPerS: count / kernel.Seconds()}, nil
 		}

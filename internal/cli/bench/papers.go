@@ -64,18 +64,18 @@ func paperTables() []paperTable {
 }
 
 // Papers reruns the tables of the four papers. A software adapter skips the larger batches.
-func (r *Runner) Papers(ctx context.Context, report func(Result) error) error {
-	info, whole := r.Device.Info(), r.Device
+func (m *Meter) Papers(ctx context.Context, report func(Result) error) error {
+	info, whole := m.Device.Info(), m.Device
 	if info.Kind == device.CPU {
 		return errors.New("the papers' methods need a GPU or a software adapter")
 	}
-	defer func() { r.Device = whole }()
+	defer func() { m.Device = whole }()
 	for _, table := range paperTables() {
 		for _, row := range table.rows {
 			if info.Kind == device.Software && row.batch > 100 {
 				continue
 			}
-			result, err := r.paperRow(ctx, whole, row)
+			result, err := m.paperRow(ctx, whole, row)
 			if err != nil {
 				return err
 			}
@@ -87,7 +87,7 @@ func (r *Runner) Papers(ctx context.Context, report func(Result) error) error {
 	}
 	published := []string{"2.89e9/s", "3.63e9/s", "4.64e9/s", "1.12e9/s", "4.71e9/s", "7.99e9/s", ""}
 	for i, kernel := range wordbench.Multiplications() {
-		result, err := r.measureWords(ctx, kernel)
+		result, err := m.measureWords(ctx, kernel)
 		result.Table, result.Published = "Single-word modular multiplications (Harrison and Waldron, Table 1; 8800 GTX)", published[i]
 		if err == nil {
 			err = report(result)
@@ -99,17 +99,17 @@ func (r *Runner) Papers(ctx context.Context, report func(Result) error) error {
 	return nil
 }
 
-func (r *Runner) paperRow(ctx context.Context, dev *device.Device, row paperRow) (result Result, err error) {
+func (m *Meter) paperRow(ctx context.Context, dev *device.Device, row paperRow) (result Result, err error) {
 	op, err := Parse(row.op)
 	if err != nil {
 		return result, err
 	}
-	if r.Device, err = dev.WithMethod(row.method); err != nil {
+	if m.Device, err = dev.WithMethod(row.method); err != nil {
 		return result, err
 	}
-	result, w, err := r.Measure(ctx, op, row.batch)
+	result, w, err := m.Measure(ctx, op, row.batch)
 	if err == nil && row.op == "modexp-192-each" {
-		result.SpeedUp = result.OpsPerS / r.Go(op, w, 1).OpsPerS
+		result.SpeedUp = result.OpsPerS / m.Go(op, w, 1).OpsPerS
 	}
 	return result, err
 }

@@ -14,14 +14,14 @@ import (
 )
 
 // Go times Go's own packages on the first n items of a workload, on all cores, or on one for n = 1.
-func (r *Runner) Go(op Op, w *Workload, n int) Result {
+func (m *Meter) Go(op Op, w *Workload, n int) Result {
 	threads := min(n, runtime.GOMAXPROCS(0))
 	var done atomic.Int64
 	var workers sync.WaitGroup
 	start := time.Now()
 	for thread := range threads {
 		workers.Go(func() {
-			for i := thread; i == thread || time.Since(start) < r.Time; i += threads {
+			for i := thread; i == thread || time.Since(start) < m.Time; i += threads {
 				w.Go(i % n)
 				done.Add(1)
 			}
@@ -46,7 +46,7 @@ var opensslLine = regexp.MustCompile(`(?m)^\+F[2-5]:\d+:\d+:([0-9.:]+)\r?$`)
 var opensslOutputs sync.Map
 
 // OpenSSL runs `openssl speed` on all cores, if it is on PATH and has the operation.
-func (r *Runner) OpenSSL(ctx context.Context, op Op) (Result, bool) {
+func (m *Meter) OpenSSL(ctx context.Context, op Op) (Result, bool) {
 	column := map[string]int{"sign": 1, "ecdh": 1, "verify": 2}[op.openssl.kind]
 	version, err := exec.CommandContext(ctx, "openssl", "version").Output()
 	if err != nil || column == 0 || op.openssl.algorithm == "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/rsa"
 )
@@ -45,14 +46,14 @@ type secretTest struct {
 	run         func(ctx context.Context, dev *device.Device, secrets *device.Batch) error
 }
 
-func (r *Runner) secretTests(ctx context.Context) ([]secretTest, error) {
+func (m *Meter) secretTests(ctx context.Context) ([]secretTest, error) {
 	const items = 32
 	private, err := keyOnce("rsa2048", func() (*stdrsa.PrivateKey, error) { return stdrsa.GenerateKey(rand.Reader, 2048) })
 	if err != nil {
 		return nil, err
 	}
 	var points, out device.Batch
-	if err := curve.P256().GenerateKeys(ctx, r.inputsDevice(), &out, &points, items); err != nil {
+	if err := curve.P256().GenerateKeys(ctx, m.inputsDevice(), &out, &points, items); err != nil {
 		return nil, err
 	}
 	prime := private.Primes[0].Bytes()
@@ -85,7 +86,7 @@ func (r *Runner) secretTests(ctx context.Context) ([]secretTest, error) {
 			return curve.P256().PublicKeys(ctx, dev, &out, s)
 		}},
 	}
-	if r.Device.Info().Kind == device.Hardware { // the variants that win only on a full GPU
+	if m.Device.Info().Kind == device.Hardware { // the variants that win only on a full GPU
 		tests = append(tests, exponents(32768, prime, "auto"), exponents(8192, private.N.Bytes(), "auto"))
 	}
 	return append(tests, secretTest{controlName, items, len(prime), []string{"serial"}, func(ctx context.Context, dev *device.Device, s *device.Batch) error {
@@ -95,15 +96,15 @@ func (r *Runner) secretTests(ctx context.Context) ([]secretTest, error) {
 }
 
 // Timing compares kernel times for a fixed secret, 1, and for random ones, in random order.
-func (r *Runner) Timing(ctx context.Context, samples int, report func(Leak) error) error {
-	tests, err := r.secretTests(ctx)
+func (m *Meter) Timing(ctx context.Context, samples int, report func(Leak) error) error {
+	tests, err := m.secretTests(ctx)
 	if err != nil {
 		return err
 	}
 	for _, test := range tests {
 		secrets := randomBatch(test.items, test.size)
 		for _, method := range test.methods {
-			dev, err := r.Device.WithMethod(method)
+			dev, err := m.Device.WithMethod(method)
 			if err != nil {
 				return err
 			}
@@ -141,7 +142,7 @@ func timeClasses(ctx context.Context, dev *device.Device, samples int, secrets *
 		}
 		if sample >= 0 {
 			classes[class] = append(classes[class], float64(trace.Kernels["all"])/float64(time.Millisecond))
-		} else if err := (*engine.Handle)(dev).Engine().Settle(ctx); err != nil {
+		} else if err := call.Handle(dev).Engine().Settle(ctx); err != nil {
 			return Leak{}, err
 		}
 	}

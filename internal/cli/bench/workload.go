@@ -16,7 +16,7 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
-	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
 
@@ -121,7 +121,7 @@ func (op modularOp) prepare(_ context.Context, _ *device.Device, n int) (*Worklo
 			case op.kind == "add":
 				return field.Add(ctx, dev, out, x, y, m)
 			case op.kind == "inv": // some random numbers have no inverse, which Check confirms
-				return batch.Fatal(field.Inverse(ctx, dev, out, x, m))
+				return call.Fatal(field.Inverse(ctx, dev, out, x, m))
 			case op.varTime:
 				return field.ExpVarTime(ctx, dev, out, x, y, m)
 			}

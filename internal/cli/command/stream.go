@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
-	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
 
@@ -121,7 +121,7 @@ func (c *Command) compute(ctx context.Context, in *rows.Reader, b *block) error 
 	for g, items := range groups {
 		var out device.Batch
 		err := c.run(ctx, g, items, &out)
-		if fatal := batch.Fatal(err); fatal != nil {
+		if fatal := call.Fatal(err); fatal != nil {
 			return fatal
 		}
 		for i, it := range items {

@@ -11,64 +11,83 @@ import (
 	"math/rand/v2"
 
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-// Kernel repeats an operation on a few words of state. It is a program.Family.
+// Kernel repeats an operation on a few words of state. It is a program.Shape.
 type Kernel struct {
-	Title   string
-	PerUnit int // operations in a unit
-	module  func(t program.Target) kernel.Module
-	words   int
-	result  int // the word of the state that is the output
+	Title    string
+	PerRound int // operations in a round
+	recipe   func(t program.Target) kernel.Recipe
+	// operands cuts the state into the kernel's operands, of which `result` is the output.
+	operands []operand
+	result   string
 	// state returns the i-th input, and expect its output.
 	state  func(i int) []uint32
-	expect func(state []uint32, units int) uint32
+	expect func(state []uint32, rounds int) uint32
 }
 
-// Name implements program.Family.
-func (k *Kernel) Name() string { return k.module(program.Target{}).Name }
+type operand struct {
+	name  string
+	words int
+}
 
-// Variants implements program.Family.
+// Name implements program.Shape.
+func (k *Kernel) Name() string { return k.recipe(program.Target{}).Name }
+
+// Variants implements program.Shape.
 func (k *Kernel) Variants(program.Target, string) ([]program.Variant, error) {
 	return []program.Variant{{Name: "words"}}, nil
 }
 
-// Sample implements program.Family.
-func (k *Kernel) Sample(bool) *program.Task { return k.task(64, 2) }
+// Samples implements program.Shape.
+func (k *Kernel) Samples() []program.Sample { return []program.Sample{k.Typical()} }
 
-func (k *Kernel) task(n, units int) *program.Task {
-	results := batch.NewResults(nil, n, 4)
-	return &program.Task{Family: k, Results: results,
-		CPU: func(i int) error {
-			binary.BigEndian.PutUint32(results.Slot(i), k.expect(k.state(i), units))
-			return nil
-		},
-		Build: func(v program.Variant) (*program.Job, error) {
-			j := &program.Job{Take: func(i int, output []byte) error { copy(results.Slot(i), output); return nil }}
-			state := j.Field(4*k.words, func(i int, dst []byte) error {
-				for w, value := range k.state(i) {
-					binary.BigEndian.PutUint32(dst[len(dst)-4-4*w:], value)
-				}
-				return nil
-			})
-			j.Then(program.Step{Kernel: k.module(v.Target).Kernel(), Parts: [][]program.Num{{state}}, Units: units, Cost: 10 * k.PerUnit})
-			j.Output = state.Slice(k.result, k.result+1)
-			return j, nil
+// Typical implements program.Shape.
+func (k *Kernel) Typical() program.Sample { return program.Sample{Task: k.task(64, 3), Room: 4} }
+
+func (k *Kernel) task(n, rounds int) program.Task {
+	return program.Task{Shape: k, Items: batch.All(n),
+		Build: func(v program.Variant) *program.Program { return k.program(v.Target, rounds) },
+		CPU: func(i int, room []byte) (int, error) {
+			binary.BigEndian.PutUint32(room, k.expect(k.state(i), rounds))
+			return len(room), nil
 		}}
 }
 
-// Run runs n items for some units, and compares every check-th with the host's answer.
-func (k *Kernel) Run(ctx context.Context, h *engine.Handle, n, units, check int) error {
-	t := k.task(n, units)
-	if err := h.Run(ctx, t); err != nil {
+func (k *Kernel) program(t program.Target, rounds int) *program.Program {
+	const costPerOperation = 10
+	p := &program.Program{Public: true}
+	state := p.Input(4*len(k.state(0)), func(i int, dst []byte) error {
+		for w, value := range k.state(i) {
+			binary.BigEndian.PutUint32(dst[len(dst)-4-4*w:], value)
+		}
+		return nil
+	})
+	operands, at := program.Operands{}, 0
+	for _, o := range k.operands {
+		operands[o.name] = state.Slice(at, at+o.words)
+		at += o.words
+	}
+	p.Add(program.Step{Kernel: kernel.New(k.recipe(t)), Rounds: rounds, Cost: costPerOperation * k.PerRound}, operands)
+	p.Output = operands[k.result].(program.Num)
+	p.Take = func(_ int, output, room []byte) (int, error) { return copy(room, output), nil }
+	return p
+}
+
+// Run runs n items for some rounds, and compares every check-th with the host's answer.
+func (k *Kernel) Run(ctx context.Context, h engine.Handle, n, rounds, check int) error {
+	results := batch.NewResults(nil, n, 4)
+	if err := h.Run(ctx, k.task(n, rounds), results); err != nil {
 		return err
 	}
 	for i := 0; i < n; i += check {
-		if got, want := binary.BigEndian.Uint32(t.Results.Slot(i)), k.expect(k.state(i), units); got != want {
+		got, want := binary.BigEndian.Uint32(results.Room(i)), k.expect(k.state(i), rounds)
+		if got != want {
 			return fmt.Errorf("%s gave %#x for %#x, not %#x", k.Title, got, k.state(i), want)
 		}
 	}
@@ -100,11 +119,11 @@ func Multiplications() []*Kernel {
 	}
 	var kernels []*Kernel
 	for number, method := range methods {
-		kernels = append(kernels, &Kernel{Title: method.title, PerUnit: 8, words: 5,
-			module: func(t program.Target) kernel.Module {
-				product, arithmetic := kernel.Products(t.Wide)
-				return kernel.Module{Name: fmt.Sprintf("multiplication-%d-%s", number+1, arithmetic), Group: 64, Constants: kernel.Constants{"METHOD": number + 1},
-					Files: []string{"runner/thread_per_item", product, "rns/residue", "rns/multiplications"}}
+		kernels = append(kernels, &Kernel{Title: method.title, PerRound: 8,
+			operands: []operand{{"x", 1}, {"y", 1}, {"d", 1}, {"first", 1}, {"second", 1}}, result: "x",
+			recipe: func(t program.Target) kernel.Recipe {
+				return kernel.Recipe{Name: fmt.Sprintf("multiplication-%d-%s", number+1, t.Arithmetic()), File: "rns/multiplications",
+					Choices: kernel.Choices{"product": words.ProductFile(t)}, Constants: kernel.Constants{"METHOD": number + 1}}
 			},
 			state: func(i int) []uint32 {
 				r := rand.New(rand.NewPCG(uint64(i), 1))
@@ -112,29 +131,24 @@ func Multiplications() []*Kernel {
 				pick := func(kind int) uint32 { return [...]uint32{0, 1, m[0] - 1, m[0] - 2, r.Uint32N(m[0])}[min(kind, 4)] }
 				return []uint32{pick(i % 16), pick(i / 16 % 16), m[0], m[1], m[2]}
 			},
-			expect: func(s []uint32, units int) uint32 {
-				power := new(big.Int).Exp(big.NewInt(int64(s[1])), big.NewInt(int64(8*units)), big.NewInt(int64(s[2])))
+			expect: func(s []uint32, rounds int) uint32 {
+				power := new(big.Int).Exp(big.NewInt(int64(s[1])), big.NewInt(int64(8*rounds)), big.NewInt(int64(s[2])))
 				return uint32(power.Uint64() * uint64(s[0]) % uint64(s[2]))
 			}})
 	}
 	return kernels
 }
 
-// Rate returns the kernel of bare multiply-adds on one multiplier.
+// Rate returns the kernel of bare multiply-adds on one unit.
 func Rate(unit limb.Unit) *Kernel {
-	types := map[limb.Unit]string{
-		limb.U32: "alias Limb = u32;\nalias Column = u32;\nfn multiply_add(a: Limb, b: Limb, c: Column) -> Column { return a * b + c; }\nfn digest(c: Column) -> u32 { return c; }\n",
-		limb.U64: "alias Limb = u32;\nalias Column = u64;\nfn multiply_add(a: Limb, b: Limb, c: Column) -> Column { return u64(a) * u64(b) + c; }\nfn digest(c: Column) -> u32 { return u32(c) + u32(c >> 63u); }\n",
-		limb.F64: "alias Limb = u64;\nfn multiply_add(a: Limb, b: Limb, c: Column) -> Column { return add_product(c, a, factor_of(b)); }\nfn digest(c: Column) -> u32 { return c.low + u32(high(c) >> 63u); }\n",
-	}[unit]
-	return &Kernel{Title: fmt.Sprint(unit, " multiply-add"), PerUnit: 256, words: 18, result: 17,
-		module: func(t program.Target) kernel.Module {
-			m := kernel.Module{Name: fmt.Sprint("rate-", unit), Group: 64, Files: []string{"runner/thread_per_item", "bench/rate"},
-				Generate: func() (string, error) { return types, nil }}
+	return &Kernel{Title: fmt.Sprint(unit, " multiply-add"), PerRound: 256,
+		operands: []operand{{"seed", 1}, {"limbs", 16}, {"sum", 1}}, result: "sum",
+		recipe: func(t program.Target) kernel.Recipe {
+			r := kernel.Recipe{Name: fmt.Sprint("rate-", unit), File: "bench/rate", Choices: kernel.Choices{"columns": fmt.Sprint("bench/columns_", unit)}}
 			if unit == limb.F64 {
-				m.Files, m.Constants = append(m.Files, "power/floats"), kernel.Constants{"SUBNORMALS": kernel.Flag(t.Subnormals)}
+				r.Constants = kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals)}
 			}
-			return m
+			return r
 		},
 		state: func(i int) []uint32 {
 			r, state := rand.New(rand.NewPCG(uint64(i), 2)), make([]uint32, 18)
@@ -143,9 +157,9 @@ func Rate(unit limb.Unit) *Kernel {
 			}
 			return state
 		},
-		expect: func(s []uint32, units int) uint32 {
+		expect: func(s []uint32, rounds int) uint32 {
 			sum := s[17]
-			for row := range uint32(16 * units) {
+			for row := range uint32(16 * rounds) {
 				x := (s[0] + row/16*(2*(row%16)+1)) & 0xffff
 				for j := range uint32(16) {
 					sum += s[1+(row+j)%16] * x * (2*j + 1)

@@ -3,44 +3,52 @@ package batch
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"slices"
+
+	"github.com/pkgpu/pkgpu/internal/run/hidden"
 )
 
 // Batch is a list of byte strings in one buffer.
 type Batch struct {
-	data     []byte
+	buffer   hidden.Secret[[]byte] // the items end to end, and room for more
+	size     int                   // bytes of the buffer that hold items
 	n, width int
 	ends     []int // where each item ends; empty while all items have one width
-	repeated bool  // data is the one value of every item
-	borrowed bool  // data is the caller's, and is never written to
-	err      error // why the batch could not be made
+	repeated bool  // the buffer is the one value of every item
+	borrowed bool  // the buffer is the caller's, and is never written to
+	err      error
 }
 
 // Wrap views data as items of one width.
-func Wrap(data []byte, width int) *Batch {
+func Wrap(data []byte, width int) Batch {
 	if width <= 0 || len(data)%width != 0 {
-		return &Batch{err: fmt.Errorf("%d bytes cannot be cut into items of %d bytes", len(data), width)}
+		return Batch{err: fmt.Errorf("%d bytes cannot be cut into items of %d bytes", len(data), width)}
 	}
-	return &Batch{data: data, n: len(data) / width, width: width, borrowed: true}
+	return Batch{buffer: hidden.NewSecret(data), size: len(data), n: len(data) / width, width: width, borrowed: true}
 }
 
 // Repeat returns n items that are all value.
-func Repeat(value []byte, n int) *Batch {
+func Repeat(value []byte, n int) Batch {
 	if n < 0 {
-		return &Batch{err: fmt.Errorf("a value cannot be repeated %d times", n)}
+		return Batch{err: fmt.Errorf("a value cannot be repeated %d times", n)}
 	}
-	return &Batch{data: value, n: n, width: len(value), repeated: true, borrowed: true}
+	return Batch{buffer: hidden.NewSecret(value), size: len(value), n: n, width: len(value), repeated: true, borrowed: true}
 }
 
-// Len returns the number of items.
-func (b *Batch) Len() int {
-	if b == nil {
-		return 0
+// Of returns a batch with a copy of the items.
+func Of(items ...[]byte) *Batch {
+	b := new(Batch)
+	for _, item := range items {
+		b.Append(item)
 	}
-	return b.n
+	return b
 }
+
+// Err returns why Wrap or Repeat could not make the batch, or nil.
+func (b *Batch) Err() error { return b.err }
+
+// Len returns the number of items.
+func (b *Batch) Len() int { return b.n }
 
 // At returns item i.
 func (b *Batch) At(i int) []byte {
@@ -56,97 +64,76 @@ func (b *Batch) At(i int) []byte {
 	case len(b.ends) > 0:
 		lo, hi = b.ends[i-1], b.ends[i]
 	}
-	return b.data[lo:hi:hi]
+	return b.buffer.Reveal()[lo:hi:hi]
 }
 
 // Bytes returns the items end to end.
 func (b *Batch) Bytes() []byte {
+	data := b.buffer.Reveal()[:b.size]
 	if b.repeated {
-		return bytes.Repeat(b.data, b.n)
+		return bytes.Repeat(data, b.n)
 	}
-	return b.data
+	return data
 }
 
-// Append adds a copy of item.
+// Append adds a copy of item, which may lie in the batch's own buffer.
 func (b *Batch) Append(item []byte) {
 	if b.borrowed {
-		b.data, b.borrowed, b.repeated = slices.Clone(b.Bytes()), false, false
+		b.own(bytes.Clone(b.Bytes()))
 	}
+	if buffer := b.buffer.Reveal(); b.size+len(item) <= len(buffer) {
+		b.size += copy(buffer[b.size:], item)
+	} else {
+		b.own(append(buffer[:b.size], item...))
+	}
+
 	if b.n == 0 {
 		b.width = len(item)
 	}
-	b.data = append(b.data, item...)
 	if len(b.ends) > 0 || len(item) != b.width {
 		for i := len(b.ends); i < b.n; i++ {
 			b.ends = append(b.ends, (i+1)*b.width)
 		}
-		b.ends = append(b.ends, len(b.data))
+		b.ends = append(b.ends, b.size)
 	}
 	b.n++
+}
+
+// own makes data the items' bytes, and the rest of its capacity the room for more.
+func (b *Batch) own(data []byte) {
+	b.buffer, b.size = hidden.NewSecret(data[:cap(data)]), len(data)
+	b.borrowed, b.repeated = false, false
 }
 
 // Reset empties the batch and keeps the memory that it owns.
 func (b *Batch) Reset() {
 	if b.borrowed {
-		b.data = nil
+		*b = Batch{}
+		return
 	}
-	*b = Batch{data: b.data[:0], ends: b.ends[:0]}
+	*b = Batch{buffer: b.buffer, ends: b.ends[:0]}
 }
 
 // Wipe overwrites the memory that the batch owns, and empties it.
 func (b *Batch) Wipe() {
 	b.Reset()
-	clear(b.data[:cap(b.data)])
+	clear(b.buffer.Reveal())
 }
 
 // Shared reports whether all items are known to be one value.
 func (b *Batch) Shared() bool { return b.n == 1 || b.repeated && b.n > 0 }
 
-// Uniform reports whether all items have one length.
-func (b *Batch) Uniform() bool { return len(b.ends) == 0 }
+// OneWidth reports whether all items have one length.
+func (b *Batch) OneWidth() bool { return len(b.ends) == 0 }
 
-// Longest returns the length of the longest of the listed items; nil lists all.
-func (b *Batch) Longest(index []int) int {
-	if b.Uniform() {
+// Longest returns the length of the longest of some items.
+func (b *Batch) Longest(items Items) int {
+	if b.OneWidth() {
 		return b.width
 	}
 	longest := 0
-	for _, i := range index {
-		longest = max(longest, len(b.At(i)))
-	}
-	for i := 0; index == nil && i < b.n; i++ {
-		longest = max(longest, len(b.At(i)))
+	for k := range items.Len() {
+		longest = max(longest, len(b.At(items.At(k))))
 	}
 	return longest
-}
-
-// Named is an operand, with its name for error messages.
-type Named struct {
-	Name  string
-	Batch *Batch
-}
-
-// Count returns the common length of a call's operands.
-func Count(operands ...Named) (int, error) {
-	first := operands[0]
-	for _, o := range operands {
-		switch {
-		case o.Batch == nil:
-			return 0, errors.New("the batch of " + o.Name + " is nil")
-		case o.Batch.err != nil:
-			return 0, fmt.Errorf("%s: %w", o.Name, o.Batch.err)
-		case o.Batch.n != first.Batch.n:
-			return 0, fmt.Errorf("there are %d %s but %d %s", first.Batch.n, first.Name, o.Batch.n, o.Name)
-		}
-	}
-	return first.Batch.n, nil
-}
-
-// CountWithKeys is Count for a call that takes one key, or one for each item.
-func CountWithKeys(keys int, operands ...Named) (int, error) {
-	n, err := Count(operands...)
-	if err == nil && keys != 1 && keys != n {
-		err = fmt.Errorf("there are %d %s but %d keys; give one key, or one for each", n, operands[0].Name, keys)
-	}
-	return n, err
 }

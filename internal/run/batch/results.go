@@ -1,8 +1,6 @@
 package batch
 
 import (
-	"bytes"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -11,19 +9,39 @@ import (
 // Results collects the outputs and failures of one call. Different items may be written from
 // different goroutines.
 type Results struct {
-	slots   Batch
-	lengths []int32 // how much of each slot is used, once Trim has been called
-	trim    sync.Once
-
-	errs     []error
-	allocate sync.Once
-	failed   atomic.Bool
+	rooms Batch // the most memory that each output can take
+	// Most calls fill every room and fail no item, and never make these two lists.
+	unused   lazyList[int32] // bytes at the end of each room
+	failures lazyList[error]
 }
 
-// NewResults prepares n outputs of one width. It takes over the memory of out, which may be
-// nil, unless one of the inputs lies there.
+type lazyList[T any] struct {
+	once sync.Once
+	made atomic.Bool
+	list []T
+}
+
+func (l *lazyList[T]) set(i, length int, value T) {
+	l.once.Do(func() {
+		l.list = make([]T, length)
+		l.made.Store(true)
+	})
+	l.list[i] = value
+}
+
+func (l *lazyList[T]) get(i int) (value T) {
+	if l.made.Load() {
+		value = l.list[i]
+	}
+	return value
+}
+
+// NewResults prepares n outputs of up to one width. It takes over the memory of out, which may
+// be nil, unless one of the inputs lies there.
 func NewResults(out *Batch, n, width int, inputs ...*Batch) *Results {
-	return &Results{slots: Batch{data: reuse(out, n*width, inputs), n: n, width: width}}
+	r := &Results{rooms: Batch{n: n, width: width}}
+	r.rooms.own(reuse(out, n*width, inputs))
+	return r
 }
 
 // NewMixedResults is NewResults for outputs whose widths differ.
@@ -33,118 +51,106 @@ func NewMixedResults(out *Batch, n int, width func(i int) int, inputs ...*Batch)
 		total += width(i)
 		ends[i] = total
 	}
-	return &Results{slots: Batch{data: reuse(out, total, inputs), n: n, ends: ends}}
+	r := &Results{rooms: Batch{n: n, ends: ends}}
+	r.rooms.own(reuse(out, total, inputs))
+	return r
 }
 
 func reuse(out *Batch, size int, inputs []*Batch) []byte {
-	if out == nil || out.borrowed || cap(out.data) < size {
+	if out == nil || out.borrowed || len(out.buffer.Reveal()) < size {
 		return make([]byte, size)
 	}
-	start := uintptr(unsafe.Pointer(unsafe.SliceData(out.data)))
+	memory := out.buffer.Reveal()
 	for _, in := range inputs {
-		at := uintptr(unsafe.Pointer(unsafe.SliceData(in.data)))
-		if at < start+uintptr(size) && start < at+uintptr(len(in.data)) {
+		if overlap(memory[:size], in.buffer.Reveal()[:in.size]) {
 			return make([]byte, size)
 		}
 	}
-	return out.data[:size]
+	return memory[:size]
+}
+
+func overlap(a, b []byte) bool {
+	startA := uintptr(unsafe.Pointer(unsafe.SliceData(a)))
+	startB := uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	return startB < startA+uintptr(len(a)) && startA < startB+uintptr(len(b))
 }
 
 // Len returns the number of items.
-func (r *Results) Len() int { return r.slots.n }
+func (r *Results) Len() int { return r.rooms.n }
 
-// Slot returns the memory for output i.
-func (r *Results) Slot(i int) []byte { return r.slots.At(i) }
+// Room returns the memory for output i. It may hold anything.
+func (r *Results) Room(i int) []byte { return r.rooms.At(i) }
 
-// Trim says that output i is the first n bytes of its slot. A call that trims one output
-// trims all that succeed.
-func (r *Results) Trim(i, n int) {
-	r.trim.Do(func() { r.lengths = make([]int32, r.slots.n) })
-	r.lengths[i] = int32(n)
-}
-
-// Fail records why item i failed. A nil error does nothing.
-func (r *Results) Fail(i int, err error) {
-	if err != nil {
-		r.allocate.Do(func() { r.errs = make([]error, r.slots.n); r.failed.Store(true) })
-		r.errs[i] = err
+// Succeed records that output i is the first n bytes of its room.
+func (r *Results) Succeed(i, n int) {
+	if unused := int32(len(r.Room(i)) - n); unused != r.unused.get(i) {
+		r.unused.set(i, r.Len(), unused)
 	}
 }
 
-// Err returns the failure recorded for item i.
-func (r *Results) Err(i int) error {
-	if !r.failed.Load() {
+// Fail records why item i failed. The item stays failed, whatever follows.
+func (r *Results) Fail(i int, err error) { r.failures.set(i, r.Len(), err) }
+
+// Record is Fail if err is set, and otherwise Succeed.
+func (r *Results) Record(i, n int, err error) {
+	if err != nil {
+		r.Fail(i, err)
+	} else {
+		r.Succeed(i, n)
+	}
+}
+
+// Err returns the failure of item i, or nil.
+func (r *Results) Err(i int) error { return r.failures.get(i) }
+
+// Failures returns how many items have failed.
+func (r *Results) Failures() (count int) {
+	for _, err := range r.failures.list {
+		if err != nil {
+			count++
+		}
+	}
+	return count
+}
+
+// Output returns output i, which is empty if the item failed.
+func (r *Results) Output(i int) []byte {
+	if r.Err(i) != nil {
 		return nil
 	}
-	return r.errs[i]
+	room := r.Room(i)
+	return room[:len(room)-int(r.unused.get(i))]
 }
 
-// Copy returns the outputs so far. Those of failed items are empty.
+// Copy returns the outputs so far.
 func (r *Results) Copy() *Batch {
-	out := &Batch{data: make([]byte, 0, len(r.slots.data))}
-	for i := range r.slots.n {
-		out.Append(r.output(i))
+	out := new(Batch)
+	out.own(make([]byte, 0, r.rooms.size))
+	for i := range r.Len() {
+		out.Append(r.Output(i))
 	}
 	return out
 }
 
-func (r *Results) output(i int) []byte {
-	switch {
-	case r.Err(i) != nil:
-		return nil
-	case r.lengths != nil:
-		return r.Slot(i)[:r.lengths[i]]
+// Pack returns the outputs, in the memory of the rooms. Only Err and Failures work afterwards.
+func (r *Results) Pack() Batch {
+	if !r.unused.made.Load() && !r.failures.made.Load() {
+		return r.rooms
 	}
-	return r.Slot(i)
+	packed := Batch{buffer: r.rooms.buffer}
+	if r.rooms.size == 0 { // a call with verdicts alone
+		packed.n = r.Len()
+		return packed
+	}
+	for i := range r.Len() {
+		packed.Append(r.Output(i)) // an output only ever moves towards the front
+	}
+	clear(r.rooms.Bytes()[packed.size:])
+	return packed
 }
 
-// Finish moves the results to out, which may be nil. If err is set the whole call has failed,
-// and out is left empty. Otherwise failed items are empty, and the error lists them.
-func (r *Results) Finish(out *Batch, err error) error {
-	if out == nil {
-		out = new(Batch)
-	}
-	switch {
-	case err != nil:
-		clear(r.slots.data)
-		*out = Batch{data: r.slots.data[:0]}
-		return err
-	case r.errs == nil && r.lengths == nil:
-		*out = r.slots
-		return nil
-	}
-	var failures []ItemError
-	packed := Batch{data: r.slots.data[:0]} // items only ever move towards the front
-	for i := range r.slots.n {
-		if err := r.Err(i); err != nil {
-			failures = append(failures, ItemError{i, err})
-		}
-		packed.Append(r.output(i))
-	}
-	clear(r.slots.data[len(packed.data):])
-	*out = packed
-	if failures == nil {
-		return nil
-	}
-	return &Error{Items: failures}
-}
-
-// Refuse empties out and returns err, for a call that fails before it has any results.
-func Refuse(out *Batch, err error) error {
-	if out != nil {
-		out.Reset()
-	}
-	return err
-}
-
-// Equal finishes r and other, and reports whether they have the same outputs and failures.
-func (r *Results) Equal(other *Results) bool {
-	var a, b Batch
-	errA, errB := r.Finish(&a, nil), other.Finish(&b, nil)
-	for i := range a.n {
-		if !bytes.Equal(a.At(i), b.At(i)) || !errors.Is(ItemErr(errA, i), ItemErr(errB, i)) {
-			return false
-		}
-	}
-	return a.n == b.n
+// Discard overwrites the outputs, and returns an empty batch with their memory.
+func (r *Results) Discard() Batch {
+	clear(r.rooms.Bytes())
+	return Batch{buffer: r.rooms.buffer}
 }

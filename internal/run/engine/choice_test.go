@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -13,7 +14,7 @@ func TestChoiceFollowsTimingsOnceThereAreAny(t *testing.T) {
 	const ms = time.Millisecond
 	quick, wide := &variant{Variant: program.Variant{Name: "quick", UpTo: 100}}, &variant{Variant: program.Variant{Name: "wide"}}
 	trial, spare := &variant{Variant: program.Variant{Name: "trial", Trial: true}}, &variant{Variant: program.Variant{Name: "spare", Spare: true}}
-	f := &family{variants: []*variant{quick, wide, trial, spare}}
+	f := &roster{variants: []*variant{quick, wide, trial, spare}}
 	choices := func() (names []string) {
 		for _, n := range []int{1, 500, 1_000_000} {
 			v, _, _ := f.choose(n)
@@ -29,8 +30,7 @@ func TestChoiceFollowsTimingsOnceThereAreAny(t *testing.T) {
 	trial.profile = profile{{1, 6 * ms}, {20_000, 7 * ms}}
 	assert.Equal(t, []string{"quick", "quick", "trial"}, choices())
 	for _, v := range f.variants[:3] {
-		v.ready = newPromise()
-		v.ready.settle(program.ErrFault)
+		v.tested = parallel.Settled(program.ErrFault)
 	}
 	assert.Equal(t, []string{"spare", "spare", "spare"}, choices())
 }
@@ -40,16 +40,4 @@ func TestDisturbedTimingsAreMended(t *testing.T) {
 	p := profile{{1, 3 * ms}, {32, 9 * ms}, {64, 2 * ms}, {256, 30 * ms}}.with(profile{{1, ms}, {128, 3 * ms}})
 	assert.Equal(t, profile{{1, ms}, {32, 2 * ms}, {64, 2 * ms}, {128, 3 * ms}, {256, 30 * ms}}, p)
 	assert.Equal(t, 30*ms, p.at(1280))
-}
-
-func TestSlicesShrinkOnASlowAdapter(t *testing.T) {
-	p := newPace(false)
-	p.observe(1e6, 256, 2*time.Second, true)
-	assert.Equal(t, 2*time.Second, p.estimate(1e6, 256))
-	p.observe(1e3, 1, 10*time.Millisecond, false)
-	assert.Equal(t, 2*time.Second, p.estimate(1e6, 256), "an upper bound never raises the estimate")
-	p.census(1024, 1024)
-	assert.False(t, p.known, "all that were dispatched fitted, so more might")
-	p.census(1584, 4096)
-	assert.Equal(t, pace{wave: 1584, known: true, nanos: 2000, groups: 256}, p)
 }

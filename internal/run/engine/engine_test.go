@@ -21,6 +21,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
@@ -86,7 +87,7 @@ func TestLongWorkResumesAndCanBeCancelled(t *testing.T) {
 			return commands
 		}}
 	}
-	slowly := (*engine.Handle)(dev).Engine().AssumeSlow
+	slowly := call.Handle(dev).Engine().Queue.AssumeSlow
 	slowly()
 	edge.set(count(0))
 	require.NoError(t, power(t.Context()))
@@ -164,8 +165,8 @@ func TestAutoUsesTheCPUWhileCompilingAndForSmallBatches(t *testing.T) {
 	assert.Zero(t, dev.Stats().GPU)
 	assert.Greater(t, dev.Stats().CPUCompiling, int64(50_000))
 	close(compiled)
-	(*engine.Handle)(dev).Engine().PreferGPU()
-	require.NoError(t, (*engine.Handle)(dev).Engine().Settle(t.Context()))
+	call.Handle(dev).Engine().PreferGPU()
+	require.NoError(t, call.Handle(dev).Engine().Settle(t.Context()))
 	require.NoError(t, cubes(t.Context(), t, dev, 0, 500))
 	assert.EqualValues(t, 500, dev.Stats().GPU, "%+v", dev.Stats())
 }
@@ -182,7 +183,7 @@ func TestSoakLeaksNothing(t *testing.T) {
 	if Full(dev) {
 		calls = 100_000
 	}
-	one, out, e := device.Repeat([]byte{5}, 3), Batch(), (*engine.Handle)(dev).Engine()
+	one, out, e := device.Repeat([]byte{5}, 3), Batch(), call.Handle(dev).Engine()
 	run := func(calls int) (goroutines, handles, memory int) {
 		for range calls {
 			require.NoError(t, field.Add(t.Context(), dev, out, one, one, device.Repeat([]byte{7}, 3)))

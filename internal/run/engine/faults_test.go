@@ -16,6 +16,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
 	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
@@ -58,7 +59,7 @@ func patch(t *testing.T, kernel, before, statement string) hooks {
 			return source
 		}
 		assert.Contains(t, source, before)
-		return strings.Replace(source, before, fmt.Sprintf("if job.count == %du && item == 5u { %s }\n%s", marked, statement, before), 1)
+		return strings.Replace(source, before, fmt.Sprintf("if dispatch.count == %du && item == 5u { %s }\n%s", marked, statement, before), 1)
 	}}
 }
 
@@ -84,7 +85,7 @@ func TestFaultsNeverGiveAWrongResult(t *testing.T) {
 		fromTheStart        bool
 	}{
 		{"flipped CRT half", "rsa-1024", "failed its check", patch(t, "power-512", "    wipe(table_moves);", "acc[0].x ^= 4u * part;"), true},
-		{"flipped deterministic signature", "p224", "failed its check", patch(t, "p224-sign", "    fe_write(operand(6u), s);", "fe_write(operand(6u), fe_double(s)); return;"), true},
+		{"flipped deterministic signature", "p224", "failed its check", patch(t, "p224-sign", "    fe_write(operand_s(), s);", "fe_write(operand_s(), fe_double(s)); return;"), true},
 		{"wrong kernel", "rsa-1024", "known-answer test", hooks{source: func(s string) string { return strings.Replace(s, "reduce_small(z, m, 1u);", "set_word(z, 0u, 0u);", 1) }}, true},
 		{"failed compile", "rsa-1024", "cannot compile", hooks{source: func(s string) string { return s + "fn (" }}, true},
 		{"failed allocation", "rsa-1024", "out of memory", hooks{allocate: errors.New("out of memory")}, true},
@@ -100,7 +101,7 @@ func TestFaultsNeverGiveAWrongResult(t *testing.T) {
 		for _, fallback := range []bool{false, true} {
 			t.Run(fmt.Sprint(fault.name, ", fallback ", fallback), func(t *testing.T) {
 				dev, edge := openFaulty(t, func(c *engine.Config) { c.Fallback = fallback })
-				e, out := (*engine.Handle)(dev).Engine(), Batch()
+				e, out := call.Handle(dev).Engine(), Batch()
 				if fault.fromTheStart {
 					edge.set(fault.hooks)
 				} else {
@@ -111,10 +112,10 @@ func TestFaultsNeverGiveAWrongResult(t *testing.T) {
 					}))
 				}
 				// A first call on the adapter compiles the kernels, so that the next is not left to the CPU.
-				warm, _ := signer(t, (*device.Device)((*engine.Handle)(dev).OnAdapter()), fault.scheme)
+				warm, _ := signer(t, call.OnAdapter(dev), fault.scheme)
 				require.Equal(t, fault.fromTheStart, warm(out) != nil)
 				if e.PreferGPU(); fault.hooks.stall {
-					e.SetPatience(200 * time.Millisecond)
+					e.Queue.SetPatience(200 * time.Millisecond)
 				}
 				edge.set(fault.hooks)
 

@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/gpu/native"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/testenv"
 )
@@ -37,21 +39,21 @@ type faulty struct {
 var (
 	pipelines, kernelNames sync.Map
 	realDevice             = sync.OnceValues(func() (engine.Config, error) {
-		dev, info, err := engine.Choice{Hardware: true, Software: true, Name: os.Getenv("PKGPU_TEST_DEVICE")}.Open()
+		dev, info, err := native.Choice{Hardware: true, Software: true, Name: os.Getenv("PKGPU_TEST_DEVICE")}.Open()
 		return engine.Config{GPU: dev, Info: info}, err
 	})
 )
 
 func openFaulty(t *testing.T, adjust func(*engine.Config)) (*device.Device, *faulty) {
-	wide := testenv.Target(t).Wide
+	target := testenv.Target(t)
 	config, err := realDevice()
 	require.NoError(t, err)
 	f := &faulty{Device: config.GPU, buffers: map[gpu.Buffer]gpu.Usage{}, sizes: map[gpu.Buffer]int{}}
-	config.GPU, config.Wide = f, wide
+	config.GPU, config.Target = f, target
 	if adjust != nil {
 		adjust(&config)
 	}
-	dev := (*device.Device)(engine.New(config))
+	dev := call.DeviceOf(engine.New(config))
 	t.Cleanup(func() { _ = dev.Close(); f.Close() })
 	return dev, f
 }

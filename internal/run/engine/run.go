@@ -3,22 +3,21 @@ package engine
 import (
 	"context"
 	"errors"
-	"runtime"
-	"sync/atomic"
 	"time"
 
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
 
-// Run computes the task's items. Items that fail are recorded in its Results; an error means
-// that the task as a whole did not finish. Nothing touches the task's data once Run returns.
-func (h *Handle) Run(ctx context.Context, t *program.Task) error {
+// Run computes the task's items. Items that fail are recorded in results; an error means that the
+// task as a whole did not finish. Nothing touches the task's data once Run returns.
+func (h Handle) Run(ctx context.Context, t program.Task, results *batch.Results) error {
 	if err := h.Check(); err != nil {
 		return err
 	}
 	e := h.engine
-	if !e.join(&e.users) {
+	if !e.enter() {
 		return ErrClosed
 	}
 	defer e.users.Done()
@@ -26,161 +25,112 @@ func (h *Handle) Run(ctx context.Context, t *program.Task) error {
 	defer cancel(nil)
 	defer context.AfterFunc(e.life, func() { cancel(ErrClosed) })()
 
-	if trace := traceOf(ctx); trace != nil {
-		trace.Families = append(trace.Families, t.Family)
-	}
+	traceOf(ctx).noteShape(t.Shape)
 	if e.GPU == nil {
-		return e.onCPU(ctx, t, nil, 0, t.Items(), &e.stats.CPUDevice)
+		_, err := e.onCPU(ctx, t, t.Items, results, &e.stats.CPUDevice)
+		return err
 	}
-	f, err := e.family(t.Family, h.method)
+	r, err := e.roster(t.Shape, h.method)
 	if err != nil { // the method cannot do these items, but may do the call's others
-		for k := range t.Items() {
-			t.Results.Fail(t.Item(k), err)
+		for k := range t.Items.Len() {
+			results.Fail(t.Items.At(k), err)
 		}
 		return nil
 	}
-	fallback := h.fallsBack()
-	for done, n := 0, t.Items(); done < n; {
-		if fallback {
-			if items, counter := e.cpuShare(f, n-done); items > 0 {
-				if err := e.onCPU(ctx, t, f, done, done+items, counter); err != nil {
-					return err
-				}
-				done += items
-				continue
+	return h.share(ctx, r, t, results)
+}
+
+// share gives the items to the GPU, but for those that the CPU should take.
+func (h Handle) share(ctx context.Context, r *roster, t program.Task, results *batch.Results) error {
+	e := h.engine
+	for remaining := t.Items; remaining.Len() > 0; {
+		if n, counter := h.cpuShare(r, remaining.Len()); n > 0 {
+			var items batch.Items
+			items, remaining = remaining.Cut(n)
+			each, err := e.onCPU(ctx, t, items, results, counter)
+			if err != nil {
+				return err
 			}
+			r.noteCPU(each)
+			continue
 		}
-		items, err := e.onGPU(ctx, t, f, done, fallback)
-		done += items
+
+		done, err := h.onGPU(ctx, r, t, remaining, results)
+		_, remaining = remaining.Cut(done)
 		switch {
 		case err == nil:
+			continue
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
-		case !fallback:
-			e.noteFault(err)
-			return err
-		default:
-			e.noteFault(err)
-			return e.onCPU(ctx, t, f, done, n, &e.stats.CPUFault)
+		case e.life.Err() != nil: // ctx is about to hear of it
+			return ErrClosed
 		}
+		e.noteFault(err)
+		if h.fallsBack() {
+			_, err = e.onCPU(ctx, t, remaining, results, &e.stats.CPUFault)
+		}
+		return err
 	}
 	return context.Cause(ctx)
 }
 
-// cpuShare returns how many of the remaining items the CPU should take next, and their counter.
-func (e *Engine) cpuShare(f *family, remaining int) (int, *int64) {
-	const (
-		roundTrip = 500 * time.Microsecond // no GPU answers much sooner
-		loneItem  = 4 * time.Millisecond   // a single item is worth a compile only above this
-		block     = 10 * time.Millisecond  // how often to look whether the compile has ended
-	)
-	cores := runtime.GOMAXPROCS(0)
-	each := time.Duration(f.cpuTime.Load())
-	if each == 0 { // the first items show what the CPU can do
-		return min(remaining, cores), &e.stats.CPUSmall
+// onGPU computes items with the best variant, until they end or new timings arrive. It returns
+// how many it finished.
+func (h Handle) onGPU(ctx context.Context, r *roster, t program.Task, items batch.Items, results *batch.Results) (int, error) {
+	v, err := r.await(ctx, items.Len())
+	if err != nil {
+		return 0, err
 	}
-	onCPU := each * time.Duration((remaining+cores-1)/cores)
-	if onCPU < roundTrip || remaining == 1 && onCPU < loneItem {
-		return remaining, &e.stats.CPUSmall
+	p := t.Build(v.Variant)
+	if err := v.covers(p); err != nil {
+		p.Wipe()
+		return 0, err
 	}
-	v, onGPU, err := f.choose(remaining)
-	switch {
-	case err != nil || e.queue.lostErr() != nil:
-		return remaining, &e.stats.CPUFault
-	case !f.prepare(v).done():
-		return min(remaining, cores*int(block/each+1)), &e.stats.CPUCompiling
-	case onCPU < onGPU:
-		f.used(0)
-		return remaining, &e.stats.CPUSmall
+	r.noteUse()
+	start, timings, trace := time.Now(), r.timings.Load(), traceOf(ctx)
+	enough := func() bool {
+		r.noteLength(time.Since(start))
+		return r.timings.Load() != timings
 	}
-	return 0, nil
+	report, err := h.engine.stream(ctx, stream.Stream{Program: p, Items: items, Results: results, Enough: enough, Stopwatch: trace.stopwatch()})
+	trace.note(v.Variant, p, report.Done)
+	h.engine.count(&h.engine.stats.GPU, report.Done-len(report.Faulty))
+	for _, i := range report.Faulty {
+		h.Redo(t.CPU, i, results)
+	}
+	return report.Done, err
 }
 
-// onCPU computes the task's items lo..hi-1 on all cores.
-func (e *Engine) onCPU(ctx context.Context, t *program.Task, f *family, lo, hi int, counter *int64) error {
-	var busy atomic.Int64
-	grain := max(1, min(64, (hi-lo)/(8*runtime.GOMAXPROCS(0))))
-	parallel.Blocks(hi-lo, grain, func(from, to int) {
-		start := time.Now()
-		for k := from; k < to && ctx.Err() == nil; k++ {
-			i := t.Item(lo + k)
-			t.Results.Fail(i, t.CPU(i))
+// stream runs a stream, and then the items that it sent on to other programs.
+func (e *Engine) stream(ctx context.Context, s stream.Stream) (stream.Report, error) {
+	report, err := e.Queue.Run(ctx, s)
+	for again := report.Again; len(again) > 0; {
+		if err != nil {
+			return stream.Report{}, err
 		}
-		busy.Add(int64(time.Since(start)))
-	})
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+		s = stream.Stream{Program: s.Program.Again(again[0]), Items: batch.Listed(again), Results: s.Results}
+		more, err := e.Queue.Run(ctx, s)
+		if err != nil {
+			return stream.Report{}, err
+		}
+		if len(more.Again) == len(again) { // the new program was made to suit the first of them
+			return stream.Report{}, errors.Join(program.ErrAgain, program.ErrFault)
+		}
+		again, report.Faulty = more.Again, append(report.Faulty, more.Faulty...)
 	}
-	if f != nil && hi > lo {
-		f.noteCPU(time.Duration(busy.Load()) / time.Duration(hi-lo))
-	}
-	e.count(counter, hi-lo)
-	traceOf(ctx).note(program.Variant{Method: "cpu"}, nil, hi-lo)
-	return nil
-}
-
-// onGPU computes items from lo on with the best variant, until they end or new timings
-// arrive. It returns how many it finished.
-func (e *Engine) onGPU(ctx context.Context, t *program.Task, f *family, lo int, fallback bool) (int, error) {
-	v, err := f.await(ctx, t.Items()-lo)
-	if err != nil {
-		return 0, err
-	}
-	j, err := t.Build(v.Variant)
-	if err != nil {
-		return 0, err
-	}
-	f.used(0)
-	start, timings := time.Now(), f.timings.Load()
-	s := &stream{engine: e, job: j, results: t.Results, item: func(k int) int { return t.Item(lo + k) }, items: t.Items() - lo}
-	s.enough = func() bool {
-		f.used(time.Since(start))
-		return f.timings.Load() != timings
-	}
-	done, err := s.runTested(ctx)
-	traceOf(ctx).note(v.Variant, j, done)
-	e.count(&e.stats.GPU, done-len(s.faulty))
-	for _, i := range s.faulty {
-		e.redo(t, i, fallback)
-	}
-	return done, err
+	return report, err
 }
 
 // Redo deals with an item whose result has failed a check: it is computed again on the CPU if
 // the device may fall back, and fails otherwise.
-func (h *Handle) Redo(t *program.Task, i int) { h.engine.redo(t, i, h.fallsBack()) }
-
-func (h *Handle) fallsBack() bool { return h.engine.Fallback && h.method == program.Auto && !h.pinned }
-
-func (e *Engine) redo(t *program.Task, i int, fallback bool) {
+func (h Handle) Redo(onCPU program.CPUFunc, i int, results *batch.Results) {
+	e := h.engine
 	e.noteFault(program.ErrFault)
-	if !fallback {
-		t.Results.Fail(i, program.ErrFault)
+	if !h.fallsBack() {
+		results.Fail(i, program.ErrFault)
 		return
 	}
-	t.Results.Fail(i, t.CPU(i))
+	n, err := onCPU(i, results.Room(i))
+	results.Record(i, n, err)
 	e.count(&e.stats.CPUFault, 1)
-}
-
-// runTested runs a stream whose kernels have all passed a known-answer test, then the items
-// that it sent to another job.
-func (s *stream) runTested(ctx context.Context) (int, error) {
-	for _, k := range kernels(s.job) {
-		if !s.engine.compile(k).tested.Load() {
-			return 0, errors.New("internal error: no known-answer test covers the kernel " + k.Name)
-		}
-	}
-	done, err := s.run(ctx)
-	for len(s.again) > 0 { // each round settles at least its first item
-		again := s.again
-		j, failed := s.job.Again(again[0])
-		if failed != nil {
-			return 0, failed
-		}
-		s.job, s.again, s.enough, s.items, s.item = j, nil, nil, len(again), func(k int) int { return again[k] }
-		if _, failed := s.run(ctx); failed != nil || len(s.again) == len(again) {
-			return 0, errors.Join(failed, program.ErrFault)
-		}
-	}
-	return done, err
 }

@@ -5,23 +5,22 @@ import (
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
 
 // Trace records what one call ran. It serves benchmarks and reports.
 type Trace struct {
-	// TimeKernels keeps the copies apart from the steps, which fills Kernels but slows the call.
-	// The steps are timed together as "all", or with EachKernel one by one.
-	// The copies have entries of their own.
+	// TimeKernels fills Kernels, as a [stream.Stopwatch] does.
 	TimeKernels, EachKernel bool
 	Kernels                 map[string]time.Duration
-	Families                []program.Family
+	Shapes                  []program.Shape
 
 	// Method and Variant name what took the most items.
 	Method, Variant string
-	// Products counts the multiplications of the main kernels, on Multiplier.
-	Products   float64
-	Multiplier string
-	most       int
+	// Products counts the limb products of the main kernels, on Unit.
+	Products float64
+	Unit     string
+	most     int
 }
 
 type traceKey struct{}
@@ -32,17 +31,32 @@ func WithTrace(ctx context.Context, t *Trace) context.Context {
 	return context.WithValue(ctx, traceKey{}, t)
 }
 
+// traceOf returns the context's trace. The methods below do nothing if that is nil.
 func traceOf(ctx context.Context) *Trace {
 	t, _ := ctx.Value(traceKey{}).(*Trace)
 	return t
 }
 
-func (t *Trace) note(v program.Variant, j *program.Job, items int) {
+func (t *Trace) stopwatch() *stream.Stopwatch {
+	if t == nil || !t.TimeKernels {
+		return nil
+	}
+	return &stream.Stopwatch{Times: t.Kernels, EachKernel: t.EachKernel}
+}
+
+func (t *Trace) noteShape(s program.Shape) {
+	if t != nil {
+		t.Shapes = append(t.Shapes, s)
+	}
+}
+
+func (t *Trace) note(v program.Variant, p *program.Program, items int) {
 	if t == nil {
 		return
 	}
-	if j != nil && j.Products > 0 {
-		t.Products, t.Multiplier = t.Products+float64(j.Products)*float64(items), j.Multiplier
+	if p != nil && p.Products > 0 {
+		t.Products += float64(p.Products) * float64(items)
+		t.Unit = p.Unit
 	}
 	if items > t.most && v.Method != "" {
 		t.Method, t.Variant, t.most = v.Method, v.Name, items

@@ -1,4 +1,4 @@
-// Package parallel spreads a loop over all cores.
+// Package parallel runs work on other goroutines, none of which can end the process by a panic.
 package parallel
 
 import (
@@ -9,6 +9,9 @@ import (
 
 // Blocks calls f on consecutive ranges of at most grain indices that cover 0..n-1, and
 // returns when all calls have. A single range runs on the caller's goroutine.
+//
+// If a call panics, no more are started, and the panic is raised again on the caller's goroutine
+// once the others have returned.
 func Blocks(n, grain int, f func(lo, hi int)) {
 	if n <= grain {
 		if n > 0 {
@@ -17,8 +20,14 @@ func Blocks(n, grain int, f func(lo, hi int)) {
 		return
 	}
 	var next atomic.Int64
+	var panicked atomic.Pointer[any]
 	work := func() {
-		for {
+		defer func() {
+			if cause := recover(); cause != nil {
+				panicked.CompareAndSwap(nil, new(cause))
+			}
+		}()
+		for panicked.Load() == nil {
 			lo := int(next.Add(int64(grain))) - grain
 			if lo >= n {
 				return
@@ -32,6 +41,9 @@ func Blocks(n, grain int, f func(lo, hi int)) {
 	}
 	work()
 	workers.Wait()
+	if cause := panicked.Load(); cause != nil {
+		panic(*cause)
+	}
 }
 
 // Each calls f(i) for every i below n, in ranges of grain indices.
@@ -41,4 +53,17 @@ func Each(n, grain int, f func(i int)) {
 			f(i)
 		}
 	})
+}
+
+// All reports whether holds(i) for every i below n.
+func All(n, grain int, holds func(i int) bool) bool {
+	var refuted atomic.Bool
+	Blocks(n, grain, func(lo, hi int) {
+		for i := lo; i < hi && !refuted.Load(); i++ {
+			if !holds(i) {
+				refuted.Store(true)
+			}
+		}
+	})
+	return !refuted.Load()
 }

@@ -1,0 +1,105 @@
+package device
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/hidden"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+)
+
+// ErrClosed is returned by operations on a closed device.
+var ErrClosed = errClosed
+
+// ErrFault means that a check caught the GPU computing wrongly. The result was withheld.
+var ErrFault = errFault
+
+// They arise in the packages below, whose names the documentation should not show.
+var errClosed, errFault = engine.ErrClosed, program.ErrFault
+
+// BatchError is returned by a call in which some items failed. Their outputs are empty, and the
+// other items stand. [ItemErr] gives the verdict on one item, and [errors.Is] reports whether
+// any failed with a cause.
+type BatchError struct {
+	// Items lists the items that failed, each once, by rising index.
+	Items []ItemError
+	batchLength
+}
+
+// batchLength is the number of items in the call, or 0 if a program has made the error itself.
+type batchLength = hidden.Part[int]
+
+// ItemError is the failure of one item.
+type ItemError struct {
+	// Index is the item's place in the call's batches.
+	Index int
+	// Err is the cause.
+	Err error
+}
+
+// Error names the first item that failed, and says how many did.
+func (e *BatchError) Error() string {
+	switch len(e.Items) {
+	case 0:
+		return "no item failed"
+	case 1:
+		return fmt.Sprintf("item %d: %v", e.Items[0].Index, e.Items[0].Err)
+	}
+	return fmt.Sprintf("%d items failed, first item %d: %v", len(e.Items), e.Items[0].Index, e.Items[0].Err)
+}
+
+// Is reports whether any item failed with target.
+func (e *BatchError) Is(target error) bool {
+	return slices.ContainsFunc(e.Items, func(item ItemError) bool { return errors.Is(item.Err, target) })
+}
+
+// ItemErr returns what a call's error means for item i: nil if the item succeeded, its own failure
+// if a [BatchError] lists it, and any other error as it is. So a verification that was cancelled
+// is valid for no item.
+//
+// It fails closed. It looks through errors that wrap a BatchError, but if one joins it with any
+// other error, every item fails. So does an index that is negative, or past the batch of a
+// BatchError. A nil error cannot say how long its batch was, so take indices from the batch.
+func ItemErr(err error, i int) error {
+	if i < 0 {
+		return fmt.Errorf("there is no item %d", i)
+	}
+	if _, lists := errors.AsType[*BatchError](err); !lists {
+		return err
+	}
+	switch e := err.(type) { //nolint:errorlint // this is the walk through the wrapped errors
+	case *BatchError:
+		return e.item(i)
+	case interface{ Unwrap() error }:
+		if inner := e.Unwrap(); inner != nil {
+			return ItemErr(inner, i)
+		}
+	case interface{ Unwrap() []error }:
+		for _, part := range e.Unwrap() {
+			if failure := ItemErr(part, i); failure != nil {
+				return failure
+			}
+		}
+		return nil
+	}
+	return err
+}
+
+func (e *BatchError) item(i int) error {
+	if e == nil {
+		return errors.New("the error is a nil *BatchError")
+	}
+	if n := *hidden.In(&e.batchLength); n > 0 && i >= n {
+		return fmt.Errorf("there is no item %d in a batch of %d", i, n)
+	}
+	at, found := slices.BinarySearchFunc(e.Items, i, func(item ItemError, i int) int { return item.Index - i })
+	if !found {
+		return nil
+	}
+	if e.Items[at].Err == nil {
+		return e
+	}
+	return e.Items[at].Err
+}

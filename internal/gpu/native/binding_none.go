@@ -1,0 +1,13 @@
+//go:build pkgpu_nogpu || !(linux || darwin || windows) || !(amd64 || arm64)
+
+package native
+
+import (
+	"errors"
+
+	"github.com/pkgpu/pkgpu/internal/gpu"
+)
+
+func enumerate(string) ([]gpu.Adapter, func(), error) {
+	return nil, nil, errors.New("this program was built without GPU support (the tag pkgpu_nogpu, or an unsupported platform)")
+}

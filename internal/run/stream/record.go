@@ -1,0 +1,144 @@
+package stream
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+)
+
+// The host's side of wgsl/stream/load.wgsl and seal.wgsl.
+
+var (
+	sealed     = uint32(kernel.Constant("stream/seal", "SEALED"))
+	bothHalves = uint32(kernel.Constant(kernel.Prelude, "BOTH_HALVES"))
+
+	errUnsealed   = fmt.Errorf("%w: the output is stale or damaged", program.ErrFault)
+	errIncomplete = fmt.Errorf("%w: a step did not run to its end", program.ErrFault)
+)
+
+// blockSize is the number of bytes of records that a goroutine takes at a time. No record is
+// longer than twice that.
+const blockSize = 32 << 10
+
+// blocks hold zeros.
+var blocks = sync.Pool{New: func() any { return new([2 * blockSize]byte) }}
+
+// fill writes a chunk's upload, and enters it in the ledger. Staging memory may be uncached, so
+// records are built elsewhere and copied in one pass.
+func (r *running) fill(c *chunk, upload []byte) {
+	p := r.Program
+	constants := upload[copy(upload, p.Uniforms):]
+	records := constants[copy(constants, p.Constants):]
+	c.ledger -= imprint(0, p.Constants)
+
+	var total atomic.Uint32
+	size := 4 * p.InputWords
+	parallel.Blocks(c.count, max(1, blockSize/max(size, 4)), func(lo, hi int) {
+		pooled := blocks.Get().(*[2 * blockSize]byte)
+		block := pooled[:(hi-lo)*size]
+		defer func() {
+			clear(block)
+			blocks.Put(pooled)
+		}()
+		for k := lo; k < hi; k++ {
+			i, record := c.items.At(k), block[(k-lo)*size:][:size]
+			if err := fillRecord(p, i, record); err != nil { // the item runs as zeros, and is never taken
+				clear(record)
+				if r.Results != nil {
+					r.Results.Fail(i, err)
+				}
+			}
+		}
+		total.Add(imprint(c.records+lo*p.InputWords, block))
+		copy(records[lo*size:], block)
+	})
+	c.ledger -= total.Load()
+}
+
+// fillRecord writes item i's inputs as one big-endian number, so the first input ends the record.
+func fillRecord(p *program.Program, i int, record []byte) error {
+	if p.Check != nil {
+		if err := p.Check(i); err != nil {
+			return err
+		}
+	}
+	for k := range p.Inputs {
+		input := &p.Inputs[k]
+		end := len(record) - 4*input.First
+		if err := input.Fill(i, record[end-4*input.Words:end]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// take checks a chunk's output records, and hands them to the program.
+func (r *running) take(c *chunk, records []byte) error {
+	var mu sync.Mutex
+	var damage error
+	var again, faulty []int
+	parallel.Blocks(c.count, max(1, blockSize/(4*c.outputWords())), func(lo, hi int) {
+		for k := lo; k < hi; k++ {
+			i := c.items.At(k)
+			output, failure, err := unseal(c, records, k)
+			switch {
+			case err != nil:
+				mu.Lock()
+				damage = err
+				mu.Unlock()
+				return
+			case r.Results == nil || r.Results.Err(i) != nil:
+			case failure == nil && r.Program.Take == nil:
+			case failure == nil:
+				n, err := r.Program.Take(i, output, r.Results.Room(i))
+				r.Results.Record(i, n, err)
+			case errors.Is(failure, program.ErrAgain):
+				mu.Lock()
+				again = append(again, i)
+				mu.Unlock()
+			case errors.Is(failure, program.ErrFault):
+				mu.Lock()
+				faulty = append(faulty, i)
+				mu.Unlock()
+			default:
+				r.Results.Fail(i, failure)
+			}
+		}
+	})
+	if damage != nil {
+		return damage
+	}
+	r.report.Again = append(r.report.Again, again...)
+	r.report.Faulty = append(r.report.Faulty, faulty...)
+	return nil
+}
+
+// unseal returns the output or the failure in a chunk's k-th record. It is an error if the record
+// is not one that this chunk's seal wrote in this place, after all the steps.
+func unseal(c *chunk, records []byte, k int) (output []byte, failure, err error) {
+	words := c.outputWords()
+	record := records[4*k*words:][:4*words]
+	output = record[:4*(words-recordTail)]
+	status, checksum := word(record, words-2)^sealed, word(record, words-1)
+	bit := status & 0xffff
+
+	switch {
+	case checksum != c.sealStamp+imprint(c.outputs+k*words, record[:len(record)-4]):
+		return nil, nil, errUnsealed
+	case status != bit*bothHalves:
+		return nil, nil, errUnbalanced
+	case bit == 0:
+		return output, nil, nil
+	case bit&uint32(program.Incomplete) != 0:
+		return nil, nil, errIncomplete
+	case bits.Len32(bit) > len(c.program.Failures):
+		return nil, nil, errUnbalanced
+	}
+	return nil, c.program.Failures[bits.TrailingZeros32(bit)], nil
+}

@@ -1,0 +1,221 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+)
+
+// Stream is a request to run a program on some items.
+type Stream struct {
+	Program *program.Program
+	Items   batch.Items
+	// Results takes the outputs and failures. If it is nil the stream is only being timed: its
+	// outputs are checked and dropped, and no other stream cuts in.
+	Results *batch.Results
+	// Enough, if set, is asked between chunks whether to stop early.
+	Enough func() bool
+	// Rehearse, if not 0, is the number of items in a first chunk that takes the paths of a large
+	// batch, however small it is: its long steps stop and resume, and its threads pool items.
+	Rehearse int
+	// Stopwatch, if set, times the kernels.
+	Stopwatch *Stopwatch
+}
+
+// Report is what a stream has done.
+type Report struct {
+	// Done counts the leading items that are done, but for those that a kernel failed with
+	// program.ErrAgain or program.ErrFault. Nothing is recorded for those.
+	Done          int
+	Again, Faulty []int
+	// Elapsed is how long the stream had the GPU.
+	Elapsed time.Duration
+	// Wave is the number of items that fill the GPU, or a guess until it is known.
+	Wave      int
+	WaveKnown bool
+}
+
+// running is a stream in progress. While the GPU works on one chunk, the host takes the results
+// of the one before and fills the one after.
+type running struct {
+	*Queue
+	Stream
+	report   Report
+	capacity int
+	main     *program.Step // the step with the most work
+	pace     *pace
+}
+
+type chunk struct {
+	layout
+	items     batch.Items
+	staging   *staging
+	rehearsal bool
+	// What the download must show.
+	sealStamp, ledger uint32
+}
+
+// Run runs a stream, and then wipes its program. After an error the report still holds.
+func (q *Queue) Run(ctx context.Context, s Stream) (Report, error) {
+	defer s.Program.Wipe()
+	if err := q.Compile(ctx, s.Program); err != nil {
+		return Report{}, err
+	}
+	r := &running{Queue: q, Stream: s, capacity: q.capacity(s.Program), main: mainStep(s.Program)}
+	if r.capacity == 0 {
+		return Report{}, fmt.Errorf("this operation does not fit in the device's memory limit of %d bytes", q.Memory)
+	}
+	r.pace = &q.pipeline(r.main.Kernel).pace
+
+	for stopped := false; r.report.Done < s.Items.Len() && !stopped; {
+		if err := q.acquire(ctx); err != nil {
+			return r.report, err
+		}
+		start := time.Now()
+		err := parallel.Catch(func() (err error) {
+			stopped, err = r.takeTurn(ctx)
+			return err
+		})
+		if err != nil {
+			parallel.Go(func() error { // the caller need not wait for the GPU
+				defer q.release()
+				q.reset(err)
+				return nil
+			})
+			return r.report, q.explain(err)
+		}
+		r.report.Elapsed += time.Since(start)
+		r.report.Wave, r.report.WaveKnown = r.waveItems(), r.pace.known
+		q.release()
+	}
+	return r.report, nil
+}
+
+func mainStep(p *program.Program) *program.Step {
+	main := &p.Steps[0]
+	for i := range p.Steps {
+		if p.Steps[i].Work() > main.Work() {
+			main = &p.Steps[i]
+		}
+	}
+	return main
+}
+
+func (q *Queue) explain(err error) error {
+	if errors.Is(err, program.ErrFault) && q.cutsLoops {
+		return fmt.Errorf("%w (this old lavapipe ends long loops early; use SwiftShader, or the lavapipe that `demo setup --software` gets from conda-forge)", err)
+	}
+	return err
+}
+
+// takeTurn runs chunks until the items end, the stream has done enough, or others have waited
+// for the GPU for a while.
+func (r *running) takeTurn(ctx context.Context) (stopped bool, err error) {
+	r.trimTables(r.tableLimit())
+	start, sent := time.Now(), r.report.Done
+	var previous *chunk
+	for n := 0; n == 0 || previous != nil; n++ {
+		yields := false
+		if n > 0 {
+			stopped = stopped || r.Enough != nil && r.Enough()
+			yields = r.Results != nil && r.waiting.Load() > 0 && time.Since(start) > r.slice()
+		}
+		var current *chunk
+		if sent < r.Items.Len() && !stopped && !yields {
+			current = r.nextChunk(sent, &r.staging[n%2])
+			if err := r.send(ctx, current); err != nil {
+				return false, err
+			}
+			sent += current.count
+		}
+		if previous != nil {
+			if err := r.receive(ctx, previous); err != nil {
+				return false, err
+			}
+			r.report.Done += previous.count
+		}
+		previous = current
+	}
+	return stopped, r.drain(ctx, 0)
+}
+
+func (r *running) nextChunk(sent int, s *staging) *chunk {
+	c := &chunk{staging: s, rehearsal: sent < r.Rehearse}
+	count := r.chunkSize(sent)
+	if c.rehearsal {
+		count = min(r.Rehearse-sent, r.capacity)
+	}
+	_, unsent := r.Items.Cut(sent)
+	c.items, _ = unsent.Cut(count)
+	c.layout = newLayout(r.Program, count)
+	return c
+}
+
+// send uploads a chunk and submits all its steps.
+func (r *running) send(ctx context.Context, c *chunk) error {
+	p, s := r.Program, c.staging
+	uploadSize, oldUploadSize := len(p.Uniforms)+c.uploadSize(), s.upload.size
+	err := errors.Join(
+		r.reserve(ctx, &r.dispatches, gpu.Uniform, maxDispatches*dispatchBytes, 0),
+		r.reserve(ctx, &r.uniforms, gpu.Uniform, len(p.Uniforms)+program.UniformSize, maxBuffer),
+		r.reserve(ctx, &r.arena, gpu.Storage, c.size(), r.arenaLimit()),
+		r.reserve(ctx, &s.upload, gpu.Upload, max(uploadSize, 4), r.stagingLimit()),
+		r.reserve(ctx, &s.download, gpu.Download, c.downloadSize(), r.stagingLimit()))
+	if s.upload.size != oldUploadSize { // the mapping went with the old buffer
+		s.writable = nil
+	}
+	if err != nil {
+		return err
+	}
+	if s.writable == nil {
+		s.writable = r.GPU.Map(s.upload.handle, s.upload.size)
+	}
+	upload, err := r.mapped(ctx, &s.upload, s.writable)
+	if err != nil {
+		return err
+	}
+	if !p.Public {
+		s.secretUpload, s.secretDownload = uploadSize, c.downloadSize()
+	}
+	r.fill(c, upload)
+	r.GPU.Unmap(s.upload.handle)
+	s.writable = nil
+
+	if err := r.encode(ctx, c); err != nil {
+		return err
+	}
+	s.readable = r.GPU.Map(s.download.handle, c.downloadSize())
+	s.writable = r.GPU.Map(s.upload.handle, s.upload.size)
+	return nil
+}
+
+// receive waits for a chunk and takes its results.
+func (r *running) receive(ctx context.Context, c *chunk) error {
+	s := c.staging
+	download, err := r.mapped(ctx, &s.download, s.readable)
+	if err != nil {
+		return err
+	}
+	records, tally := download[:c.downloadTally()], download[c.downloadTally():]
+	if err := checkLedger(c, records, tally); err != nil {
+		return err
+	}
+	if err := r.take(c, records); err != nil {
+		return err
+	}
+	if !r.Info.Software && !c.rehearsal {
+		r.pace.census(int(^word(tally, tallyResident)), r.grid(r.main, c).groups())
+	}
+	if err := r.wipe(ctx, s); err != nil {
+		return err
+	}
+	r.GPU.Unmap(s.download.handle)
+	s.readable = nil
+	return nil
+}

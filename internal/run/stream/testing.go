@@ -1,0 +1,23 @@
+package stream
+
+import "time"
+
+// These two serve the tests of the packages above, which cannot see this one's test files.
+
+// SetPatience changes how long a submission may take.
+func (q *Queue) SetPatience(d time.Duration) {
+	q.turn <- struct{}{}
+	defer q.release()
+	q.Patience = d
+}
+
+// AssumeSlow makes the adapter look so slow that the next stream starts with the shortest slices.
+func (q *Queue) AssumeSlow() {
+	q.turn <- struct{}{}
+	defer q.release()
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, p := range q.pipelines {
+		p.pace.nanos = float64(time.Second)
+	}
+}

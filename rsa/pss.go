@@ -1,0 +1,94 @@
+package rsa
+
+import (
+	"bytes"
+	"crypto"
+	"crypto/rsa"
+	"errors"
+)
+
+// pss is EMSA-PSS, of RFC 8017, section 9.1:
+//
+//	EM = (DB ⊕ MGF1(H)) ‖ H ‖ bc,    DB = 00…00 01 ‖ salt,    H = Hash(00×8 ‖ mHash ‖ salt)
+//
+// EM has one bit less than the modulus, and so may have one byte less than the block.
+type pss struct {
+	hashes     *hashPool
+	saltLength int // or rsa.PSSSaltLengthAuto
+	salt       randomness
+}
+
+const pssTrailer = 0xbc
+
+var eightZeros [8]byte
+
+func newPSS(h crypto.Hash, saltLength int, salt randomness) (*pss, error) {
+	hashes, err := poolFor(h)
+	switch {
+	case err != nil:
+		return nil, err
+	case saltLength == rsa.PSSSaltLengthEqualsHash:
+		saltLength = h.Size()
+	case saltLength < 0:
+		return nil, errors.New("the PSS salt length is negative")
+	}
+	return &pss{hashes: hashes, saltLength: saltLength, salt: salt}, nil
+}
+
+// split finds the first two parts of EM in a block. topMask keeps the bits of the first byte that
+// belong to EM. Even the smallest key leaves room for the longest hash.
+func (p *pss) split(block []byte, modulusBits int) (db, h []byte, topMask byte) {
+	emBits := modulusBits - 1
+	em := block[len(block)-(emBits+7)/8:]
+	dbLength := len(em) - p.hashes.size - 1
+	return em[:dbLength], em[dbLength : len(em)-1], 0xff >> (8*len(em) - emBits)
+}
+
+// encode has the steps of section 9.1.1. An automatic salt is as long as fits.
+func (p *pss) encode(block []byte, modulusBits, i int, mHash []byte) error {
+	db, h, topMask := p.split(block, modulusBits)
+	saltLength := p.saltLength
+	if saltLength == rsa.PSSSaltLengthAuto {
+		saltLength = len(db) - 1
+	}
+	if saltLength > len(db)-1 { // step 3
+		return rsa.ErrMessageTooLong
+	}
+	hasher := p.hashes.get()
+	defer p.hashes.put(hasher)
+
+	salt := db[len(db)-saltLength:]
+	p.salt(i, salt)                                 // step 4
+	copy(h, hasher.sum(eightZeros[:], mHash, salt)) // steps 5 and 6: H = Hash(M')
+	db[len(db)-saltLength-1] = 1                    // steps 7 and 8: DB = PS ‖ 01 ‖ salt
+	hasher.mask(db, h)                              // steps 9 and 10: maskedDB = DB ⊕ MGF(H)
+	db[0] &= topMask                                // step 11
+	block[len(block)-1] = pssTrailer                // step 12: EM = maskedDB ‖ H ‖ bc
+	return nil
+}
+
+// matches has the steps of section 9.1.2. An automatic salt may have any length.
+func (p *pss) matches(block []byte, modulusBits int, mHash []byte) bool {
+	if modulusBits%8 == 1 && block[0] != 0 { // section 8.1.2, step 2.c: the number must fit in EM
+		return false
+	}
+	if block[len(block)-1] != pssTrailer { // step 4
+		return false
+	}
+	maskedDB, h, topMask := p.split(block, modulusBits) // step 5
+	if maskedDB[0]&^topMask != 0 {                      // step 6
+		return false
+	}
+	hasher := p.hashes.get()
+	defer p.hashes.put(hasher)
+
+	db := append(hasher.scratch[:0], maskedDB...)
+	hasher.mask(db, h) // steps 7 and 8: DB = maskedDB ⊕ MGF(H)
+	db[0] &= topMask   // step 9
+
+	salt, separated := bytes.CutPrefix(bytes.TrimLeft(db, "\x00"), []byte{1}) // steps 10 and 11
+	if !separated || p.saltLength != rsa.PSSSaltLengthAuto && len(salt) != p.saltLength {
+		return false
+	}
+	return bytes.Equal(h, hasher.sum(eightZeros[:], mHash, salt)) // steps 12 to 14: H = Hash(M')
+}

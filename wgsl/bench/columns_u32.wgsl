@@ -1,0 +1,12 @@
+// The columns of bench/rate on the unit u32.
+
+alias Limb = u32;
+alias Column = u32;
+
+fn multiply_add(a: Limb, b: Limb, c: Column) -> Column {
+    return a * b + c;
+}
+
+fn digest(c: Column) -> u32 {
+    return c;
+}

@@ -1,0 +1,33 @@
+// The step after a program's own. It writes each item's record: the result in big-endian bytes,
+// the status, and a checksum that ties both to this dispatch and this item's place.
+// internal/run/stream/record.go reads it.
+
+//! import entry/thread
+//! import stream/bytes
+//! operand result: the program's output
+//! operand record: two words longer; it lies beyond the part of `memory` that the ledger covers
+//! argument stamps: what each item's stamps add up to if every step has run to its end
+
+const SEALED = 0x5ea10000u; // its halves differ, so cleared memory reads as no status at all
+const INCOMPLETE = 0x8000u;
+
+// Sets a word of the record, and returns its imprint.
+fn put(record: Num, i: u32, value: u32) -> u32 {
+    memory[record.at + i] = value;
+    return imprint(record.at + i, value);
+}
+
+fn run() {
+    let result = operand_result();
+    let record = operand_record();
+    let missed = mask(atomicLoad(&tally.items[item]) != argument_stamps());
+    let failure = atomicLoad(&tally.items[dispatch.stride + item]) | (missed & (INCOMPLETE * BOTH_HALVES));
+    let keep = mask(failure == 0u); // a failed result never leaves the device
+
+    var checksum = dispatch.stamp;
+    for (var i = 0u; i < result.words; i++) {
+        checksum += put(record, i, swap_bytes(word(result, result.words - 1u - i)) & keep);
+    }
+    checksum += put(record, result.words, SEALED ^ failure);
+    _ = put(record, result.words + 1u, checksum);
+}
