@@ -96,10 +96,8 @@ var kinds = []string{"PRIVATE KEY", "CERTIFICATE", "PUBLIC KEY"}
 
 // cleanText returns UTF-8 with plain line ends, and no space around lines.
 func cleanText(data []byte) (clean []byte) {
-	text, err := rows.NewText(bytes.NewReader(data), true)
-	for err == nil {
-		var line string
-		line, _, err = text.Line()
+	lines, _ := rows.Lines(data)
+	for _, line := range lines {
 		clean = append(append(clean, strings.Trim(line, " \t\r\ufeff\u00a0")...), '\n')
 	}
 	return clean

@@ -90,6 +90,69 @@ func TestAmbiguousRowsNameTheirLineAndCause(t *testing.T) {
 	}
 }
 
+func TestQuoting(t *testing.T) {
+	quotes := func(line int) string { return fmt.Sprintf("line %d: %v", line, errQuotes) }
+	for name, c := range map[string]struct {
+		body string
+		want []string
+	}{
+		"a quote in a row with no quoted cell": {`5" disk,a"`, []string{`|5" disk|a"`}},
+		"line ends and blank lines in a cell":  {"\"a\r\n\r\n\nb\rc\",s", []string{"|a\n\n\nb\rc|s"}},
+		"the empty message":                    {"\"\"\n\"\",\"\"\n,\n", []string{"||"}},
+		"line numbers below a tall row":        {"\"a\n\nb\",s\n\n\"c\"d,s", []string{"|a\n\nb|s", quotes(6)}},
+		"a bare quote beside a quoted cell":    {"5\",\"s\"\nt,s", []string{quotes(2), "|t|s"}},
+		"a tall cell after a mistake":          {"\"a\"b,\"c\nno,row\nd\"\nt,s", []string{quotes(2), "|t|s"}},
+		"a mistake between two tall cells":     {"\"a\n,\"b,\"c\nno,row\"\nt,s", []string{quotes(2), "|t|s"}},
+		"a row full of mistakes":               {strings.Repeat(`"a"b,`, MaxRow/5) + "\nt,s", []string{quotes(2), "|t|s"}},
+		"an open cell after a mistake":         {"\"a\"b,\"c\nt,s", []string{"stopped: line 2: a quoted cell is not closed within 1048576 bytes"}},
+	} {
+		assert.Equal(t, c.want, readAll("text,sig\n"+c.body, false), name)
+	}
+}
+
+func TestQuotedRowOfTheGreatestSize(t *testing.T) {
+	text := strings.Repeat("x\n", (MaxRow-len(`"",s`))/2)
+	assert.Equal(t, []string{"|" + text + "|s"}, readAll("text,sig\n\""+text+`",s`, false))
+	assert.Equal(t, []string{"stopped: line 2: a quoted cell is not closed within 1048576 bytes"}, readAll("text,sig\n\"x"+text+`",s`, false))
+}
+
+// endless is input that repeats a byte for ever.
+type endless byte
+
+func (e endless) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = byte(e)
+	}
+	return len(p), nil
+}
+
+func TestEndlessRowsAreRefused(t *testing.T) {
+	next := func(start string, filler endless) (Row, error) {
+		r, err := NewReader(io.MultiReader(strings.NewReader("text,sig\n"+start), filler), false, columns)
+		require.NoError(t, err)
+		return r.Next()
+	}
+	_, err := next(`"`, '\n')
+	assert.ErrorIs(t, err, errUnclosed)
+	_, err = next(`"a"b,"`, '\n')
+	assert.ErrorIs(t, err, errUnclosed)
+	row, err := next(`"`, 'x')
+	require.NoError(t, err)
+	assert.ErrorIs(t, row.Err, errLong)
+}
+
+func TestLFAmongLinesThatEndInCR(t *testing.T) {
+	input := io.MultiReader(strings.NewReader("text,sig\r\""), strings.NewReader("a\nb\",s\r\"c\",s\nlost,s\r"))
+	r, err := NewReader(input, false, columns)
+	require.NoError(t, err)
+	row, err := r.Next()
+	require.NoError(t, err)
+	assert.Equal(t, []Cell{{"text", "a\nb"}, {"sig", "s"}}, row.Cells)
+	row, err = r.Next()
+	require.NoError(t, err)
+	assert.ErrorIs(t, row.Err, errLineEnds)
+}
+
 func TestHex(t *testing.T) {
 	for _, text := range []string{"0abcde", "0ABCDE", "abcde", "0xABCDE", "0X0abcde", "0a:bc:de", " 0a bc\u00a0de\n", "0x0a 0xbc 0xde", "a:bc:de", "0a:bc:\n    de"} {
 		got, err := Hex(text)

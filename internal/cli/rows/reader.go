@@ -1,0 +1,147 @@
+package rows
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// formatLines is how many filled lines are searched for a header or a JSON object. It leaves
+// room for a report's title, and refuses other input without waiting for its end.
+const formatLines = 30
+
+var errArray = errors.New("the input is a JSON array; give one object on each line")
+
+// Reader reads rows.
+type Reader struct {
+	lines   *lineReader
+	columns Columns
+	plain   bool
+	table   *table // nil unless the input is a table
+	queued  []Row  // JSON Lines that were read in the search for the format
+}
+
+// NewReader finds out the input's format. With plain, each line is the column "text".
+func NewReader(input io.Reader, plain bool, columns Columns) (*Reader, error) {
+	lines, err := newLineReader(input, MaxRow, !plain)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{lines: lines, columns: columns, plain: plain}
+	if plain {
+		return r, nil
+	}
+	if err := r.findFormat(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// findFormat reads up to the first line that is a JSON object or a header with every needed
+// column. Lines above an object are rows, which will fail. Lines above a header are its title.
+func (r *Reader) findFormat() error {
+	var above []Row
+	var closest []string // the known columns of the line that was most like a header
+	for len(above) < formatLines {
+		line, err := r.nextFilledLine()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return err
+		}
+		isFirst := len(above) == 0
+		above = append(above, jsonRow(line))
+		switch {
+		case line.looksLikeObject():
+			r.queued = above
+			return nil
+		case isFirst && line.damage != nil:
+			return fmt.Errorf("line %d: %w", line.number, line.damage)
+		case isFirst && strings.TrimSpace(line.text) == "[":
+			return errArray
+		}
+
+		table := newTable(line.text, r.columns)
+		known := table.knownColumns()
+		if len(known) > 0 && r.columns.missing(known) == nil {
+			if name := firstRepeated(known); name != "" {
+				return fmt.Errorf("line %d: two columns are named %s", line.number, name)
+			}
+			r.table = table
+			return nil
+		}
+		if len(known) > len(closest) {
+			closest = known
+		}
+	}
+	if len(above) == 0 {
+		return nil // empty input has no rows, in any format
+	}
+	return r.unknownFormat(above[0].unparsed, closest)
+}
+
+func firstRepeated(names []string) string {
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// unknownFormat names the likeliest reason why findFormat found none.
+func (r *Reader) unknownFormat(firstLine string, closest []string) error {
+	if strings.HasPrefix(strings.TrimSpace(firstLine), "[") {
+		return errArray
+	}
+	if len(closest) > 0 {
+		return fmt.Errorf("the header has no column named %s", strings.Join(r.columns.missing(closest), " or "))
+	}
+	hint := ""
+	if slices.Contains(r.columns.Known, "text") {
+		hint = "; for plain lines of text, use --lines"
+	}
+	known := strings.Join(r.columns.Known, ", ")
+	return fmt.Errorf("the input is neither JSON Lines nor a table whose header names the columns (%s)%s", known, hint)
+}
+
+// Next returns the next row, or io.EOF. Call Finish on the row before use. Any error ends the
+// input; a row that fails alone says so in its Err.
+func (r *Reader) Next() (Row, error) {
+	switch {
+	case len(r.queued) > 0:
+		row := r.queued[0]
+		r.queued = r.queued[1:]
+		return row, nil
+	case r.plain:
+		line, err := r.lines.next()
+		return Row{Line: line.number, Cells: []Cell{{"text", line.text}}, Err: line.damage}, err
+	case r.table != nil:
+		return r.table.next(r.lines)
+	}
+	line, err := r.nextFilledLine()
+	return jsonRow(line), err
+}
+
+// nextFilledLine skips blank lines. It drops a byte order mark from any line, since files that
+// were joined have one each.
+func (r *Reader) nextFilledLine() (line, error) {
+	for {
+		line, err := r.lines.next()
+		line.text = strings.TrimPrefix(line.text, byteOrderMark)
+		if err != nil || line.damage != nil || isFilled(line.text) {
+			return line, err
+		}
+	}
+}
+
+// Finish does the part of reading a row that may run on any goroutine: it parses JSON.
+func (r *Reader) Finish(row *Row) {
+	if row.unparsed != "" {
+		row.Err = row.parseJSON(r.columns)
+		row.unparsed = ""
+	}
+}
