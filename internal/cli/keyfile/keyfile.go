@@ -1,37 +1,62 @@
 // Package keyfile reads and writes key files: PKCS #1, PKCS #8, SEC 1, OpenSSL's DSA form,
-// public keys and certificates, in PEM or DER. crypto/x509 would not do, since it knows neither
-// secp256k1 nor private DSA keys.
+// public keys and certificates, in PEM or DER.
+//
+// A file is unwrapped in pem.go, and der.go tells which form it has. crypto/x509 then reads it,
+// in x509.go. What that package refuses, or reads only in part, goes to lenient.go, which takes
+// the key or names the cause. Both give the same Key for the same file.
+//
+// A Key is not yet known to be sound: the NewKey of rsa, dsa and curve check that.
 package keyfile
 
 import (
-	"bytes"
 	"crypto/dsa" //nolint:staticcheck // legacy keys are read on purpose
 	"crypto/rsa"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/pkgpu/pkgpu/curve"
-	"github.com/pkgpu/pkgpu/internal/cli/rows"
 )
 
 // Key has one of RSA, DSA and Curve. Unless Private is set, only the public half is filled in.
 type Key struct {
 	Private bool
-	RSA     *rsa.PrivateKey
+	RSA     *rsa.PrivateKey // without precomputed values
 	DSA     *dsa.PrivateKey
 	Curve   *curve.Curve
-	// Scalar and Point belong to Curve. A private key's file need not have the point.
+	// Scalar and Point belong to Curve, and are as the file has them. A private key's file need
+	// not have the point.
 	Scalar, Point []byte
 }
 
+// Format prints only the kind of key, whatever the verb, so that logging one gives nothing away.
+func (k Key) Format(state fmt.State, _ rune) {
+	kind := "empty"
+	switch {
+	case k.RSA != nil:
+		kind = "RSA"
+	case k.DSA != nil:
+		kind = "DSA"
+	case k.Curve != nil:
+		kind = k.Curve.String()
+	}
+	half := "public"
+	if k.Private {
+		half = "private"
+	}
+	_, _ = fmt.Fprintf(state, "%s %s key", kind, half)
+}
+
+// maxFile leaves room for a long chain of certificates, and stops the reading of a wrong file early.
 const maxFile = 1 << 20
 
-var errEncrypted = errors.New("the key is encrypted; decrypt it first, for example with `openssl pkey`")
+// No error of this package quotes a key. Those of crypto/x509 are not passed on.
+var (
+	errUnknown   = errors.New("this is no key or certificate in PEM or DER")
+	errMalformed = errors.New("the key is malformed")
+	errEncrypted = errors.New("the key is encrypted; decrypt it first, for example with `openssl pkey`")
+)
 
 // Read reads a key file.
 func Read(path string) (*Key, error) {
@@ -56,65 +81,25 @@ func Read(path string) (*Key, error) {
 }
 
 // Parse parses the content of a key file. Of several PEM blocks it takes the private key; or
-// else the first certificate, as in a chain; or else the public key.
+// else the first certificate, as in a chain; or else the public key. The Key shares no memory
+// with data.
 func Parse(data []byte) (*Key, error) {
-	if key, err := parseDER(data); !errors.Is(err, errUnknown) {
+	key, err := parseDER(data)
+	if !errors.Is(err, errUnknown) {
 		return key, err
 	}
-	rest := cleanText(data)
-	found, begun := map[string][][]byte{}, bytes.Count(rest, []byte("-----BEGIN "))
-	for block, rest := pem.Decode(rest); block != nil; block, rest = pem.Decode(rest) {
-		begun--
-		if block.Type == "ENCRYPTED PRIVATE KEY" || strings.Contains(block.Headers["Proc-Type"], "ENCRYPTED") {
-			return nil, errEncrypted
-		}
-		if block.Type == "OPENSSH PRIVATE KEY" {
-			return nil, errors.New("the key is in OpenSSH's format; convert a copy with `ssh-keygen -p -m PEM`")
-		}
-		for _, kind := range kinds {
-			if strings.HasSuffix(block.Type, kind) {
-				found[kind] = append(found[kind], block.Bytes)
-			}
-		}
-	}
-	if begun > 0 {
-		return nil, errors.New("a PEM block is damaged or cut short")
-	}
-	for _, kind := range kinds {
-		blocks := slices.CompactFunc(found[kind], bytes.Equal)
-		if len(blocks) > 1 && kind != "CERTIFICATE" {
-			return nil, fmt.Errorf("the file has %d %ss; keep one", len(blocks), strings.ToLower(kind))
-		}
-		if len(blocks) > 0 {
-			return parseDER(blocks[0])
-		}
-	}
-	return nil, errUnknown
-}
-
-var kinds = []string{"PRIVATE KEY", "CERTIFICATE", "PUBLIC KEY"}
-
-// cleanText returns UTF-8 with plain line ends, and no space around lines.
-func cleanText(data []byte) (clean []byte) {
-	lines, _ := rows.Lines(data)
-	for _, line := range lines {
-		clean = append(append(clean, strings.Trim(line, " \t\r\ufeff\u00a0")...), '\n')
-	}
-	return clean
-}
-
-// Write creates a file that only its owner can read. It never replaces another, and leaves
-// nothing behind if it fails.
-func Write(path, blockType string, der []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, os.ErrExist) {
-		return fmt.Errorf("%s exists, and a key is never written over another file", path)
-	} else if err != nil {
-		return err
-	}
-	err = errors.Join(pem.Encode(file, &pem.Block{Type: blockType, Bytes: der}), file.Sync(), file.Close())
+	der, err := unwrapPEM(data)
 	if err != nil {
-		_ = os.Remove(path)
+		return nil, err
 	}
-	return err
+	defer clear(der)
+	return parseDER(der)
+}
+
+func parseDER(der []byte) (*Key, error) {
+	outer := readSequence(der)
+	if key := parseWithX509(der, outer); key != nil {
+		return key, nil
+	}
+	return parseLeniently(outer)
 }
