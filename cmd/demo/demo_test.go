@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"crypto/fips140"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -49,7 +50,7 @@ func (r result) rows(t *testing.T) (rows []map[string]any) {
 	return rows
 }
 
-// one returns a hex field of the only row of a command that has succeeded.
+// one returns a hex member of the only row of a command that has succeeded.
 func (r result) one(t *testing.T, name string) []byte {
 	require.Zero(t, r.status, r)
 	data, err := hex.DecodeString(r.rows(t)[0][name].(string))
@@ -212,6 +213,57 @@ func TestCommandsThatCannotRun(t *testing.T) {
 	r := demo(t, "base,exp,mod\n2,3,5", "modexp", "--device", "auto")
 	assert.Equal(t, []byte{3}, r.one(t, "result"))
 	assert.Contains(t, r.stderr, "running on the CPU")
+}
+
+func TestAKeyWithAnotherKeysPointIsRefused(t *testing.T) {
+	const pointSize = 65 // of P-256, at the end of each form
+	other := demo(t, "", "keygen", "--curve=p256").one(t, "pub")
+	for _, form := range [][]string{{"ec"}, {"pkcs8", "-topk8", "-nocrypt"}} {
+		der := openssl(t, nil, append(form, "-outform", "DER", "-in", keyPath(t, "p256"))...)
+		copy(der[len(der)-pointSize:], other)
+		r := demo(t, "x", "sign", "--lines", "--key", file(t, der))
+		assert.Equal(t, 2, r.status)
+		assert.Contains(t, r.stderr, "point does not belong to its private scalar")
+	}
+}
+
+func TestAKeyInPlaceOfItsPathIsNotRepeated(t *testing.T) {
+	key, err := os.ReadFile(keyPath(t, "p256"))
+	require.NoError(t, err)
+	row, err := json.Marshal(map[string]string{"text": "x", "key": string(key)})
+	require.NoError(t, err)
+	assert.Equal(t, result{2, "", "demo: --key takes the path of a key file, not the key itself\n"}, demo(t, "", "sign", "--key="+string(key)))
+	assert.Equal(t, "line 1: the column key takes the path of a key file, not the key itself", demo(t, string(row), "sign").rows(t)[0]["error"])
+}
+
+// Go reads the FIPS 140 mode when a process starts, so this test starts itself again.
+func TestAHashThatFIPSModeForbidsIsAnError(t *testing.T) {
+	if !fips140.Enforced() {
+		executable, err := os.Executable()
+		require.NoError(t, err)
+		require.NotContains(t, os.Getenv("GODEBUG"), "fips140=only", "the mode did not take effect")
+		cmd := exec.CommandContext(t.Context(), executable, "-test.v", "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), "GODEBUG=fips140=only")
+		output, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		assert.Contains(t, string(output), "--- PASS: "+t.Name())
+		return
+	}
+	const cause = "SHA-1 is not allowed in FIPS 140-only mode"
+	const count = 2000 // enough for several goroutines
+	key := keyPath(t, "rsa-2048")
+	r := demo(t, strings.Repeat("x\n", count), "sign", "--lines", "--hash=SHA-1", "--key", key)
+	assert.Equal(t, 1, r.status)
+	assert.Equal(t, count, strings.Count(r.stdout, cause))
+
+	answers := demo(t, "file,hash\n"+file(t, nil)+",SHA-1\n"+file(t, nil)+",SHA-256", "sign", "--key", key).rows(t)
+	require.Len(t, answers, 2)
+	assert.Contains(t, answers[0]["error"], cause)
+	assert.NotEmpty(t, answers[1]["sig"])
+
+	r = demo(t, "x", "encrypt", "--lines", "--hash=SHA-1", "--key", key)
+	assert.Equal(t, 2, r.status)
+	assert.Contains(t, r.stderr, cause)
 }
 
 type failingWriter struct{ err error }

@@ -16,6 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/cli/command"
 )
 
 type cli struct {
@@ -68,6 +69,7 @@ func (w *checkedWriter) Write(p []byte) (n int, err error) {
 
 func (s *session) printf(format string, args ...any) { _, _ = fmt.Fprintf(s.stdout, format, args...) }
 
+// notice prints a line on standard error.
 func (s *session) notice(format string, args ...any) {
 	_, _ = fmt.Fprintf(s.stderr, "demo: "+format+"\n", args...)
 }
@@ -79,32 +81,47 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// run returns the exit status: 0 if all is fine, 1 if a row failed, 2 if the command could not run.
+// The exit statuses.
+const (
+	exitOK         = 0
+	exitSomeFailed = 1 // a row failed or is not valid, or a check failed
+	exitCannotRun  = 2 // the command could not run, or its output could not be written
+)
+
+// run runs the command that args name, and returns the exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	s := &session{cli: new(cli), ctx: ctx, stdin: stdin, stdout: &checkedWriter{Writer: stdout}, stderr: stderr}
-	helped := false
-	parsed, err := kong.Must(s.cli, kong.Name("demo"), kong.Description("Batch public-key cryptography on any GPU."),
-		kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true })).Parse(args)
-	if helped {
-		return 0
+	printedHelp := false
+	parser := kong.Must(s.cli,
+		kong.Name("demo"),
+		kong.Description("Batch public-key cryptography on any GPU."),
+		kong.Writers(stdout, stderr),
+		kong.Exit(func(int) { printedHelp = true }))
+	parsed, err := parser.Parse(args)
+	if printedHelp {
+		return exitOK
 	}
 	if err == nil {
-		err = parsed.Run(s)
+		err = command.Catch(func() error { return parsed.Run(s) })
 	}
 	_ = s.dev.Close()
-	if s.stdout.err != nil && (err == nil || errors.Is(err, errSomeFailed)) {
+
+	ranToEnd := err == nil || errors.Is(err, errSomeFailed)
+	if ranToEnd && s.stdout.err != nil {
 		err = fmt.Errorf("cannot write the output: %w", s.stdout.err)
 	}
 	switch {
 	case err == nil:
-		return 0
+		return exitOK
 	case errors.Is(err, errSomeFailed):
-		return 1
+		return exitSomeFailed
 	}
 	s.notice("%v", err)
-	return 2
+	return exitCannotRun
 }
 
+// options turns the flags into those of device.Open. A --device that is no kind of device is a
+// part of an adapter's name.
 func (c *cli) options() *device.Options {
 	o := &device.Options{Kind: device.Kind(strings.ToLower(c.Device)), Method: c.Method}
 	if !slices.Contains([]device.Kind{device.Auto, device.Hardware, device.Software, device.CPU}, o.Kind) {
@@ -117,9 +134,14 @@ func (c *cli) options() *device.Options {
 }
 
 // open opens the device that the flags name, and says so if that is the CPU for want of a GPU.
-func (s *session) open() (err error) {
-	if s.dev, err = device.Open(s.ctx, s.options()); err == nil && s.dev.Info().Reason != "" {
-		s.notice("running on the CPU: %s", s.dev.Info().Reason)
+func (s *session) open() error {
+	dev, err := device.Open(s.ctx, s.options())
+	if err != nil {
+		return err
 	}
-	return err
+	s.dev = dev
+	if reason := dev.Info().Reason; reason != "" {
+		s.notice("running on the CPU: %s", reason)
+	}
+	return nil
 }

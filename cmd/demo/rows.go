@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -54,7 +53,7 @@ type signCmd struct {
 func (c *signCmd) Run(s *session) error {
 	flags := c.flags()
 	flags.Deterministic = c.Deterministic
-	return s.stream(c.File, c.Lines, nil, command.Sign, flags)
+	return s.stream(rowCommand{build: command.Sign, flags: flags, path: c.File, lines: c.Lines})
 }
 
 type verifyCmd struct{ signatureFlags }
@@ -63,7 +62,7 @@ func (c *verifyCmd) Run(s *session) error {
 	if c.Lines {
 		return errors.New("verify needs the column sig too, so it cannot read --lines; use JSON Lines or CSV")
 	}
-	return s.stream(c.File, false, nil, command.Verify, c.flags())
+	return s.stream(rowCommand{build: command.Verify, flags: c.flags(), path: c.File})
 }
 
 type modexpCmd struct {
@@ -73,7 +72,12 @@ type modexpCmd struct {
 }
 
 func (c *modexpCmd) Run(s *session) error {
-	return s.stream(c.File, false, program.CurveMethods, command.ModExp, command.Flags{Mod: c.Mod, Exp: c.Exp})
+	return s.stream(rowCommand{
+		build:        command.ModExp,
+		flags:        command.Flags{Mod: c.Mod, Exp: c.Exp},
+		path:         c.File,
+		unfitMethods: program.CurveMethods,
+	})
 }
 
 type pubkeyCmd struct {
@@ -82,13 +86,23 @@ type pubkeyCmd struct {
 }
 
 func (c *pubkeyCmd) Run(s *session) error {
-	return s.stream(c.File, false, program.ExpMethods, command.PubKey, command.Flags{Curve: c.Curve})
+	return s.stream(rowCommand{
+		build:        command.PubKey,
+		flags:        command.Flags{Curve: c.Curve},
+		path:         c.File,
+		unfitMethods: program.ExpMethods,
+	})
 }
 
 type ecdhCmd pubkeyCmd
 
 func (c *ecdhCmd) Run(s *session) error {
-	return s.stream(c.File, false, program.ExpMethods, command.ECDH, command.Flags{Curve: c.Curve})
+	return s.stream(rowCommand{
+		build:        command.ECDH,
+		flags:        command.Flags{Curve: c.Curve},
+		path:         c.File,
+		unfitMethods: program.ExpMethods,
+	})
 }
 
 type decryptCmd struct {
@@ -98,7 +112,12 @@ type decryptCmd struct {
 }
 
 func (c *decryptCmd) Run(s *session) error {
-	return s.stream(c.File, false, program.CurveMethods, command.Decrypt, command.Flags{Key: c.Key, Hash: c.Hash, Raw: c.Raw})
+	return s.stream(rowCommand{
+		build:        command.Decrypt,
+		flags:        command.Flags{Key: c.Key, Hash: c.Hash, Raw: c.Raw},
+		path:         c.File,
+		unfitMethods: program.CurveMethods,
+	})
 }
 
 type encryptCmd struct {
@@ -107,47 +126,65 @@ type encryptCmd struct {
 }
 
 func (c *encryptCmd) Run(s *session) error {
-	return s.stream(c.File, c.Lines, program.CurveMethods, command.Encrypt, command.Flags{Key: c.Key, Hash: c.Hash, Raw: c.Raw})
+	return s.stream(rowCommand{
+		build:        command.Encrypt,
+		flags:        command.Flags{Key: c.Key, Hash: c.Hash, Raw: c.Raw},
+		path:         c.File,
+		lines:        c.Lines,
+		unfitMethods: program.CurveMethods,
+	})
 }
 
-// stream runs a command on rows. None of the unfit methods can do any of its rows.
-func (s *session) stream(path string, lines bool, unfit []string, build func(*device.Device, command.Flags) (*command.Command, error), flags command.Flags) error {
-	if slices.Contains(unfit, s.Method) {
+// rowCommand is a command on rows, as the flags describe it.
+type rowCommand struct {
+	build        func(*device.Device, command.Flags) (*command.Command, error)
+	flags        command.Flags
+	path         string   // of the input; "" or "-" is standard input
+	lines        bool     // --lines
+	unfitMethods []string // those that can do none of its rows
+}
+
+// stream runs a command on rows. What can be refused without a device is refused first, since
+// opening one takes time.
+func (s *session) stream(c rowCommand) error {
+	if slices.Contains(c.unfitMethods, s.Method) {
 		return fmt.Errorf("the method %s cannot do this command; see `demo --help`", s.Method)
 	}
-	in, size := s.stdin, int64(-1)
-	if path != "" && path != "-" {
-		file, err := os.Open(path)
+	in, size := s.stdin, int64(unknownSize)
+	if c.path != "" && c.path != "-" {
+		file, err := os.Open(c.path)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = file.Close() }()
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			size = info.Size()
-		}
-		in = file
+		in, size = file, sizeOf(file)
 	}
-	if lines && flags.Key == "" {
+	if c.lines && c.flags.Key == "" {
 		return errors.New("--lines needs --key")
 	}
 	if err := s.open(); err != nil {
 		return err
 	}
-	cmd, err := build(s.dev, flags)
+	cmd, err := c.build(s.dev, c.flags)
 	if err != nil {
 		return err
 	}
-	read := new(counter)
-	reader, err := rows.NewReader(io.TeeReader(in, read), lines, cmd.Columns)
+	bytesRead := new(byteCounter)
+	reader, err := rows.NewReader(io.TeeReader(in, bytesRead), c.lines, cmd.Columns)
 	if err != nil {
 		return err
 	}
+
 	bar, start := s.progressBar(in, size), time.Now()
-	summary, err := cmd.Stream(s.ctx, reader, s.stdout, func(so command.Summary) {
-		_ = bar.Set64(int64(float64(read.Load()) * float64(so.Rows) / float64(so.Read)))
-		bar.Describe(fmt.Sprintf("%d rows, %s/s", so.Rows, bench.Short(float64(so.Rows)/time.Since(start).Seconds())))
+	summary, err := cmd.Stream(s.ctx, reader, s.stdout, func(soFar command.Summary) {
+		// Reading runs ahead, so the bar counts only the share of it that has been answered.
+		answered := float64(soFar.Rows) / float64(soFar.Read)
+		_ = bar.Set64(int64(answered * float64(bytesRead.Load())))
+		rate := float64(soFar.Rows) / time.Since(start).Seconds()
+		bar.Describe(fmt.Sprintf("%d rows, %s/s", soFar.Rows, bench.Short(rate)))
 	})
 	_ = bar.Finish()
+
 	if stats := s.dev.Stats(); stats.CPUFault > 0 {
 		s.notice("%d items ran on the CPU after the GPU failed: %v", stats.CPUFault, stats.LastFault)
 	}
@@ -158,6 +195,18 @@ func (s *session) stream(path string, lines bool, unfit []string, build func(*de
 	return err
 }
 
+// unknownSize makes the progress bar a spinner.
+const unknownSize = -1
+
+// sizeOf returns a file's size or unknownSize. A size of zero tells nothing: files under /proc have it.
+func sizeOf(file *os.File) int64 {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return unknownSize
+	}
+	return info.Size()
+}
+
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
@@ -165,15 +214,20 @@ func isTerminal(stream any) bool {
 
 // progressBar shows on a terminal, unless the rows themselves are typed or printed there.
 func (s *session) progressBar(in io.Reader, size int64) *progressbar.ProgressBar {
+	const redrawInterval = 100 * time.Millisecond
 	visible := isTerminal(s.stderr) && !isTerminal(s.stdout.Writer) && !isTerminal(in)
-	return progressbar.NewOptions64(cmp.Or(size, -1), progressbar.OptionSetWriter(s.stderr), progressbar.OptionSetVisibility(visible),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true))
+	return progressbar.NewOptions64(size,
+		progressbar.OptionSetWriter(s.stderr),
+		progressbar.OptionSetVisibility(visible),
+		progressbar.OptionThrottle(redrawInterval),
+		progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetRenderBlankState(true))
 }
 
-// counter counts the bytes written to it.
-type counter struct{ atomic.Int64 }
+// byteCounter counts the bytes written to it.
+type byteCounter struct{ atomic.Int64 }
 
-func (c *counter) Write(p []byte) (int, error) {
+func (c *byteCounter) Write(p []byte) (int, error) {
 	c.Add(int64(len(p)))
 	return len(p), nil
 }

@@ -1,53 +1,50 @@
 package command
 
 import (
-	"cmp"
 	"crypto"
-	"crypto/subtle"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"slices"
 	"strings"
 
-	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
 )
 
-// Flags are a command's settings. The strings supply the column of their name.
-type Flags struct {
-	Key, Hash, Mod, Exp, Curve           string
-	PSS, P1363, Deterministic, LowS, Raw bool
+// need adds columns of which a header must have at least one.
+func (c *Command) need(choices ...string) {
+	c.Columns.Known = append(c.Columns.Known, choices...)
+	c.Columns.Needed = append(c.Columns.Needed, choices)
 }
 
-// group is what items must share to go in one call.
-type group struct {
-	hash    crypto.Hash
-	curve   *curve.Curve
-	isRSA   bool
-	only    *key // for calls that take one key
-	varTime bool
+// allow adds a column that a header may lack.
+func (c *Command) allow(column string) {
+	c.Columns.Known = append(c.Columns.Known, column)
 }
 
-// columns lists what a command knows, given what it needs. A flag meets a need.
-func (f Flags) columns(optional []string, needs ...[]string) rows.Columns {
-	c := rows.Columns{Known: slices.Concat(slices.Concat(needs...), optional)}
-	for _, need := range needs {
-		if map[string]string{"key": f.Key, "mod": f.Mod, "exp": f.Exp}[need[0]] == "" {
-			c.Needed = append(c.Needed, need)
-		}
+// needUnlessFlag adds a column that a header may lack only if its flag is given.
+func (c *Command) needUnlessFlag(column, flag string) {
+	if flag == "" {
+		c.need(column)
+	} else {
+		c.allow(column)
 	}
-	return c
 }
 
-// value returns a column without the space around it, or "" if the row lacks it.
-func value(row *rows.Row, name string) string {
-	v, _ := row.Get(name)
-	return strings.TrimSpace(v)
+// value returns a cell without the space around it, or "" if the row lacks the column.
+func value(row *rows.Row, column string) string {
+	text, _ := row.Get(column)
+	return strings.TrimSpace(text)
 }
 
+// columnOr parses a cell, or returns fromFlag if the row leaves it blank.
+func columnOr[T any](row *rows.Row, column string, parse func(string) (T, error), fromFlag T) (T, error) {
+	text := value(row, column)
+	if text == "" {
+		return fromFlag, nil
+	}
+	return parse(text)
+}
+
+// decodeHex decodes a cell or a flag. An error gives its name, and never its text.
 func decodeHex(name, text string) ([]byte, error) {
 	data, err := rows.Hex(text)
 	if err != nil {
@@ -56,16 +53,26 @@ func decodeHex(name, text string) ([]byte, error) {
 	return data, nil
 }
 
-// hexColumn returns a column that the row must have.
-func hexColumn(row *rows.Row, name string) ([]byte, error) {
-	if value(row, name) == "" {
-		return nil, fmt.Errorf("the row has no %s", name)
+// hexColumn decodes a cell that the row must fill.
+func hexColumn(row *rows.Row, column string) ([]byte, error) {
+	return hexColumnOr(row, column, nil)
+}
+
+// hexColumnOr decodes a cell that the row must fill unless fromFlag has a value.
+func hexColumnOr(row *rows.Row, column string, fromFlag []byte) ([]byte, error) {
+	text := value(row, column)
+	switch {
+	case text != "":
+		return decodeHex(column, text)
+	case len(fromFlag) > 0:
+		return fromFlag, nil
 	}
-	return decodeHex(name, value(row, name))
+	return nil, fmt.Errorf("the row has no %s", column)
 }
 
 var plainHashName = strings.NewReplacer("sha2-", "sha", "-", "", "_", "", " ", "")
 
+// parseHash takes the usual spellings, such as SHA-256, sha256 and SHA2-256. No name means SHA-256.
 func parseHash(name string) (crypto.Hash, error) {
 	switch plainHashName.Replace(strings.ToLower(name)) {
 	case "sha1":
@@ -82,101 +89,36 @@ func parseHash(name string) (crypto.Hash, error) {
 	return 0, fmt.Errorf("unknown hash %.40q; the hashes are SHA-1, SHA-224, SHA-256, SHA-384 and SHA-512", name)
 }
 
-// withDefault returns a function that parses a column, or gives what the flag parses to.
-func withDefault[T any](column, flag string, parse func(string) (T, error)) (func(*rows.Row) (T, error), error) {
-	usual, err := parse(flag)
-	return func(row *rows.Row) (T, error) {
-		if text := value(row, column); text != "" {
-			return parse(text)
-		}
-		return usual, nil
-	}, err
+// keyedRows reads the columns key and hash, which all commands with a key file have.
+type keyedRows struct {
+	ring     *keyring
+	flagHash crypto.Hash
 }
 
-func (f Flags) curves() (func(*rows.Row) (*curve.Curve, error), error) {
-	return withDefault("curve", cmp.Or(f.Curve, "P-224"), curve.ByName)
-}
-
-var messageColumns = []string{"text", "msg", "digest", "file"}
-
-// message returns the name and value of the one column, of those given, that the row fills.
-// An empty text or msg counts only if nothing else does.
-func message(row *rows.Row, names []string) (name, text string, err error) {
-	for _, candidate := range names {
-		v, present := row.Get(candidate)
-		switch {
-		case v != "" && text != "":
-			return "", "", fmt.Errorf("the row has both %s and %s; give one", name, candidate)
-		case v != "" || present && name == "" && (candidate == "text" || candidate == "msg"):
-			name, text = candidate, v
-		}
-	}
-	if name == "" {
-		return "", "", fmt.Errorf("the row has no %s", strings.Join(names, " or "))
-	}
-	return name, text, nil
-}
-
-// digest returns the digest of the row's message.
-func digest(row *rows.Row, h crypto.Hash) ([]byte, error) {
-	name, text, err := message(row, messageColumns)
+// newKeyedRows takes a function that says why the command cannot use a key.
+func newKeyedRows(dev *device.Device, f Flags, check func(*key) error) (*keyedRows, error) {
+	flagHash, err := parseHash(f.Hash)
 	if err != nil {
 		return nil, err
 	}
-	hasher := h.New()
-	switch name {
-	case "digest":
-		return decodeHex(name, text)
-	case "text":
-		_, err = io.WriteString(hasher, text)
-	case "msg":
-		var data []byte
-		data, err = decodeHex(name, text)
-		hasher.Write(data)
-	case "file":
-		err = hashFile(hasher, text)
+	ring, err := newKeyring(dev, f.Key, check)
+	if err != nil {
+		return nil, err
 	}
-	return hasher.Sum(nil), err
+	return &keyedRows{ring: ring, flagHash: flagHash}, nil
 }
 
-func hashFile(hasher io.Writer, path string) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return errors.New(path + " is not a regular file")
-	}
-	file, err := os.Open(path)
+func (k *keyedRows) addColumns(c *Command) {
+	c.needUnlessFlag("key", k.ring.flagPath)
+	c.allow("hash")
+}
+
+func (k *keyedRows) parse(row *rows.Row, it *item) (err error) {
+	it.key, err = k.ring.find(value(row, "key"))
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(hasher, file)
-	return errors.Join(err, file.Close())
-}
-
-// gatherBytes makes a batch of one value from each item. A value that all share is marked so,
-// since that opens faster paths.
-func gatherBytes(items []*item, of func(*item) []byte) *device.Batch {
-	first := of(items[0])
-	if !slices.ContainsFunc(items, func(it *item) bool { return subtle.ConstantTimeCompare(of(it), first) == 0 }) {
-		return device.Repeat(first, len(items))
-	}
-	b := new(device.Batch)
-	for _, it := range items {
-		b.Append(of(it))
-	}
-	return b
-}
-
-func operand(items []*item, k int) *device.Batch {
-	return gatherBytes(items, func(it *item) []byte { return it.operands[k] })
-}
-
-// gatherKeys lists one key for each item, or one for all.
-func gatherKeys[K comparable](items []*item, of func(*key) K) []K {
-	keys := make([]K, len(items))
-	for i, it := range items {
-		keys[i] = of(it.key)
-	}
-	if !slices.ContainsFunc(keys, func(k K) bool { return k != keys[0] }) {
-		return keys[:1]
-	}
-	return keys
+	it.scheme, it.curve = it.key.scheme(), it.key.Curve
+	it.hash, err = columnOr(row, "hash", parseHash, k.flagHash)
+	return err
 }

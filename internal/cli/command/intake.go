@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -10,54 +9,86 @@ import (
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
 )
 
-// intake reads ahead by up to one block.
+// intake reads ahead by up to one block. A channel would not do: the limit is on bytes as well
+// as rows, and all waiting rows are taken at once.
 type intake struct {
-	read    atomic.Int64
+	read atomic.Int64 // rows so far
+
 	mu      sync.Mutex
 	changed sync.Cond
-	rows    []rows.Row
-	bytes   int
-	err     error // what ended the input
+	waiting []rows.Row
+	bytes   int   // in waiting
+	err     error // what ended the input: io.EOF, a failure, or the end of the context
 }
 
-func newIntake(ctx context.Context, in *rows.Reader) *intake {
+// startIntake reads in until it or ctx ends. Nothing may wait for the goroutine that does so,
+// since a read from a terminal or a pipe cannot be cancelled.
+func startIntake(ctx context.Context, in *rows.Reader) *intake {
 	t := new(intake)
 	t.changed.L = &t.mu
-	context.AfterFunc(ctx, func() { t.put(rows.Row{}, context.Cause(ctx)) })
+	context.AfterFunc(ctx, func() { t.end(context.Cause(ctx)) })
 	go func() {
-		for t.put(in.Next()) {
-		}
+		t.end(Catch(func() error { return t.fill(in) }))
 	}()
 	return t
 }
 
-// put adds a row or ends the input, and reports whether to read on.
-func (t *intake) put(row rows.Row, err error) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for err == nil && t.err == nil && (len(t.rows) >= blockRows || t.bytes >= blockBytes) {
-		t.changed.Wait()
+// fill adds rows, and returns what ended the input.
+func (t *intake) fill(in *rows.Reader) error {
+	for {
+		row, err := in.Next()
+		if err != nil {
+			return err
+		}
+		if err := t.put(row); err != nil {
+			return err
+		}
 	}
-	if t.err = cmp.Or(t.err, err); t.err == nil {
-		t.rows, t.bytes = append(t.rows, row), t.bytes+row.Size()
-		t.read.Add(1)
-	}
-	t.changed.Broadcast()
-	return t.err == nil
 }
 
-// take returns up to limit of the rows that are waiting, or if there are no more, what ended the input.
+// put waits for room and adds a row, unless the input has been ended.
+func (t *intake) put(row rows.Row) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for t.err == nil && (len(t.waiting) >= maxBlockRows || t.bytes >= maxBlockBytes) {
+		t.changed.Wait()
+	}
+	if t.err != nil {
+		return t.err
+	}
+	t.waiting = append(t.waiting, row)
+	t.bytes += row.Size()
+	t.read.Add(1)
+	t.changed.Broadcast()
+	return nil
+}
+
+// end ends the input. Only the first cause counts.
+func (t *intake) end(cause error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.err == nil {
+		t.err = cause
+	}
+	t.changed.Broadcast()
+}
+
+// take waits for a row, and returns up to limit of those that have arrived. When all have been
+// taken it returns what ended the input.
 func (t *intake) take(limit int) ([]rows.Row, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for len(t.rows) == 0 && t.err == nil {
+	for len(t.waiting) == 0 && t.err == nil {
 		t.changed.Wait()
 	}
-	taken := slices.Clone(t.rows[:min(limit, len(t.rows))])
-	t.rows = slices.Delete(t.rows, 0, len(taken))
+	if len(t.waiting) == 0 {
+		return nil, t.err
+	}
+	taken := slices.Clone(t.waiting[:min(limit, len(t.waiting))])
+	t.waiting = slices.Delete(t.waiting, 0, len(taken))
 	for i := range taken {
 		t.bytes -= taken[i].Size()
 	}
 	t.changed.Broadcast()
-	return taken, t.err
+	return taken, nil
 }

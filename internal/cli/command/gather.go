@@ -1,0 +1,49 @@
+package command
+
+import (
+	"crypto/rsa"
+	"crypto/subtle"
+	"slices"
+
+	"github.com/pkgpu/pkgpu/device"
+)
+
+// gatherBytes makes a batch of one value from each item. A value that all share is marked so,
+// since that opens faster paths.
+func gatherBytes(items []*item, of func(*item) []byte) *device.Batch {
+	first := of(items[0])
+	differs := func(it *item) bool { return subtle.ConstantTimeCompare(of(it), first) == 0 }
+	if !slices.ContainsFunc(items, differs) {
+		return device.Repeat(first, len(items))
+	}
+	values := new(device.Batch)
+	for _, it := range items {
+		values.Append(of(it))
+	}
+	return values
+}
+
+// operand makes a batch of one operand of each item.
+func operand(items []*item, index int) *device.Batch {
+	return gatherBytes(items, func(it *item) []byte { return it.operands[index] })
+}
+
+func haveOneKey(items []*item) bool {
+	return !slices.ContainsFunc(items, func(it *item) bool { return it.key != items[0].key })
+}
+
+// gatherKeys lists one key for all items if they share it, and otherwise one for each.
+func gatherKeys[K any](items []*item, of func(*key) K) []K {
+	if haveOneKey(items) {
+		return []K{of(items[0].key)}
+	}
+	keys := make([]K, len(items))
+	for i, it := range items {
+		keys[i] = of(it.key)
+	}
+	return keys
+}
+
+func gatherRSAPublic(items []*item) []*rsa.PublicKey {
+	return gatherKeys(items, func(k *key) *rsa.PublicKey { return &k.RSA.PublicKey })
+}
