@@ -40,10 +40,10 @@ const maxOperands = 3
 
 // shape is what items must share to go in one call.
 type shape struct {
-	scheme    scheme
 	hash      crypto.Hash
 	curve     *curve.Curve
 	sharedKey *key // set if the call takes one key for all items
+	scheme    scheme
 	varTime   bool
 }
 

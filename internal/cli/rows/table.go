@@ -15,7 +15,8 @@ const separators = ",\t;|"
 // table reads the rows below a header.
 type table struct {
 	*splitter
-	columns []string // one for each cell of the header; "" for a column that is ignored
+	columns   []string // one for each cell of the header; "" for a column that is ignored
+	cellCount int      // of a full Row: the known columns but id
 }
 
 // newTable reads a line as a header, with the separator that finds the most known columns.
@@ -28,6 +29,9 @@ func newTable(header string, columns Columns) *table {
 			name := strings.Trim(columnName(cell), `"`) // quotes remain if a space comes first
 			if !columns.reads(name) {
 				name = ""
+			}
+			if name != "" && name != idColumn {
+				t.cellCount++
 			}
 			t.columns = append(t.columns, name)
 		}
@@ -70,7 +74,7 @@ func (t *table) next(lines *lineReader) (Row, error) {
 
 // row puts cells under their columns. A row that fails still gets its id.
 func (t *table) row(line int, cells []string) Row {
-	row := Row{Line: line}
+	row := Row{Line: line, Cells: make([]Cell, 0, t.cellCount)}
 	width := min(len(cells), len(t.columns))
 	if slices.ContainsFunc(cells[width:], isFilled) {
 		row.Err = fmt.Errorf("the row has %d cells and the header %d; quote a cell that has %q in it",
