@@ -16,7 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/cli/command"
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
 
 type cli struct {
@@ -102,7 +102,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitOK
 	}
 	if err == nil {
-		err = command.Catch(func() error { return parsed.Run(s) })
+		err = parallel.Catch(func() error { return parsed.Run(s) })
 	}
 	_ = s.dev.Close()
 

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
-	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
 
@@ -30,7 +30,7 @@ func (b *block) parse(ctx context.Context, c *Command, in *rows.Reader) error {
 			return // the rows that are left may name large files
 		}
 		row, it := &b.rows[i], &b.items[i]
-		it.err = Catch(func() error {
+		it.err = parallel.Catch(func() error {
 			in.Finish(row)
 			if row.Err != nil {
 				return row.Err
@@ -53,7 +53,7 @@ func (b *block) run(ctx context.Context, c *Command) error {
 	for s, items := range byShape {
 		var out device.Batch
 		err := c.run(ctx, s, items, &out)
-		if fatal := batch.Fatal(err); fatal != nil {
+		if fatal := call.Fatal(err); fatal != nil {
 			return fatal
 		}
 		for i, it := range items {

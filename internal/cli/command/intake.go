@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
 
 // intake reads ahead by up to one block. A channel would not do: the limit is on bytes as well
@@ -28,7 +29,7 @@ func startIntake(ctx context.Context, in *rows.Reader) *intake {
 	t.changed.L = &t.mu
 	context.AfterFunc(ctx, func() { t.end(context.Cause(ctx)) })
 	go func() {
-		t.end(Catch(func() error { return t.fill(in) }))
+		t.end(parallel.Catch(func() error { return t.fill(in) }))
 	}()
 	return t
 }

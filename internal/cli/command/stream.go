@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
 
 // A block is the rows that had arrived when there was room for more work, up to these limits.
@@ -62,7 +63,7 @@ func (c *Command) Stream(ctx context.Context, in *rows.Reader, out io.Writer, pr
 
 // start runs a stage on a goroutine of its own. Its error or panic stops the others.
 func (p *pipeline) start(stage func() error) {
-	p.stages.Go(func() error { return Catch(stage) })
+	p.stages.Go(func() error { return parallel.Catch(stage) })
 }
 
 // dispatch queues blocks and starts their computation. The last block has no rows, and its
@@ -83,7 +84,7 @@ func (p *pipeline) dispatch(ctx context.Context) error {
 			return nil
 		}
 		p.start(func() error {
-			b.done <- Catch(func() error { return p.compute(ctx, b) })
+			b.done <- parallel.Catch(func() error { return p.compute(ctx, b) })
 			return nil
 		})
 	}

@@ -10,7 +10,7 @@ import (
 func Catch(f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the operation panicked: %v", cause)
+			err = fmt.Errorf("stopped by a panic: %v", cause)
 		}
 	}()
 	return f()
