@@ -27,5 +27,7 @@ fn run() {
     for (var j = 0u; j < 16u; j++) { // unroll
         sum += digest(columns[j]) * (2u * j + 1u);
     }
+    check_out(operand_sum());
     set_word(operand_sum(), 0u, sum);
+    check_in(operand_sum());
 }

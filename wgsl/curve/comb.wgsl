@@ -30,6 +30,7 @@ fn run() {
     let var_time = mode_var_time() != 0u;
     var acc = Jacobian();
     if dispatch.first != 0u {
+        check_out_slot(slot_result());
         acc = load_point(slot_result(), 0u);
     }
     for (var i = dispatch.first; i < dispatch.last; i++) {
@@ -50,4 +51,5 @@ fn run() {
         acc = add_term(acc, Jacobian(term.x, term.y, FE_ONE), point_add_affine(acc, term), mask(d.size == 0u));
     }
     store_point(slot_result(), 0u, acc);
+    check_in_slot(slot_result());
 }

@@ -17,4 +17,5 @@ fn run() {
     let reduced = less(x, prime, 0u) && less(y, prime, 0u);
     fail_if(!reduced || !on_curve(p), argument_invalid());
     store_affine(slot_point(), p);
+    check_in_slot(slot_point());
 }

@@ -24,6 +24,7 @@ const UNCOMPRESSED = 4u;
 
 fn run() {
     let slot = slot_search();
+    check_out_slot(slot);
     var s = Search(load(slot, 0u), load(slot, 1u), load(slot, 2u));
     for (var round = dispatch.first; round < dispatch.last; round++) {
         if round == 0u {
@@ -46,10 +47,12 @@ fn run() {
     store(slot, 0u, s.root);
     store(slot, 1u, s.error);
     store(slot, 2u, s.unity);
+    check_in_slot(slot);
 
     let prefix = word(operand_prefix(), 0u);
     if dispatch.last == TWOS && prefix != UNCOMPRESSED {
         let wrong_parity = (u32(fe_number(s.root)[0]) ^ prefix) & 1u;
+        check_out(operand_y());
         fe_write(operand_y(), negate_if(s.root, 0u - wrong_parity));
     }
 }

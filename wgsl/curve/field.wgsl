@@ -46,12 +46,14 @@ fn fe_number(a: Fe) -> Fe {
     return fe_canonical(fe_mul(a, FE_PLAIN_ONE));
 }
 
+// Sets x, which is still 0 or has been checked out, and checks it in.
 fn fe_write(x: Num, a: Fe) {
     var limbs = fe_number(a);
     assign(x, ZERO);
     for (var j = 0u; j < LIMBS; j++) {
         put_bits(x, j * WIDTH, u32(limbs[j]));
     }
+    check_in(x);
 }
 
 // a^exponent, for a public exponent. The exponents here have long runs of ones, which it takes
@@ -87,10 +89,11 @@ fn load(slot: Slot, n: u32) -> Fe {
     return a;
 }
 
+// The slot must be checked in afterwards.
 fn store(slot: Slot, n: u32, a: Fe) {
     const LAST = LIMBS - 1u;
     for (var c = 0u; c < CELLS; c++) { // unroll
         let cell = vec4(a[4u * c], a[min(4u * c + 1u, LAST)], a[min(4u * c + 2u, LAST)], a[min(4u * c + 3u, LAST)]);
-        set_cell(slot.at + (n * CELLS + c) * dispatch.stride, bitcast<vec4<u32>>(cell));
+        vectors[slot.at + (n * CELLS + c) * dispatch.stride] = bitcast<vec4<u32>>(cell);
     }
 }

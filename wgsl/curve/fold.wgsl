@@ -4,7 +4,7 @@
 
 //! import entry/thread
 //! import words/words
-//! operand result: has a word more than n
+//! operand result: has a word more than n, and starts at 0
 //! operand k
 //! operand n
 
@@ -18,4 +18,5 @@ fn run() {
         set_word(folded, i, (word(folded, i) & negated) | (word(k, i) & ~negated));
     }
     set_word(result, folded.words, negated);
+    check_in(result);
 }

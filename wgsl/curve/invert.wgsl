@@ -24,6 +24,7 @@ fn run(first: u32) {
         let d = fe_select(given, FE_ONE, is_zero);
         store(slot_pending(), 0u, product);
         store(slot_pending(), 1u, d);
+        check_in_slot(slot_pending());
         product = fe_mul(product, d);
     }
     // Going back, `inverse` is that of the denominators up to and including this item's.

@@ -16,6 +16,7 @@ fn run() {
     p.y = negate_if(p.y, word(k, k.words - 1u)); // if k was folded
     var acc = Jacobian();
     if dispatch.first != 0u {
+        check_out_slot(slot_result());
         acc = load_point(slot_result(), 0u);
     }
     for (var round = dispatch.first; round < dispatch.last; round++) {
@@ -24,4 +25,5 @@ fn run() {
         acc = add_term(acc, Jacobian(p.x, p.y, FE_ONE), point_add_affine(acc, p), bit - 1u);
     }
     store_point(slot_result(), 0u, acc);
+    check_in_slot(slot_result());
 }

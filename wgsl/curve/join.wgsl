@@ -14,4 +14,5 @@ fn run() {
     sum = point_select(sum, q, fe_is_zero(p.z));                                     // p is infinity
     sum = point_select(sum, p, fe_is_zero(q.z));                                     // q is infinity
     store_point(slot_sum(), 0u, sum);
+    check_in_slot(slot_sum());
 }

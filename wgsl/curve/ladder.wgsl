@@ -53,6 +53,7 @@ fn run() {
     var lower = Rung(FE_ONE, FE_ZERO);
     var upper = Rung(x, FE_ONE);
     if dispatch.first != 0u {
+        check_out_slot(slot_rungs());
         let saved = load_rungs(slot_rungs());
         lower = Rung(saved.x0, saved.z0);
         upper = Rung(saved.x1, saved.z1);
@@ -65,4 +66,5 @@ fn run() {
         upper = rung_select(sum, doubled, bit);
     }
     store_rungs(slot_rungs(), Rungs(lower.x, lower.z, upper.x, upper.z));
+    check_in_slot(slot_rungs());
 }

@@ -7,7 +7,7 @@
 
 //! import entry/lanes_workgroup
 //! import curve/rungs
-//! expects GROUP
+//! expects GROUP CELLS
 //! operand k
 //! slot point: affine
 //! slot rungs: the result
@@ -65,8 +65,11 @@ fn exchanged(k: Num, round: u32) -> u32 {
 
 fn run() {
     let k = operand_k();
+    // Each of the first four lanes keeps one member of Rungs.
+    let own = Slot(slot_rungs().at + lane * CELLS * dispatch.stride, CELLS);
     if lane < 4u {
-        var start = load(slot_rungs(), lane);
+        check_out_slot(own);
+        var start = load(own, 0u);
         if dispatch.first == 0u {
             start = fe_select(fe_select(FE_ONE, FE_ZERO, mask(lane == PZ)), load_affine(slot_point()).x, mask(lane == QX));
         }
@@ -109,6 +112,7 @@ fn run() {
         was_exchanged = is_exchanged;
     }
     if lane < 4u {
-        store(slot_rungs(), lane, fe_select(fetch(lane), fetch(lane ^ 2u), was_exchanged));
+        store(own, 0u, fe_select(fetch(lane), fetch(lane ^ 2u), was_exchanged));
+        check_in_slot(own);
     }
 }

@@ -28,4 +28,5 @@ fn run() {
     // For k = n - 1 the second point is infinity, and says nothing. Then k·P is -P.
     let negated = Jacobian(p.x, fe_neg(p.y), FE_ONE);
     store_point(slot_result(), 0u, point_select(point, negated, fe_is_zero(r.z1)));
+    check_in_slot(slot_result());
 }

@@ -33,6 +33,9 @@ fn run() {
     if dispatch.first == 0u {
         let p = load_affine(slot_point());
         acc = Jacobian(p.x, p.y, FE_ONE);
+    } else {
+        check_out_slot(slot_result());
+        check_out_slot(slot_multiples());
     }
     // The table and the windows share one loop, so that each formula is compiled once.
     for (var round = dispatch.first; round < dispatch.last; round++) {
@@ -68,4 +71,6 @@ fn run() {
         }
     }
     store_point(slot_result(), 0u, acc);
+    check_in_slot(slot_result());
+    check_in_slot(slot_multiples());
 }

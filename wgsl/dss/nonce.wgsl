@@ -5,7 +5,7 @@
 // where each piece is a whole number of big-endian words. internal/arith/dss has the same on the host.
 
 //! import entry/thread
-//! operand nonce: whole blocks of 8 words
+//! operand nonce: whole blocks of 8 words, which start at 0
 //! operand seed
 //! operand key
 //! operand index
@@ -98,8 +98,9 @@ fn run() {
             }
         }
         for (var i = 0u; i < 4u; i++) {
-            set_new_word(nonce, nonce.words + 7u - 8u * counter - i, state.first[i]);
-            set_new_word(nonce, nonce.words + 3u - 8u * counter - i, state.second[i]);
+            set_word(nonce, nonce.words + 7u - 8u * counter - i, state.first[i]);
+            set_word(nonce, nonce.words + 3u - 8u * counter - i, state.second[i]);
         }
     }
+    check_in(nonce);
 }

@@ -38,7 +38,6 @@ fn main(
         return;
     }
     run(); // also on padding: shuffles are several times slower if threads may have diverged
-    book(id.x);
     if placed && item < dispatch.count {
         stamp();
     }

@@ -21,7 +21,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_
         return;
     }
     run();
-    book(id.x);
     workgroupBarrier();
     wipe_workgroup(local);
     if item < dispatch.count {

@@ -6,6 +6,5 @@
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x < dispatch.threads && dispatch_is_intact() {
         run(id.x);
-        book(id.x);
     }
 }

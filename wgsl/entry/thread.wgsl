@@ -23,7 +23,6 @@ fn main(
     if item < dispatch.count && dispatch_is_intact() {
         run();
         stamp();
-        book(id.x);
     }
     census_end(local);
 }

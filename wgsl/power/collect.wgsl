@@ -27,7 +27,7 @@ fn run() {
             held += count;
             if held >= 32u {
                 if next < result.words {
-                    set_new_word(result, next, pending);
+                    set_word(result, next, pending);
                 }
                 next++;
                 held -= 32u;
@@ -36,7 +36,8 @@ fn run() {
         }
     }
     if next < result.words {
-        set_new_word(result, next, pending);
+        set_word(result, next, pending);
     }
     reduce_small(result, operand_modulus(), argument_excess());
+    check_in(result);
 }

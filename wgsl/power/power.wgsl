@@ -40,7 +40,7 @@ var<private> modulus: Number;
 const PRIVATE_TABLE = ENTRIES > 1u;
 var<private> powers: array<Entry, ENTRIES>;
 
-// Load acc, square it, multiply it, store it. Slots may be NONE. All of it is public.
+// Load acc, square it, multiply it, store it in the table. Slots may be NONE. All of it is public.
 struct Move {
     source: u32,
     squarings: u32,
@@ -89,14 +89,21 @@ fn load(slot: u32) {
     }
 }
 
-// A slot = acc.
+// A slot in `vectors` = acc.
 fn store(slot: u32) {
-    if PRIVATE_TABLE && slot >= TABLE {
-        powers[slot - TABLE] = to_entry(acc);
-        return;
-    }
+    var change = 0u;
     for (var c = 0u; c < CELLS; c++) { // unroll
-        set_cell(cell_address(slot * CELLS + c, LANES), acc[c]);
+        change += set_cell(cell_address(slot * CELLS + c, LANES), acc[c]);
+    }
+    book(change);
+}
+
+// A slot of the table = acc.
+fn store_entry(slot: u32) {
+    if PRIVATE_TABLE {
+        powers[slot - TABLE] = to_entry(acc);
+    } else {
+        store(slot);
     }
 }
 
@@ -194,7 +201,7 @@ fn run() {
             multiply();
         }
         if next.destination != NONE {
-            store(next.destination);
+            store_entry(next.destination);
         }
     }
 

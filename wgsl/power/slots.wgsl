@@ -8,8 +8,7 @@ const ONE = 3u;
 const BASE = 4u;
 const RADIX_SQUARED = 5u; // R^2 mod m, which takes a number into Montgomery form
 const INPUTS = 5u;        // how many slots, from MODULUS on, are filled at the start
-const SPARE = 6u;
-const TABLE = 7u;         // slots from here on are powers of the base; see `powers`
+const TABLE = 6u;         // slots from here on are powers of the base; see `powers`
 
 // Where one of this thread's cells lies, if `lanes` threads share an item.
 fn cell_address(cell: u32, lanes: u32) -> u32 {

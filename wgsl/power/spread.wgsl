@@ -38,6 +38,7 @@ fn input_of(slot: u32) -> Num {
 
 fn run() {
     let f = format();
+    var change = 0u;
     for (var slot = MODULUS; slot < MODULUS + INPUTS; slot++) {
         let x = input_of(slot);
         for (var c = 0u; c < f.cells; c++) {
@@ -45,10 +46,11 @@ fn run() {
             let cell = vec4(packed_word(x, f, w), packed_word(x, f, w + 1u), packed_word(x, f, w + 2u), packed_word(x, f, w + 3u));
             let at = cell_address(slot * f.cells + c, f.lanes);
             if mode_fresh() != 0u {
-                set_new_cell(at, cell);
+                change += set_new_cell(at, cell);
             } else {
-                set_cell(at, cell);
+                change += set_cell(at, cell);
             }
         }
     }
+    book(change);
 }

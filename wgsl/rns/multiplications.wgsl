@@ -92,5 +92,7 @@ fn run() {
             x = multiply(x, y, d, first, second);
         }
     }
+    check_out(operand_x());
     set_word(operand_x(), 0u, x);
+    check_in(operand_x());
 }

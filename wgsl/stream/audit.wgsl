@@ -8,17 +8,19 @@
 //! argument table_cells: and of `table`
 
 fn run(thread: u32) {
+    var found = 0u;
     for (var at = thread; at < argument_memory_words(); at += dispatch.threads) {
-        booked -= imprint(at, memory[at]);
+        found += imprint(at, memory[at]);
     }
     for (var at = thread; at < argument_vector_cells(); at += dispatch.threads) {
-        booked -= cell_imprint(at, vectors[at]);
+        found += cell_imprint(at, vectors[at]);
     }
     for (var at = thread; at < argument_uniform_cells(); at += dispatch.threads) {
-        booked -= cell_imprint(at, uniforms[at]);
+        found += cell_imprint(at, uniforms[at]);
     }
     for (var at = thread; at < argument_table_cells(); at += dispatch.threads) {
-        booked -= cell_imprint(at, table[at]);
+        found += cell_imprint(at, table[at]);
     }
-    booked += dispatch.stamp & mask(thread == 0u); // so that no earlier total can pass for this one
+    item = thread;
+    book((dispatch.stamp & mask(thread == 0u)) - found); // with the stamp, no earlier total can pass for this one
 }

@@ -9,7 +9,9 @@
 fn run() {
     let record = operand_record();
     let inputs = operand_inputs();
+    var change = 0u;
     for (var i = 0u; i < record.words; i++) {
-        set_new_word(inputs, record.words - 1u - i, swap_bytes(word(record, i)));
+        change += set_new_word(inputs, record.words - 1u - i, swap_bytes(word(record, i)));
     }
+    book(change);
 }

@@ -22,7 +22,7 @@ struct Dispatch {
     two: u32,     // 2, which the compiler must not know
     parity: u32,  // makes the XOR of all the words here 0
     arguments: array<vec4<u32>, MOST_ARGUMENTS / 4u>,
-    // For each part, each operand's (address, item stride, word stride, words).
+    // For each part, each operand's (address, item stride, word stride, words or cells).
     operands: array<vec4<u32>, MOST_PARTS * MOST_OPERANDS>,
 }
 
@@ -62,6 +62,7 @@ struct Num {
 // A place in `vectors`. Its cell c lies at at + c·dispatch.stride.
 struct Slot {
     at: u32,
+    cells: u32,
 }
 
 // These two serve the functions that are written for a kernel's declarations.
@@ -71,7 +72,8 @@ fn nth_operand(n: u32) -> Num {
 }
 
 fn nth_slot(n: u32) -> Slot {
-    return Slot(dispatch.operands[MOST_OPERANDS * part + n].x + item);
+    let place = dispatch.operands[MOST_OPERANDS * part + n];
+    return Slot(place.x + item, place.w);
 }
 
 // Word i of x, which is 0 beyond either end: a negative i has wrapped to a large one. It has
@@ -90,12 +92,10 @@ fn bits_at(x: Num, position: i32) -> u32 {
 
 // ---- The ledger
 //
-// Every word of `memory` and `vectors` has an imprint, and every write books the change in it.
-// So the imprints always add up to those of the upload plus all that has been booked, and the
-// last step, stream/audit, adds them up. A word that changes in any other way spoils the sum for
-// good: whoever overwrites it takes off the imprint of the wrong value.
-
-var<private> booked: u32;
+// Every word of `memory` and `vectors` has an imprint, and a kernel books the change that it makes
+// to them. So the imprints always add up to those of the upload plus all that has been booked, and
+// the last step, stream/audit, adds them up. A word that changes in any other way spoils the sum
+// for good: whoever overwrites it takes off the imprint of the wrong value.
 
 // For each address this permutes the values, and maps 0 to 0.
 fn imprint(at: u32, value: u32) -> u32 {
@@ -107,32 +107,68 @@ fn cell_imprint(at: u32, value: vec4<u32>) -> u32 {
     return dot(value ^ (value >> vec4(16u)), vec4(8u * at) + vec4(1u, 3u, 5u, 7u));
 }
 
-// Sets a word that nothing has written yet, which saves reading it.
-fn set_new_word(x: Num, i: u32, value: u32) {
-    let at = x.at + i * x.stride;
-    booked += imprint(at, value);
-    memory[at] = value;
+fn number_imprint(x: Num) -> u32 {
+    var sum = 0u;
+    for (var i = 0u; i < x.words; i++) {
+        let at = x.at + i * x.stride;
+        sum += imprint(at, memory[at]);
+    }
+    return sum;
+}
+
+fn whole_slot_imprint(slot: Slot) -> u32 {
+    var sum = 0u;
+    for (var c = 0u; c < slot.cells; c++) {
+        let at = slot.at + c * dispatch.stride;
+        sum += cell_imprint(at, vectors[at]);
+    }
+    return sum;
+}
+
+// Only the total counts. The bins spread the traffic.
+fn book(change: u32) {
+    atomicAdd(&tally.ledger[(item + lane) % LEDGER_BINS], change);
+}
+
+// A number may be written to only between these two. It needs no check_out if it is still 0, and
+// every word of it is set before it is read.
+fn check_out(x: Num) {
+    book(0u - number_imprint(x));
+}
+
+fn check_in(x: Num) {
+    book(number_imprint(x));
+}
+
+// Likewise a slot. Booking each write instead would cost the main loops their registers.
+fn check_out_slot(slot: Slot) {
+    book(0u - whole_slot_imprint(slot));
+}
+
+fn check_in_slot(slot: Slot) {
+    book(whole_slot_imprint(slot));
 }
 
 fn set_word(x: Num, i: u32, value: u32) {
-    let at = x.at + i * x.stride;
-    booked -= imprint(at, memory[at]);
-    set_new_word(x, i, value);
+    memory[x.at + i * x.stride] = value;
 }
 
-fn set_new_cell(at: u32, value: vec4<u32>) {
-    booked += cell_imprint(at, value);
+// Sets a word that is still 0, and returns the change to book in place of a check_in.
+fn set_new_word(x: Num, i: u32, value: u32) -> u32 {
+    set_word(x, i, value);
+    return imprint(x.at + i * x.stride, value);
+}
+
+// The same for a cell.
+fn set_new_cell(at: u32, value: vec4<u32>) -> u32 {
     vectors[at] = value;
+    return cell_imprint(at, value);
 }
 
-fn set_cell(at: u32, value: vec4<u32>) {
-    booked -= cell_imprint(at, vectors[at]);
-    set_new_cell(at, value);
-}
-
-// Every thread calls this as it ends. Only the total counts; the bins spread the traffic.
-fn book(thread: u32) {
-    atomicAdd(&tally.ledger[thread % LEDGER_BINS], booked);
+// Sets any cell, and returns the change to book.
+fn set_cell(at: u32, value: vec4<u32>) -> u32 {
+    let before = cell_imprint(at, vectors[at]);
+    return set_new_cell(at, value) - before;
 }
 
 // ---- Stamps and failures

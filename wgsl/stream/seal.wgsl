@@ -11,12 +11,6 @@
 const SEALED = 0x5ea10000u; // its halves differ, so cleared memory reads as no status at all
 const INCOMPLETE = 0x8000u;
 
-// Sets a word of the record, and returns its imprint.
-fn put(record: Num, i: u32, value: u32) -> u32 {
-    memory[record.at + i] = value;
-    return imprint(record.at + i, value);
-}
-
 fn run() {
     let result = operand_result();
     let record = operand_record();
@@ -26,8 +20,8 @@ fn run() {
 
     var checksum = dispatch.stamp;
     for (var i = 0u; i < result.words; i++) {
-        checksum += put(record, i, swap_bytes(word(result, result.words - 1u - i)) & keep);
+        checksum += set_new_word(record, i, swap_bytes(word(result, result.words - 1u - i)) & keep);
     }
-    checksum += put(record, result.words, SEALED ^ failure);
-    _ = put(record, result.words + 1u, checksum);
+    checksum += set_new_word(record, result.words, SEALED ^ failure);
+    set_word(record, result.words + 1u, checksum);
 }

@@ -6,5 +6,7 @@
 //! operand from
 
 fn run() {
+    check_out(operand_to());
     assign(operand_to(), operand_from());
+    check_in(operand_to());
 }

@@ -38,6 +38,10 @@ fn run() {
     let u = operand_u();
     let b = operand_b();
     let one = operand_one();
+    check_out(a);
+    check_out(b);
+    check_out(u);
+    check_out(v);
     if dispatch.first == 0u {
         assign(b, m);
         assign(u, one);
@@ -59,4 +63,8 @@ fn run() {
     if dispatch.last == argument_rounds() {
         fail_if(!equal(b, one), argument_no_inverse());
     }
+    check_in(a);
+    check_in(b);
+    check_in(u);
+    check_in(v);
 }

@@ -20,9 +20,13 @@ fn run() {
     let goal = operand_goal();
     let low_bits = operand_low_bits();
     let inverse = word_inverse(word(o, 0u));
+    check_out(x);
+    check_out(q);
     for (var i = dispatch.first; i < dispatch.last; i++) {
         let digit = ((word(goal, i) - word(x, i)) * inverse) & word(low_bits, i);
         set_word(q, i, digit);
         accumulate(x, o, digit, i);
     }
+    check_in(x);
+    check_in(q);
 }

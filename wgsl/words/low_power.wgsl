@@ -22,6 +22,8 @@ fn run() {
     let base = operand_base();
     let exponent = operand_exponent();
     let squared = operand_squared();
+    check_out(x);
+    check_out(squared);
     if dispatch.first == 0u {
         set_word(x, 0u, 1u);
     }
@@ -33,4 +35,6 @@ fn run() {
             set_word(x, i, (word(x, i) & bit) | (word(squared, i) & ~bit));
         }
     }
+    check_in(x);
+    check_in(squared);
 }

@@ -14,6 +14,8 @@ fn run() {
     let x = operand_x();
     let y = operand_y();
     let carry = operand_carry();
+    check_out(carry);
+    var change = 0u;
     var sum = vec3(word(carry, 0u), word(carry, 1u), 0u);
     for (var k = dispatch.first; k < dispatch.last; k++) {
         for (var i = max(k + 1u, y.words) - y.words; i < min(k + 1u, x.words); i++) {
@@ -21,9 +23,11 @@ fn run() {
             let middle = add_carry(sum.y, high(product), 0u);
             sum = vec3(low(product), middle.x, sum.z + middle.y);
         }
-        set_new_word(z, k, sum.x);
+        change += set_new_word(z, k, sum.x);
         sum = vec3(sum.yz, 0u);
     }
+    book(change);
     set_word(carry, 0u, sum.x);
     set_word(carry, 1u, sum.y);
+    check_in(carry);
 }

@@ -56,8 +56,10 @@ fn run() {
     let left = u32(max(i32(32u * x.words) - length + 23i, 0i)) / DIGIT_BITS;
     if dispatch.first == 0u {
         for (var i = 0u; i < r.words; i++) {
-            set_new_word(r, i, bits_at(x, i32(DIGIT_BITS * left + 32u * i)));
+            set_word(r, i, bits_at(x, i32(DIGIT_BITS * left + 32u * i)));
         }
+    } else {
+        check_out(r);
     }
     for (var round = max(dispatch.first, digits - left); round < dispatch.last; round++) {
         let digit = bits_at(x, i32(DIGIT_BITS * (digits - 1u - round))) & 0xffffffu;
@@ -82,4 +84,5 @@ fn run() {
     if dispatch.last == digits {
         reduce_small(r, m, 1u);
     }
+    check_in(r);
 }

@@ -2,7 +2,7 @@
 
 //! import entry/thread
 //! import words/words
-//! operand z
+//! operand z: starts at 0
 //! operand x
 //! operand y
 //! operand m
@@ -20,4 +20,5 @@ fn run() {
         _ = add(z, x, y, ~0u);
         reduce_small(z, m, 1u);
     }
+    check_in(z);
 }

@@ -37,6 +37,7 @@ fn run() {
             set_word(operand_results(), k * LIMBS + j, bitcast<u32>(limbs[j]));
         }
     }
+    check_in(operand_results());
 }`
 
 // TestFieldAtItsBounds drives every generated function with the limbs that random points never reach.

@@ -16,7 +16,6 @@ var (
 	slotOne          = kernel.Constant("power/slots", "ONE")
 	slotBase         = kernel.Constant("power/slots", "BASE")
 	slotRadixSquared = kernel.Constant("power/slots", "RADIX_SQUARED")
-	slotSpare        = kernel.Constant("power/slots", "SPARE")
 	slotTable        = kernel.Constant("power/slots", "TABLE")
 
 	moveStruct = kernel.StructOf("power/power", "Move")
@@ -106,11 +105,12 @@ func sliding(e *big.Int, width int) Schedule {
 	const mostZeros = 8 // in one move, to keep a round short
 
 	table := []move{toMontgomery(slotBase)}
+	last := slotTable + 1<<(width-1) - 1
 	if width > 1 {
-		table = append(table, move{none, 1, none, slotSpare}) // base²
+		table = append(table, move{none, 1, none, last}) // base², until the last entry replaces it
 	}
-	for i := 1; i < 1<<(width-1); i++ {
-		table = append(table, move{slotTable + i - 1, 0, slotSpare, slotTable + i}) // base^(2i + 1)
+	for slot := slotTable + 1; slot <= last; slot++ {
+		table = append(table, move{slot - 1, 0, last, slot}) // the next odd power
 	}
 
 	var moves []move

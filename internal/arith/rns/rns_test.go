@@ -30,7 +30,8 @@ fn run() {
     let s = argument_base();
     let method = argument_method();
     let x = vec2(mul_mod(word(operand_residues(), lane), scale(method, base(s)), base(s).prime), word(operand_residues(), LANES));
-    set_word(operand_extended(), lane, extend(method, true, x, s, base(s), column(matrix_of(method, s)), base(1u - s).prime).x);
+    let extended = extend(method, true, x, s, base(s), column(matrix_of(method, s)), base(1u - s).prime);
+    book(set_new_word(operand_extended(), lane, extended.x));
 }`
 
 func residues(x *big.Int, primes []uint64) []byte {

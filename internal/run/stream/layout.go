@@ -91,7 +91,7 @@ type place struct{ address, itemStride, wordStride, words int }
 
 func (l *layout) locate(operand program.Operand) place {
 	if slot, ok := operand.(program.Slot); ok {
-		return place{address: (l.program.WorkspaceCells + slot.First) * l.stride}
+		return place{address: (l.program.WorkspaceCells + slot.First) * l.stride, words: slot.Cells}
 	}
 	n := operand.(program.Num)
 	switch n.Space {

@@ -74,6 +74,9 @@ func (r *running) chunkSize(sent int) int {
 	if size >= remaining {
 		return remaining
 	}
+	if !r.pace.known {
+		return size
+	}
 	for _, whole := range []int{wave, wave / 2, wave / 4} {
 		if whole > 0 && size >= whole {
 			return size / whole * whole
