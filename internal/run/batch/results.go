@@ -81,22 +81,22 @@ func (r *Results) Len() int { return r.rooms.n }
 // Room returns the memory for output i. It may hold anything.
 func (r *Results) Room(i int) []byte { return r.rooms.At(i) }
 
-// Succeed records that output i is the first n bytes of its room.
-func (r *Results) Succeed(i, n int) {
-	if unused := int32(len(r.Room(i)) - n); unused != r.unused.get(i) {
-		r.unused.set(i, r.Len(), unused)
+// Succeed records that output i fills its room, but for some bytes at the end.
+func (r *Results) Succeed(i, unused int) {
+	if int32(unused) != r.unused.get(i) {
+		r.unused.set(i, r.Len(), int32(unused))
 	}
 }
 
 // Fail records why item i failed. The item stays failed, whatever follows.
 func (r *Results) Fail(i int, err error) { r.failures.set(i, r.Len(), err) }
 
-// Record is Fail if err is set, and otherwise Succeed.
+// Record fails item i if err is set. Otherwise its output is the first n bytes of its room.
 func (r *Results) Record(i, n int, err error) {
 	if err != nil {
 		r.Fail(i, err)
 	} else {
-		r.Succeed(i, n)
+		r.Succeed(i, len(r.Room(i))-n)
 	}
 }
 

@@ -47,7 +47,7 @@ func ceilDiv(n, divisor int) int  { return (n + divisor - 1) / divisor }
 func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
 
 func newLayout(p *program.Program, count int) layout {
-	l := layout{program: p, count: count, stride: roundUp(count, padding(p))}
+	l := layout{program: p, count: count, stride: strideFor(count, padding(p))}
 	l.records = len(p.Constants) / 4
 	l.inputs = roundUp(l.records+count*p.InputWords, warp)
 	l.scratch = l.inputs + p.InputWords*l.stride
@@ -57,6 +57,17 @@ func newLayout(p *program.Program, count int) layout {
 	l.memory = roundUp(4*(l.outputs+count*l.outputWords()), alignment)
 	l.tally = roundUp(4*(tallyItems+2*l.stride), alignment)
 	return l
+}
+
+// strideFor returns a multiple of padding that holds count items. Where there are many it is an
+// odd multiple, since words that lie a large power of two apart compete for one place in a cache.
+func strideFor(count, padding int) int {
+	const many = 16
+	multiple := ceilDiv(count, padding)
+	if multiple >= many {
+		multiple |= 1
+	}
+	return multiple * padding
 }
 
 // padding is the power of two that the stride is a multiple of, so that it holds whole workgroups.

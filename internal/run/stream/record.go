@@ -78,12 +78,13 @@ func fillRecord(p *program.Program, i int, record []byte) error {
 	return nil
 }
 
-// take checks a chunk's output records, and hands them to the program.
+// take checks a chunk's output records, hands them to the program, and wipes them if they are secret.
 func (r *running) take(c *chunk, records []byte) error {
 	var mu sync.Mutex
 	var damage error
 	var again, faulty []int
-	parallel.Blocks(c.count, max(1, blockSize/(4*c.outputWords())), func(lo, hi int) {
+	size := 4 * c.outputWords()
+	parallel.Blocks(c.count, max(1, blockSize/size), func(lo, hi int) {
 		for k := lo; k < hi; k++ {
 			i := c.items.At(k)
 			output, failure, err := unseal(c, records, k)
@@ -94,10 +95,8 @@ func (r *running) take(c *chunk, records []byte) error {
 				mu.Unlock()
 				return
 			case r.Results == nil || r.Results.Err(i) != nil:
-			case failure == nil && r.Program.Take == nil:
 			case failure == nil:
-				n, err := r.Program.Take(i, output, r.Results.Room(i))
-				r.Results.Record(i, n, err)
+				r.deliver(i, output)
 			case errors.Is(failure, program.ErrAgain):
 				mu.Lock()
 				again = append(again, i)
@@ -110,6 +109,9 @@ func (r *running) take(c *chunk, records []byte) error {
 				r.Results.Fail(i, failure)
 			}
 		}
+		if !r.Program.Public {
+			clear(records[lo*size : hi*size])
+		}
 	})
 	if damage != nil {
 		return damage
@@ -117,6 +119,20 @@ func (r *running) take(c *chunk, records []byte) error {
 	r.report.Again = append(r.report.Again, again...)
 	r.report.Faulty = append(r.report.Faulty, faulty...)
 	return nil
+}
+
+// deliver hands an item's output to the program.
+func (r *running) deliver(i int, output []byte) {
+	if r.Program.Take == nil {
+		return
+	}
+	room := r.Results.Room(i)
+	n, err := r.Program.Take(i, output, room)
+	if err != nil {
+		r.Results.Fail(i, err)
+		return
+	}
+	r.Results.Succeed(i, len(room)-n)
 }
 
 // unseal returns the output or the failure in a chunk's k-th record. It is an error if the record

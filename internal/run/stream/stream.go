@@ -1,12 +1,12 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
-	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -50,15 +50,6 @@ type running struct {
 	capacity int
 	main     *program.Step // the step with the most work
 	pace     *pace
-}
-
-type chunk struct {
-	layout
-	items     batch.Items
-	staging   *staging
-	rehearsal bool
-	// What the download must show.
-	sealStamp, ledger uint32
 }
 
 // Run runs a stream, and then wipes its program. After an error the report still holds.
@@ -115,7 +106,7 @@ func (q *Queue) explain(err error) error {
 }
 
 // takeTurn runs chunks until the items end, the stream has done enough, or others have waited
-// for the GPU for a while.
+// for the GPU for a while. It leaves no secret in the staging buffers.
 func (r *running) takeTurn(ctx context.Context) (stopped bool, err error) {
 	r.trimTables(r.tableLimit())
 	start, sent := time.Now(), r.report.Done
@@ -129,20 +120,15 @@ func (r *running) takeTurn(ctx context.Context) (stopped bool, err error) {
 		var current *chunk
 		if sent < r.Items.Len() && !stopped && !yields {
 			current = r.nextChunk(sent, &r.staging[n%2])
-			if err := r.send(ctx, current); err != nil {
-				return false, err
-			}
 			sent += current.count
 		}
-		if previous != nil {
-			if err := r.receive(ctx, previous); err != nil {
-				return false, err
-			}
-			r.report.Done += previous.count
+		if err := r.advance(ctx, previous, current); err != nil {
+			return false, err
 		}
 		previous = current
 	}
-	return stopped, r.drain(ctx, 0)
+	// Within a turn each upload overwrites the one before, so one wipe at its end is enough.
+	return stopped, cmp.Or(r.drain(ctx, 0), r.wipe(ctx, &r.staging[0]), r.wipe(ctx, &r.staging[1]))
 }
 
 func (r *running) nextChunk(sent int, s *staging) *chunk {
@@ -155,67 +141,4 @@ func (r *running) nextChunk(sent int, s *staging) *chunk {
 	c.items, _ = unsent.Cut(count)
 	c.layout = newLayout(r.Program, count)
 	return c
-}
-
-// send uploads a chunk and submits all its steps.
-func (r *running) send(ctx context.Context, c *chunk) error {
-	p, s := r.Program, c.staging
-	uploadSize, oldUploadSize := len(p.Uniforms)+c.uploadSize(), s.upload.size
-	err := errors.Join(
-		r.reserve(ctx, &r.dispatches, gpu.Uniform, maxDispatches*dispatchBytes, 0),
-		r.reserve(ctx, &r.uniforms, gpu.Uniform, len(p.Uniforms)+program.UniformSize, maxBuffer),
-		r.reserve(ctx, &r.arena, gpu.Storage, c.size(), r.arenaLimit()),
-		r.reserve(ctx, &s.upload, gpu.Upload, max(uploadSize, 4), r.stagingLimit()),
-		r.reserve(ctx, &s.download, gpu.Download, c.downloadSize(), r.stagingLimit()))
-	if s.upload.size != oldUploadSize { // the mapping went with the old buffer
-		s.writable = nil
-	}
-	if err != nil {
-		return err
-	}
-	if s.writable == nil {
-		s.writable = r.GPU.Map(s.upload.handle, s.upload.size)
-	}
-	upload, err := r.mapped(ctx, &s.upload, s.writable)
-	if err != nil {
-		return err
-	}
-	if !p.Public {
-		s.secretUpload, s.secretDownload = uploadSize, c.downloadSize()
-	}
-	r.fill(c, upload)
-	r.GPU.Unmap(s.upload.handle)
-	s.writable = nil
-
-	if err := r.encode(ctx, c); err != nil {
-		return err
-	}
-	s.readable = r.GPU.Map(s.download.handle, c.downloadSize())
-	s.writable = r.GPU.Map(s.upload.handle, s.upload.size)
-	return nil
-}
-
-// receive waits for a chunk and takes its results.
-func (r *running) receive(ctx context.Context, c *chunk) error {
-	s := c.staging
-	download, err := r.mapped(ctx, &s.download, s.readable)
-	if err != nil {
-		return err
-	}
-	records, tally := download[:c.downloadTally()], download[c.downloadTally():]
-	if err := checkLedger(c, records, tally); err != nil {
-		return err
-	}
-	if err := r.take(c, records); err != nil {
-		return err
-	}
-	if !r.Info.Software && !c.rehearsal {
-		r.pace.census(int(^word(tally, tallyResident)), r.grid(r.main, c).groups())
-	}
-	if err := r.wipe(ctx, s); err != nil {
-		return err
-	}
-	r.GPU.Unmap(s.download.handle)
-	s.readable = nil
-	return nil
 }
