@@ -107,11 +107,13 @@ fn cell_imprint(at: u32, value: vec4<u32>) -> u32 {
     return dot(value ^ (value >> vec4(16u)), vec4(8u * at) + vec4(1u, 3u, 5u, 7u));
 }
 
+// It waits for memory once for every four words.
 fn number_imprint(x: Num) -> u32 {
     var sum = 0u;
-    for (var i = 0u; i < x.words; i++) {
-        let at = x.at + i * x.stride;
-        sum += imprint(at, memory[at]);
+    for (var i = 0u; i < x.words; i += 4u) {
+        for (var j = 0u; j < 4u; j++) { // unroll
+            sum += imprint(x.at + (i + j) * x.stride, word(x, i + j));
+        }
     }
     return sum;
 }

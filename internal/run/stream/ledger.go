@@ -49,7 +49,7 @@ func word(words []byte, i int) uint32 { return binary.LittleEndian.Uint32(words[
 // sees only one table, and only so much of the uniforms, so there may be several.
 func (e *encoder) audit(ctx context.Context) error {
 	const (
-		wordsPerThread = 16
+		readsPerThread = 4
 		mostThreads    = 1 << 18 // enough to keep any GPU's memory busy
 	)
 	var tables []*program.Table
@@ -78,7 +78,7 @@ func (e *encoder) audit(ctx context.Context) error {
 		}
 
 		reads := memoryWords + vectorCells + len(visible)/cellBytes + tableCells
-		threads := min(roundUp(reads/wordsPerThread+1, auditKernel.Group), mostThreads)
+		threads := min(roundUp(reads/readsPerThread+1, auditKernel.Group), mostThreads)
 		if e.Info.Software { // a few long loops suit a CPU, but an old lavapipe cuts them short
 			threads = roundUp(reads/mostIterations+1, auditKernel.Group)
 		}
