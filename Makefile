@@ -1,7 +1,7 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TEST := PKGPU_TEST_STRICT=1 go test -count=1 -timeout 60m
 
-.PHONY: test test-gpu race lint cross generated setup
+.PHONY: test test-gpu race lint api cross generated setup
 
 # The suite on both software adapters, and a check of an old system lavapipe if there is one.
 test: setup
@@ -23,12 +23,15 @@ setup:
 
 race: setup
 	PKGPU_TEST_DEVICE=llvmpipe $(TEST) -race -run 'Concurrent|Faults|Cancel|Auto|Callers|Signers|Answered' \
-		./internal/run/engine ./internal/call/gather ./internal/gpu/native/setup ./rsa ./cmd/demo
+		./internal/run/engine ./internal/call ./internal/gpu/native/setup ./rsa ./cmd/demo
 
 lint:
 	go build ./...
 	go vet ./...
 	go run $(GOLANGCI_LINT) run ./...
+
+api:
+	.ci/api
 
 cross:
 	for os in linux darwin windows; do for arch in amd64 arm64; do \

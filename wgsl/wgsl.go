@@ -1,7 +1,8 @@
 // Package wgsl holds pkgpu's hand-written shaders.
 //
-// The files are not whole modules. A kernel is several of them, joined with a few constants and
-// with limb functions generated for one size and arithmetic; `demo shader` prints the result.
+// The files are not whole modules. Each declares what it imports and takes, in comments that
+// begin with "//!". A kernel is several of them, joined with a few constants and with limb
+// functions generated for one size and arithmetic; `demo shader` prints the result.
 // File names and contents may change in any release.
 package wgsl
 

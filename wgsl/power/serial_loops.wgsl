@@ -7,7 +7,7 @@
 
 //! import words/words
 //! import generated
-//! expects acc factor modulus Number CELLS
+//! expects acc factor modulus Number CELLS Column
 //! constant WIDTH: bits in a limb
 //! constant COLUMN_BITS: bits in the generated type Column
 
