@@ -1,18 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/bench"
+	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 )
 
 type benchCmd struct {
@@ -31,9 +28,17 @@ type benchCmd struct {
 
 var usualOps = []string{"modexp-1024", "modexp-2048", "rsa-2048-sign", "rsa-2048-verify", "p224-ecdh", "p256-sign", "p256-verify", "p256-ecdh"}
 
+const (
+	leastSamples = 50      // with fewer, Welch's t says little
+	largestBatch = 1 << 26 // the inputs alone take gigabytes
+	aLargeBatch  = 0       // the meter picks the size
+)
+
 func (c *benchCmd) Run(s *session) error {
-	if c.Time <= 0 || c.Timing != 0 && c.Timing < 50 || slices.ContainsFunc(c.Batch, func(n int) bool { return n < 0 || n > 1<<26 }) {
-		return errors.New("--time must be positive, --timing at least 50, and --batch at most 67108864")
+	tooFewSamples := c.Timing != 0 && c.Timing < leastSamples
+	badBatch := slices.ContainsFunc(c.Batch, func(n int) bool { return n < 0 || n > largestBatch })
+	if c.Time <= 0 || tooFewSamples || badBatch {
+		return fmt.Errorf("--time must be positive, --timing at least %d, and --batch at most %d", leastSamples, largestBatch)
 	}
 	if err := s.open(); err != nil {
 		return err
@@ -43,14 +48,14 @@ func (c *benchCmd) Run(s *session) error {
 	if !c.JSON {
 		s.printf("%s\n", describe(s.dev.Info()))
 	}
-	var err error
-	switch report := func(r bench.Result) error { return c.report(s, r) }; {
-	case c.Timing > 0:
+	if c.Timing > 0 {
 		return c.timing(s, meter)
-	case c.Papers:
-		err = meter.Papers(s.ctx, report)
-	default:
-		err = c.operations(s, meter, report)
+	}
+	var err error
+	if c.Papers {
+		err = meter.Papers(s.ctx, func(r bench.Result) error { return c.report(s, r) })
+	} else {
+		err = c.operations(s, meter)
 	}
 	if err != nil || c.Plot == "" {
 		return err
@@ -60,26 +65,13 @@ func (c *benchCmd) Run(s *session) error {
 	return err
 }
 
-func (c *benchCmd) operations(s *session, meter *bench.Meter, report func(bench.Result) error) error {
-	names, batches := c.Op, c.Batch
-	if names == nil {
-		names = usualOps
+// operations measures each operation at each batch size, and its peers after the last.
+func (c *benchCmd) operations(s *session, meter *bench.Meter) error {
+	ops, err := c.chosenOps(s)
+	if err != nil {
+		return err
 	}
-	if batches == nil && c.Plot != "" {
-		batches = []int{1, 8, 64, 0}
-	} else if batches == nil {
-		batches = []int{1, 0}
-	}
-	var ops []bench.Op
-	for _, name := range names {
-		op, err := bench.Parse(name)
-		if err != nil {
-			return err
-		}
-		if c.Op != nil || s.methodSuits(op) {
-			ops = append(ops, op)
-		}
-	}
+	batches := c.chosenBatches()
 	for _, op := range ops {
 		for i, n := range batches {
 			result, workload, err := meter.Measure(s.ctx, op, n)
@@ -94,7 +86,7 @@ func (c *benchCmd) operations(s *session, meter *bench.Meter, report func(bench.
 				}
 			}
 			for _, r := range results {
-				if err := report(r); err != nil {
+				if err := c.report(s, r); err != nil {
 					return err
 				}
 			}
@@ -103,14 +95,46 @@ func (c *benchCmd) operations(s *session, meter *bench.Meter, report func(bench.
 	return nil
 }
 
+// chosenOps returns the operations of --op, or else the usual ones that suit --method.
+func (c *benchCmd) chosenOps(s *session) ([]catalog.Op, error) {
+	names := c.Op
+	if names == nil {
+		names = usualOps
+	}
+	var ops []catalog.Op
+	for _, name := range names {
+		op, err := catalog.Parse(name)
+		if err != nil {
+			return nil, err
+		}
+		if c.Op != nil || s.methodSuits(op) {
+			ops = append(ops, op)
+		}
+	}
+	return ops, nil
+}
+
+func (c *benchCmd) chosenBatches() []int {
+	switch {
+	case c.Batch != nil:
+		return c.Batch
+	case c.Plot != "":
+		return []int{1, 8, 64, aLargeBatch}
+	}
+	return []int{1, aLargeBatch}
+}
+
+const resultLayout = "%-30s %-20s %8v %9s %11s %9s %6s  %s\n"
+
+// report prints a result, and keeps it for the charts.
 func (c *benchCmd) report(s *session, r bench.Result) error {
-	first := len(c.results) == 0 || c.results[len(c.results)-1].Table != r.Table
-	if c.results = append(c.results, r); c.JSON {
+	startsTable := len(c.results) == 0 || c.results[len(c.results)-1].Table != r.Table
+	c.results = append(c.results, r)
+	if c.JSON {
 		return json.NewEncoder(s.stdout).Encode(r)
 	}
-	const layout = "%-30s %-20s %8v %9s %11s %9s %6s  %s\n"
-	if first {
-		s.printf("\n%s"+layout, strings.TrimLeft(r.Table+"\n", "\n"), "OPERATION", "METHOD", "BATCH", "OPS/S", "LATENCY", "KERNEL/S", "SHARE", map[bool]string{true: "PUBLISHED", false: "KERNEL"}[c.Papers])
+	if startsTable {
+		c.printHeading(s, r.Table)
 	}
 	kernel, share, last := "", "", r.Kernel
 	if r.KernelOpsPerS > 0 {
@@ -127,30 +151,52 @@ func (c *benchCmd) report(s *session, r bench.Result) error {
 	case r.Arith == "cpu":
 		last = r.Device
 	}
-	s.printf(layout, r.Op, r.Method, r.Batch, bench.Short(r.OpsPerS), fmt.Sprintf("%.2f ms", r.LatencyMS), kernel, share, last)
+	s.printf(resultLayout, r.Op, r.Method, r.Batch, bench.Short(r.OpsPerS), fmt.Sprintf("%.2f ms", r.LatencyMS), kernel, share, last)
 	for _, name := range slices.Sorted(maps.Keys(r.KernelMS)) {
 		s.printf("    %-52s %9.3f ms\n", name, r.KernelMS[name])
 	}
 	return s.stdout.err
 }
 
+func (c *benchCmd) printHeading(s *session, title string) {
+	s.printf("\n")
+	if title != "" {
+		s.printf("%s\n", title)
+	}
+	last := "KERNEL"
+	if c.Papers {
+		last = "PUBLISHED"
+	}
+	s.printf(resultLayout, "OPERATION", "METHOD", "BATCH", "OPS/S", "LATENCY", "KERNEL/S", "SHARE", last)
+}
+
+// timing runs the timing test, which passes if the control differs and nothing else does.
 func (c *benchCmd) timing(s *session, meter *bench.Meter) error {
 	const layout = "%-30s %-32s %6v %10v %10v %8v  %s\n"
 	if !c.JSON {
 		s.printf("\n"+layout, "SECRET", "KERNEL", "BATCH", "FIXED MS", "RANDOM MS", "T", "VERDICT")
 	}
-	var outcome error
+	failed := false
 	err := meter.Timing(s.ctx, c.Timing, func(leak bench.Leak) error {
-		differs := math.Abs(leak.T) > bench.LeakThreshold
-		if differs != leak.Control {
-			outcome = errSomeFailed
+		if leak.Differs() != leak.Control {
+			failed = true
 		}
 		if c.JSON {
 			return json.NewEncoder(s.stdout).Encode(leak)
 		}
-		verdict := map[bool]string{true: "differs", false: "no difference seen"}[differs] + map[bool]string{true: " (the control)"}[leak.Control]
-		s.printf(layout, leak.Secret, leak.Kernel, leak.Batch, fmt.Sprintf("%.4f", leak.FixedMS), fmt.Sprintf("%.4f", leak.RandomMS), fmt.Sprintf("%.1f", leak.T), verdict)
+		verdict := "no difference seen"
+		if leak.Differs() {
+			verdict = "differs"
+		}
+		if leak.Control {
+			verdict += " (the control)"
+		}
+		fixed, random := fmt.Sprintf("%.4f", leak.FixedMS), fmt.Sprintf("%.4f", leak.RandomMS)
+		s.printf(layout, leak.Secret, leak.Kernel, leak.Batch, fixed, random, fmt.Sprintf("%.1f", leak.T), verdict)
 		return s.stdout.err
 	})
-	return cmp.Or(err, outcome)
+	if err == nil && failed {
+		return errSomeFailed
+	}
+	return err
 }

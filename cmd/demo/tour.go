@@ -6,10 +6,14 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/cli/bench"
+	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 type tourCmd struct{}
+
+// tourTime is about how long each measurement takes, so that the whole tour takes seconds.
+const tourTime = 250 * time.Millisecond
 
 func (*tourCmd) Run(s *session) error {
 	if err := s.openForTour(); err != nil {
@@ -21,9 +25,9 @@ func (*tourCmd) Run(s *session) error {
 		s.printf("This adapter runs the real shaders on the CPU: the results count, the speed does not.\n")
 	}
 	s.printf("\n%-16s %9s %12s %12s\n", "Operation", "Batch", "pkgpu", "Go")
-	meter := &bench.Meter{Device: s.dev, Time: 250 * time.Millisecond, Quick: true}
+	meter := &bench.Meter{Device: s.dev, Time: tourTime, Quick: true}
 	for _, name := range []string{"modexp-1024", "rsa-2048-sign", "rsa-2048-verify", "p224-ecdh"} {
-		op, err := bench.Parse(name)
+		op, err := catalog.Parse(name)
 		if err != nil {
 			return err
 		}
@@ -41,37 +45,58 @@ func (*tourCmd) Run(s *session) error {
 	return nil
 }
 
-func (s *session) methodSuits(op bench.Op) bool {
-	return s.Method == program.Auto || slices.Contains(program.CurveMethods, s.Method) == op.IsCurve
+// methodSuits reports whether --method is one that an operation can use.
+func (s *session) methodSuits(op catalog.Op) bool {
+	if s.Method == program.Auto {
+		return true
+	}
+	forCurves := slices.Contains(program.CurveMethods, s.Method)
+	return forCurves == op.IsCurve
 }
 
 // openForTour installs what is missing, and shows shaders at work even where there is no GPU.
-func (s *session) openForTour() (err error) {
+func (s *session) openForTour() error {
 	o := s.options()
 	if o.Kind == device.CPU {
 		return s.open()
 	}
-	if _, missing := device.List(s.ctx, nil); missing != nil {
-		if err := s.install(false); err != nil {
-			s.notice("%v", err)
-		}
+	if _, err := device.List(s.ctx, nil); err != nil {
+		s.tryInstall(false)
 	}
-	anything := o.Kind == device.Auto && o.Name == ""
-	if anything {
-		o.Kind = device.Hardware
+	if o.Kind == device.Auto && o.Name == "" {
+		return s.openBest(o)
 	}
-	if s.dev, err = device.Open(s.ctx, o); err == nil || o.Kind == device.Hardware && !anything {
+	err := s.openWith(o)
+	if err == nil || o.Kind == device.Hardware {
 		return err
 	}
-	if anything {
-		s.notice("no GPU can be used, so the tour takes a software adapter")
-		o.Kind = device.Software
+	s.tryInstall(true) // the adapter that was asked for may be a software one
+	return s.openWith(o)
+}
+
+// openBest opens a GPU, or else a software adapter, or else the CPU.
+func (s *session) openBest(o *device.Options) error {
+	o.Kind = device.Hardware
+	if err := s.openWith(o); err == nil {
+		return nil
 	}
-	if err := s.install(true); err != nil {
+	s.notice("no GPU can be used, so the tour takes a software adapter")
+	s.tryInstall(true)
+	o.Kind = device.Software
+	if err := s.openWith(o); err == nil {
+		return nil
+	}
+	return s.open()
+}
+
+func (s *session) openWith(o *device.Options) (err error) {
+	s.dev, err = device.Open(s.ctx, o)
+	return err
+}
+
+// tryInstall only reports a failure, since the tour may get by with what is there.
+func (s *session) tryInstall(software bool) {
+	if err := s.install(software); err != nil {
 		s.notice("%v", err)
 	}
-	if s.dev, err = device.Open(s.ctx, o); err != nil && anything {
-		return s.open()
-	}
-	return err
 }

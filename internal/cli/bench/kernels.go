@@ -2,106 +2,104 @@ package bench
 
 import (
 	"context"
-	"slices"
+	"time"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/cli/catalog"
+	"github.com/pkgpu/pkgpu/internal/cli/wordbench"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
-	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-// Kernels returns the distinct kernels that an operation may use on a target. It needs no GPU:
-// it runs the operation on the CPU, and asks each of its tasks.
-func Kernels(ctx context.Context, op Op, t program.Target, method string) ([]*kernel.Kernel, error) {
-	cpu, err := device.Open(ctx, &device.Options{Kind: device.CPU})
-	if err != nil {
-		return nil, err
+// allKernels is the entry of a trace's Kernels that holds the time of all steps together.
+const allKernels = "all"
+
+// measureKernels adds to a result the figures that leave out the host and the copies.
+func (m *Meter) measureKernels(ctx context.Context, w *catalog.Workload, result *Result) error {
+	trace := &engine.Trace{TimeKernels: true}
+	if err := w.Run(engine.WithTrace(ctx, trace), m.Device); err != nil {
+		return err
 	}
-	defer func() { _ = cpu.Close() }()
-	w, err := op.Prepare(ctx, cpu, 2)
-	if err != nil {
-		return nil, err
+	seconds := trace.Kernels[allKernels].Seconds()
+	if seconds == 0 {
+		return nil
 	}
-	trace := new(engine.Trace)
-	if err := w.Run(engine.WithTrace(ctx, trace), cpu); err != nil {
-		return nil, err
-	}
-	var all []*kernel.Kernel
-	for _, shape := range trace.Shapes {
-		kernels, err := engine.Kernels(shape, t, method)
+	result.KernelOpsPerS = float64(result.Batch) / seconds
+	if trace.Products > 0 {
+		rate, err := m.rate(ctx, trace.Unit)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		for _, k := range kernels {
-			if !slices.ContainsFunc(all, func(other *kernel.Kernel) bool { return other.Name == k.Name }) {
-				all = append(all, k)
-			}
-		}
+		result.MultiplierShare = trace.Products / seconds / rate
 	}
-	return all, nil
-}
-
-// Case is an operation with a method.
-type Case struct{ Op, Method string }
-
-// Cases returns cases that between them use every kind of kernel.
-func Cases() []Case {
-	cases := []Case{{"modadd-256", program.Auto}, {"modmul-256", program.Auto}, {"modinv-256-even", program.Auto}, {"modexp-256-each-even", program.Serial}}
-	for _, method := range program.ExpMethods {
-		if method != program.RNS {
-			cases = append(cases, Case{"modexp-256", method})
+	if !m.Profile {
+		return nil
+	}
+	trace = &engine.Trace{TimeKernels: true, EachKernel: true}
+	if err := w.Run(engine.WithTrace(ctx, trace), m.Device); err != nil {
+		return err
+	}
+	result.KernelMS = map[string]float64{}
+	for name, took := range trace.Kernels {
+		if name != allKernels {
+			result.KernelMS[name] = milliseconds(took)
 		}
 	}
-	for _, op := range []string{"modexp-2048", "rsa-2048-sign", "rsa-2048-verify", "rsa-1024-decrypt", "dsa-1024-verify"} {
-		cases = append(cases, Case{op, program.Serial})
-	}
-	for _, method := range program.CurveMethods {
-		cases = append(cases, Case{"p224-ecdh", method})
-	}
-	cases = append(cases, Case{"p224-verify-compressed", program.Window})
-	for _, name := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
-		cases = append(cases, Case{name + "-sign", program.Window}, Case{name + "-verify", program.Window})
-	}
-	return cases
+	return nil
 }
 
-// Test runs a small batch of a case on dev, and checks every item.
-func Test(ctx context.Context, dev *device.Device, c Case) (*engine.Trace, error) {
-	const items = 5
-	trace := new(engine.Trace)
-	op, err := Parse(c.Op)
-	if err != nil {
-		return trace, err
+// rate returns how many multiply-adds a second the adapter does on a unit.
+func (m *Meter) rate(ctx context.Context, unit string) (float64, error) {
+	if m.rates[unit] == 0 {
+		result, err := m.measureWords(ctx, wordbench.Rate(limb.Unit(unit)))
+		if err != nil {
+			return 0, err
+		}
+		if m.rates == nil {
+			m.rates = map[string]float64{}
+		}
+		m.rates[unit] = result.KernelOpsPerS
 	}
-	cpu, err := device.Open(ctx, &device.Options{Kind: device.CPU})
-	if err != nil {
-		return trace, err
-	}
-	defer func() { _ = cpu.Close() }()
-	w, err := op.Prepare(ctx, cpu, items)
-	if err == nil && dev.Info().Kind != device.CPU {
-		dev, err = dev.WithMethod(c.Method)
-		dev = call.OnAdapter(dev)
-	}
-	if err == nil {
-		err = w.Run(engine.WithTrace(ctx, trace), dev)
-	}
-	if err != nil {
-		return trace, err
-	}
-	return trace, w.CheckSome(items)
+	return m.rates[unit], nil
 }
 
-// Trials tests the variants that Test leaves out, since they are taken only once they are timed.
-// The trace is the one that Test returned.
-func Trials(ctx context.Context, dev *device.Device, c Case, trace *engine.Trace) (map[string]error, error) {
-	if dev.Info().Kind != device.Hardware {
-		return nil, nil
+// measureWords lengthens a kernel's run until it is long enough to time.
+func (m *Meter) measureWords(ctx context.Context, k *wordbench.Kernel) (Result, error) {
+	const (
+		itemsInSoftware = 1 << 10
+		itemsOnHardware = 1 << 20 // enough threads to fill a GPU
+		firstRounds     = 16      // this run warms the device up, and never counts
+		lastRounds      = 1 << 14
+	)
+	info, n := m.Device.Info(), itemsInSoftware
+	if info.Kind == device.Hardware {
+		n = itemsOnHardware
 	}
-	dev, err := dev.WithMethod(c.Method)
-	if err != nil {
-		return nil, err
+	stride := n/4 + 17 // checks four items, at different places in their workgroups
+	h := call.Handle(m.Device).OnAdapter()
+	for rounds := firstRounds; ; rounds *= 4 {
+		trace := &engine.Trace{TimeKernels: true}
+		start := time.Now()
+		if err := k.Run(engine.WithTrace(ctx, trace), h, n, rounds, stride); err != nil {
+			return Result{}, err
+		}
+		took, inKernel := time.Since(start), trace.Kernels[allKernels]
+		longEnough := rounds > firstRounds && inKernel > m.Time/8
+		if !longEnough && rounds < lastRounds {
+			continue
+		}
+		operations := float64(n * rounds * k.PerRound)
+		return Result{
+			Op:            k.Title,
+			Device:        info.Name,
+			Arith:         string(info.Arithmetic),
+			Method:        program.Serial,
+			Batch:         n,
+			OpsPerS:       operations / took.Seconds(),
+			LatencyMS:     milliseconds(took),
+			KernelOpsPerS: operations / inKernel.Seconds(),
+		}, nil
 	}
-	return call.Handle(dev).Trials(ctx, trace.Shapes[0])
 }

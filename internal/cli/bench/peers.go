@@ -11,59 +11,97 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/pkgpu/pkgpu/internal/cli/catalog"
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
+)
+
+// The methods that mark a result as a peer's.
+const (
+	methodGo      = "go"
+	methodOpenSSL = "openssl"
 )
 
 // Go times Go's own packages on the first n items of a workload, on all cores, or on one for n = 1.
-func (m *Meter) Go(op Op, w *Workload, n int) Result {
+func (m *Meter) Go(op catalog.Op, w *catalog.Workload, n int) Result {
 	threads := min(n, runtime.GOMAXPROCS(0))
 	var done atomic.Int64
-	var workers sync.WaitGroup
 	start := time.Now()
-	for thread := range threads {
-		workers.Go(func() {
-			for i := thread; i == thread || time.Since(start) < m.Time; i += threads {
-				w.Go(i % n)
-				done.Add(1)
+	parallel.Each(threads, 1, func(thread int) {
+		for i := thread; ; i += threads {
+			w.Go(i % n)
+			done.Add(1)
+			if time.Since(start) >= m.Time {
+				return
 			}
-		})
-	}
-	workers.Wait()
-	return peerResult(op, runtime.Version(), "go", threads, float64(done.Load())/time.Since(start).Seconds())
+		}
+	})
+	return peerResult(op, runtime.Version(), methodGo, threads, float64(done.Load())/time.Since(start).Seconds())
 }
 
 // peerResult describes a CPU library that works on one item in each of its threads.
-func peerResult(op Op, name, method string, threads int, rate float64) Result {
-	return Result{Op: op.Name, Device: fmt.Sprintf("CPU (%s, %d threads)", name, threads), Arith: "cpu", Method: method,
-		Batch: threads, OpsPerS: rate, LatencyMS: 1000 * float64(threads) / rate}
+func peerResult(op catalog.Op, library, method string, threads int, rate float64) Result {
+	return Result{
+		Op:        op.Name,
+		Device:    fmt.Sprintf("CPU (%s, %d threads)", library, threads),
+		Arith:     onCPU,
+		Method:    method,
+		Batch:     threads,
+		OpsPerS:   rate,
+		LatencyMS: 1000 * float64(threads) / rate,
+	}
 }
 
-// opensslTest names an algorithm of `openssl speed`, and which of its figures to take.
-type opensslTest struct{ algorithm, kind string }
-
-// The summary of -mr: "+F2:index:bits:sign:verify" and the like, or "Got: +F2:…" from each process.
-var opensslLine = regexp.MustCompile(`(?m)^\+F[2-5]:\d+:\d+:([0-9.:]+)\r?$`)
-
-var opensslOutputs sync.Map
+// opensslTests lists the operations that `openssl speed` has.
+var opensslTests = []struct {
+	op        *regexp.Regexp
+	algorithm string // OpenSSL's name, in which $1 and $2 are the groups of op
+	figure    int    // which of the summary's rates, from 0
+}{
+	{op: regexp.MustCompile(`^(rsa|dsa)-(\d+)-sign$`), algorithm: "$1$2", figure: 0},
+	{op: regexp.MustCompile(`^(rsa|dsa)-(\d+)-verify$`), algorithm: "$1$2", figure: 1},
+	{op: regexp.MustCompile(`^(p\d+)-sign$`), algorithm: "ecdsa$1", figure: 0},
+	{op: regexp.MustCompile(`^(p\d+)-verify$`), algorithm: "ecdsa$1", figure: 1},
+	{op: regexp.MustCompile(`^(p\d+)-ecdh$`), algorithm: "ecdh$1", figure: 0},
+}
 
 // OpenSSL runs `openssl speed` on all cores, if it is on PATH and has the operation.
-func (m *Meter) OpenSSL(ctx context.Context, op Op) (Result, bool) {
-	column := map[string]int{"sign": 1, "ecdh": 1, "verify": 2}[op.openssl.kind]
+func (m *Meter) OpenSSL(ctx context.Context, op catalog.Op) (Result, bool) {
+	for _, test := range opensslTests {
+		if test.op.MatchString(op.Name) {
+			return opensslResult(ctx, op, test.op.ReplaceAllString(op.Name, test.algorithm), test.figure)
+		}
+	}
+	return Result{}, false
+}
+
+// The summary of -mr: "+F2:index:bits:sign:verify" and the like, or "Got: +F2:…" from each process.
+var opensslSummary = regexp.MustCompile(`(?m)^\+F[2-5]:\d+:\d+:([0-9.:]+)\r?$`)
+
+// opensslOutputs holds the output for each algorithm, since one run times signing and verifying.
+var opensslOutputs sync.Map
+
+func opensslResult(ctx context.Context, op catalog.Op, algorithm string, figure int) (Result, bool) {
 	version, err := exec.CommandContext(ctx, "openssl", "version").Output()
-	if err != nil || column == 0 || op.openssl.algorithm == "" {
+	if err != nil {
 		return Result{}, false
 	}
 	threads := runtime.GOMAXPROCS(0)
-	output, known := opensslOutputs.Load(op.openssl.algorithm)
+	output, known := opensslOutputs.Load(algorithm)
 	if !known {
-		output, _ = exec.CommandContext(ctx, "openssl", "speed", "-mr", "-seconds", "1", "-multi", strconv.Itoa(threads), op.openssl.algorithm).Output()
-		opensslOutputs.Store(op.openssl.algorithm, output)
+		// A run that fails prints no summary.
+		output, _ = exec.CommandContext(ctx, "openssl", "speed", "-mr", "-seconds", "1", "-multi", strconv.Itoa(threads), algorithm).Output()
+		opensslOutputs.Store(algorithm, output)
 	}
-	match := opensslLine.FindSubmatch(output.([]byte))
-	if match == nil {
+	summary := opensslSummary.FindSubmatch(output.([]byte))
+	if summary == nil {
 		return Result{}, false
 	}
-	figures := strings.Split(string(match[1]), ":")
-	rate, err := strconv.ParseFloat(figures[min(column, len(figures))-1], 64)
-	name := strings.Fields(string(version) + " ? ?")
-	return peerResult(op, name[0]+" "+name[1], "openssl", threads, rate), err == nil && rate > 0
+	figures := strings.Split(string(summary[1]), ":")
+	rate, err := strconv.ParseFloat(figures[min(figure, len(figures)-1)], 64)
+	if err != nil || rate <= 0 {
+		return Result{}, false
+	}
+	words := append(strings.Fields(string(version)), "?", "?") // "OpenSSL 3.0.13 30 Jan 2024"
+	return peerResult(op, words[0]+" "+words[1], methodOpenSSL, threads, rate), true
 }

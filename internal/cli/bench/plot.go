@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -16,23 +17,37 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
+// quantity is what a chart shows against the batch size.
+type quantity struct {
+	name, title string
+	of          func(Result) float64
+}
+
+var quantities = []quantity{
+	{name: "throughput", title: "operations a second", of: func(r Result) float64 { return r.OpsPerS }},
+	{name: "latency", title: "milliseconds for the batch", of: func(r Result) float64 { return r.LatencyMS }},
+}
+
 // Plot writes OP-throughput.svg and OP-latency.svg into dir for each operation that was
 // measured at three or more batch sizes, with a line for each method. It returns their paths.
 func Plot(dir string, results []Result) (paths []string, err error) {
-	results = slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.Method == "go" || r.Method == "openssl" })
-	slices.SortStableFunc(results, func(a, b Result) int { return cmp.Or(cmp.Compare(a.Op, b.Op), cmp.Compare(a.Batch, b.Batch)) })
-	for len(results) > 0 {
-		end := slices.IndexFunc(append(results[:len(results):len(results)], Result{}), func(r Result) bool { return r.Op != results[0].Op })
-		lines := linesOf(results[:end])
-		if results = results[end:]; len(lines) == 0 {
+	byOp := map[string][]Result{}
+	for _, r := range results {
+		if r.Method != methodGo && r.Method != methodOpenSSL {
+			byOp[r.Op] = append(byOp[r.Op], r)
+		}
+	}
+	for _, op := range slices.Sorted(maps.Keys(byOp)) {
+		lines := linesOf(byOp[op])
+		if len(lines) == 0 {
 			continue
 		}
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return paths, err
 		}
-		for _, name := range []string{"throughput", "latency"} {
-			path := filepath.Join(dir, lines[0][0].Op+"-"+name+".svg")
-			if err := chart(path, name == "latency", lines); err != nil {
+		for _, q := range quantities {
+			path := filepath.Join(dir, op+"-"+q.name+".svg")
+			if err := chart(path, q, lines); err != nil {
 				return paths, err
 			}
 			paths = append(paths, path)
@@ -41,40 +56,47 @@ func Plot(dir string, results []Result) (paths []string, err error) {
 	return paths, nil
 }
 
-// linesOf splits one operation's results by the method that was asked for.
+// linesOf sorts one operation's results by batch size, and splits them by the method that was
+// asked for.
 func linesOf(results []Result) (lines [][]Result) {
+	const leastPoints = 3 // two would always look like a straight line
+	slices.SortStableFunc(results, func(a, b Result) int { return cmp.Compare(a.Batch, b.Batch) })
 	for _, r := range results {
 		at := slices.IndexFunc(lines, func(line []Result) bool { return line[0].Asked == r.Asked })
 		if at < 0 {
-			at, lines = len(lines), append(lines, nil)
+			lines = append(lines, []Result{r})
+		} else {
+			lines[at] = append(lines[at], r)
 		}
-		lines[at] = append(lines[at], r)
 	}
-	return slices.DeleteFunc(lines, func(line []Result) bool { return len(line) < 3 })
+	return slices.DeleteFunc(lines, func(line []Result) bool { return len(line) < leastPoints })
 }
 
 // palette is Okabe and Ito's, which colour-blind readers can tell apart.
-var palette = []color.RGBA{{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {0, 0, 0, 255}}
+var palette = []color.RGBA{
+	{R: 0, G: 114, B: 178, A: 255},
+	{R: 213, G: 94, B: 0, A: 255},
+	{R: 0, G: 158, B: 115, A: 255},
+	{R: 204, G: 121, B: 167, A: 255},
+	{R: 0, G: 0, B: 0, A: 255},
+}
 
-func chart(path string, latency bool, lines [][]Result) error {
-	p, first := plot.New(), lines[0][len(lines[0])-1]
-	quantity := "operations a second"
-	if latency {
-		quantity = "milliseconds for the batch"
-	}
+func chart(path string, q quantity, lines [][]Result) error {
+	p := plot.New()
+	largest := lines[0][len(lines[0])-1]
 	// The title names the quantity, since a long label on the y axis would shrink the plot.
-	p.Title.Text = fmt.Sprintf("%s: %s, host to host\n%s (%s)", first.Op, quantity, first.Device, first.Arith)
-	p.Title.Padding, p.X.Label.Text = vg.Points(6), "Items in the batch"
-	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs = true, true, vg.Points(12), vg.Points(-8)
+	p.Title.Text = fmt.Sprintf("%s: %s, host to host\n%s (%s)", largest.Op, q.title, largest.Device, largest.Arith)
+	p.Title.Padding = vg.Points(6)
+	p.X.Label.Text = "Items in the batch"
+	p.Legend.Top, p.Legend.Left = true, true
+	p.Legend.XOffs, p.Legend.YOffs = vg.Points(12), vg.Points(-8)
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{Y: 225}, color.Gray{Y: 225}
 	p.Add(grid)
 	for i, results := range lines {
 		points := make(plotter.XYs, len(results))
 		for k, r := range results {
-			if points[k] = (plotter.XY{X: float64(r.Batch), Y: r.OpsPerS}); latency {
-				points[k].Y = r.LatencyMS
-			}
+			points[k] = plotter.XY{X: float64(r.Batch), Y: q.of(r)}
 		}
 		line, marks, err := plotter.NewLinePoints(points)
 		if err != nil {
@@ -87,7 +109,8 @@ func chart(path string, latency bool, lines [][]Result) error {
 	}
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decades)
-		axis.Min, axis.Max = math.Pow(10, math.Floor(math.Log10(axis.Min))), math.Pow(10, math.Floor(math.Log10(axis.Max))+1)
+		axis.Min = math.Pow(10, math.Floor(math.Log10(axis.Min)))
+		axis.Max = math.Pow(10, math.Floor(math.Log10(axis.Max))+1)
 	}
 	p.X.Max *= 1.3 // room for the last label, whatever font the viewer has
 	return p.Save(16*vg.Centimeter, 10*vg.Centimeter, path)
@@ -107,9 +130,11 @@ func decades(lo, hi float64) (ticks []plot.Tick) {
 
 // Short writes a number with three digits and a suffix, such as 2.35M.
 func Short(x float64) string {
+	const fourDigits = 999.5 // the least that would be written as 1000
 	suffixes := []string{"", "K", "M", "G", "T"}
-	for ; x >= 999.5 && len(suffixes) > 1; suffixes = suffixes[1:] {
+	for x >= fourDigits && len(suffixes) > 1 {
 		x /= 1000
+		suffixes = suffixes[1:]
 	}
 	return strconv.FormatFloat(x, 'g', 3, 64) + suffixes[0]
 }

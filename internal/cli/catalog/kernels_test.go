@@ -1,4 +1,4 @@
-package bench_test
+package catalog_test
 
 import (
 	"cmp"
@@ -19,10 +19,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 	"github.com/pkgpu/pkgpu/internal/call"
-	"github.com/pkgpu/pkgpu/internal/cli/bench"
+	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 	"github.com/pkgpu/pkgpu/internal/cli/wordbench"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
@@ -40,27 +41,27 @@ func kernelsOf(t testing.TB, target program.Target) map[string]*kernel.Kernel {
 			kernels[k.Name] = k
 		}
 	}
-	cases := append(bench.Cases(), bench.Case{Op: "modexp-8", Method: program.Cooperative})
+	cases := append(catalog.Cases(device.Software), catalog.Case{Op: "modexp-8", Method: program.Cooperative})
 	for _, curve := range []string{"p256", "p384", "p521", "secp256k1"} {
 		for _, method := range program.CurveMethods {
-			cases = append(cases, bench.Case{Op: curve + "-verify-compressed", Method: method})
+			cases = append(cases, catalog.Case{Op: curve + "-verify-compressed", Method: method})
 		}
 	}
 	for _, c := range cases {
-		op, err := bench.Parse(c.Op)
+		op, err := catalog.Parse(c.Op)
 		require.NoError(t, err)
-		add(bench.Kernels(t.Context(), op, target, c.Method))
+		add(op.Kernels(t.Context(), target, c.Method))
 	}
 	for _, k := range append(wordbench.Multiplications(), wordbench.Rate(limb.U32)) {
 		add(engine.Kernels(k, target, program.Auto))
 	}
-	shapes := []modexp.Moduli{{Bits: modexp.P224Bits}}
+	classes := []modexp.Moduli{{Bits: modexp.P224Bits}}
 	for size := 1; 8*size <= modexp.MaxBits; size = modexp.Class(size)/8 + 1 {
-		shapes = append(shapes, modexp.Moduli{Bits: modexp.Class(size)}, modexp.Moduli{Bits: modexp.Class(size), Shared: true})
+		classes = append(classes, modexp.Moduli{Bits: modexp.Class(size)}, modexp.Moduli{Bits: modexp.Class(size), Shared: true})
 	}
-	for _, shape := range shapes {
+	for _, moduli := range classes {
 		for _, method := range program.ExpMethods {
-			variants, _ := shape.Variants(target, method)
+			variants, _ := moduli.Variants(target, method)
 			for _, v := range variants {
 				k := v.Plan.(*modexp.Multiplier).Kernel()
 				kernels[k.Name] = k
@@ -101,7 +102,7 @@ func BenchmarkCompile(b *testing.B) {
 			if err == nil {
 				_, err = e.GPU.Compile(source)
 			}
-			timings[i] = timing{kernels[i].Name, time.Since(start)}
+			timings[i] = timing{name: kernels[i].Name, took: time.Since(start)}
 			assert.NoError(b, err, kernels[i].Name)
 		})
 	}
@@ -115,7 +116,7 @@ func BenchmarkCompile(b *testing.B) {
 
 func onlyOnce(t *testing.T) {
 	if os.Getenv("PKGPU_TEST_ARITH") == "portable" {
-		t.Skip("this test uses no adapter, so `make test` runs it only in its wide round")
+		t.Skip("this test uses no adapter, so `make test` runs it only in its wide pass")
 	}
 }
 

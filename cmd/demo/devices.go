@@ -1,0 +1,43 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/pkgpu/pkgpu/device"
+)
+
+type devicesCmd struct {
+	JSON bool `name:"json" help:"Print JSON Lines."`
+}
+
+func (c *devicesCmd) Run(s *session) error {
+	list, err := device.List(s.ctx, nil)
+	if err != nil {
+		s.notice("%v", err)
+	}
+	if c.JSON {
+		encoder := json.NewEncoder(s.stdout)
+		for _, d := range list {
+			// s.stdout remembers a write that fails.
+			_ = encoder.Encode(map[string]any{"name": d.Name, "kind": d.Kind, "backend": d.Backend, "arith": d.Arithmetic, "driver": d.Driver})
+		}
+		return nil
+	}
+	table := tabwriter.NewWriter(s.stdout, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "NAME\tKIND\tBACKEND\tARITHMETIC\tDRIVER")
+	for _, d := range list {
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", d.Name, d.Kind, d.Backend, cmp.Or(d.Arithmetic, "-"), cmp.Or(d.Driver, "-"))
+	}
+	return table.Flush()
+}
+
+// describe names a device in one line.
+func describe(d device.Info) string {
+	details := slices.DeleteFunc([]string{string(d.Kind), d.Backend, d.Driver, string(d.Arithmetic)}, func(s string) bool { return s == "" })
+	return d.Name + " (" + strings.Join(details, ", ") + ")"
+}

@@ -1,0 +1,48 @@
+package catalog_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/cli/catalog"
+)
+
+func TestParseRefusesOtherNames(t *testing.T) {
+	for _, name := range []string{
+		"", "modexp-0", "modexp-12", "modexp-9992", "modexp-256-even-each", "xmodexp-256", "rsa-1016-sign", "rsa-9992-sign",
+		"dsa-4096-sign", "dsa-1024-decrypt", "p192-sign", "p256-signs", "p256-sign\n",
+	} {
+		_, err := catalog.Parse(name)
+		assert.ErrorContains(t, err, "unknown operation", name)
+	}
+}
+
+func TestEveryOperationAgreesWithGo(t *testing.T) {
+	onlyOnce(t)
+	cpu, err := device.Open(t.Context(), &device.Options{Kind: device.CPU})
+	require.NoError(t, err)
+	defer func() { _ = cpu.Close() }()
+	for _, name := range []string{
+		"modexp-256", "modexp-256-each-even-vartime", "modmul-64-even", "modadd-8", "modinv-256-each-even",
+		"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "dsa-1024-sign", "dsa-1024-verify",
+		"p224-ecdh", "p521-pubkey", "p256-sign", "p384-verify", "p256-verify-shared", "secp256k1-verify-compressed",
+	} {
+		op, err := catalog.Parse(name)
+		require.NoError(t, err, name)
+		w, err := op.Prepare(t.Context(), cpu, 3)
+		require.NoError(t, err, name)
+		require.NoError(t, w.Run(t.Context(), cpu), name)
+		assert.NoError(t, w.CheckSome(), name)
+	}
+}
+
+func TestCheckSomeReachesBothEnds(t *testing.T) {
+	w := &catalog.Workload{Items: 1000, Check: func(int) error { return errors.New("wrong") }}
+	err := w.CheckSome()
+	assert.ErrorContains(t, err, "item 0: wrong")
+	assert.ErrorContains(t, err, "item 999: wrong")
+}

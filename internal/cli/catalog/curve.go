@@ -1,0 +1,184 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"crypto/ecdsa"
+	"crypto/rand"
+	"crypto/sha256"
+	"math/big"
+	"slices"
+
+	"github.com/pkgpu/pkgpu/curve"
+	"github.com/pkgpu/pkgpu/device"
+)
+
+const curvePrefix = `(?P<curve>p224|p256|p384|p521|secp256k1)-`
+
+var curveScheme = scheme{
+	isCurve: true,
+	entries: []entry{
+		{pattern: curvePrefix + "ecdh", prepare: curveECDH},
+		{pattern: curvePrefix + "pubkey", prepare: curvePublicKey},
+		{pattern: curvePrefix + "sign", prepare: ecdsaSign},
+		{pattern: curvePrefix + "verify", prepare: ecdsaVerify},
+		{pattern: curvePrefix + "verify-shared", prepare: ecdsaVerifyShared},
+		{pattern: curvePrefix + "verify-compressed", prepare: ecdsaVerifyCompressed},
+	},
+}
+
+var ecdsaOptions = &curve.Options{P1363: true}
+
+// keyPairs holds a key pair for each item.
+type keyPairs struct{ private, public *device.Batch }
+
+func generateKeyPairs(ctx context.Context, r request) (keyPairs, error) {
+	keys := keyPairs{private: new(device.Batch), public: new(device.Batch)}
+	return keys, r.curve.GenerateKeys(ctx, r.dev, keys.private, keys.public, r.items)
+}
+
+// first gives every item the first item's pair.
+func (k keyPairs) first() keyPairs {
+	n := k.private.Len()
+	return keyPairs{private: device.Repeat(k.private.At(0), n), public: device.Repeat(k.public.At(0), n)}
+}
+
+// curveECDH multiplies a point for each item by a scalar for each item. Go's answers, here and
+// for public keys, come from crypto/elliptic, since crypto/ecdh has neither P-224 nor secp256k1.
+func curveECDH(ctx context.Context, r request) (*Workload, error) {
+	peers, err := generateKeyPairs(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	own, err := generateKeyPairs(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	out := new(device.Batch)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return r.curve.ECDH(ctx, dev, out, own.private, peers.public)
+	}
+	return pointWorkload(r, run, out, peers.public, func(i int, peer *ecdsa.PublicKey) []byte {
+		x, _ := peer.ScalarMult(peer.X, peer.Y, own.private.At(i)) //nolint:staticcheck // see above
+		return coordinate(peer, x)
+	}), nil
+}
+
+func curvePublicKey(ctx context.Context, r request) (*Workload, error) {
+	const uncompressed = 4 // SEC 1, section 2.3.3
+	keys, err := generateKeyPairs(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	out := new(device.Batch)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return r.curve.PublicKeys(ctx, dev, out, keys.private)
+	}
+	return pointWorkload(r, run, out, keys.public, func(i int, onCurve *ecdsa.PublicKey) []byte {
+		x, y := onCurve.ScalarBaseMult(keys.private.At(i))
+		return slices.Concat([]byte{uncompressed}, coordinate(onCurve, x), coordinate(onCurve, y))
+	}), nil
+}
+
+// pointWorkload expects run to set out[i] to what theirs makes of points[i]. Go's time includes
+// parsing the point.
+func pointWorkload(r request, run RunFunc, out, points *device.Batch, theirs func(i int, point *ecdsa.PublicKey) []byte) *Workload {
+	expect := func(i int) ([]byte, error) {
+		point, err := r.curve.ParsePublicKey(points.At(i))
+		if err != nil {
+			return nil, err
+		}
+		return theirs(i, point), nil
+	}
+	return &Workload{
+		Run: run,
+		Check: func(i int) error {
+			want, err := expect(i)
+			if err != nil {
+				return err
+			}
+			return agree(bytes.Equal(out.At(i), want))
+		},
+		Go: func(i int) { _, _ = expect(i) },
+	}
+}
+
+// coordinate encodes x at the width of a key's field.
+func coordinate(key *ecdsa.PublicKey, x *big.Int) []byte {
+	return x.FillBytes(make([]byte, (key.Params().BitSize+7)/8))
+}
+
+// ecdsaSign signs SHA-256 digests with one key.
+func ecdsaSign(ctx context.Context, r request) (*Workload, error) {
+	keys, err := generateKeyPairs(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	bind := func(dev *device.Device) (*curve.Key, error) { return r.curve.NewKey(dev, keys.private.At(0)) }
+	key, err := bind(r.dev)
+	if err != nil {
+		return nil, err
+	}
+	standard := key.ECDSA()
+	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	return &Workload{
+		Run: WithKey(bind, func(ctx context.Context, key *curve.Key) error {
+			return key.SignBatch(ctx, sigs, digests, ecdsaOptions)
+		}),
+		Check: func(i int) error { return checkECDSA(r.curve, keys.public.At(0), digests.At(i), sigs.At(i)) },
+		Go:    func(i int) { _, _ = ecdsa.SignASN1(rand.Reader, standard, digests.At(i)) },
+	}, nil
+}
+
+// ecdsaVerify has a key for each item.
+func ecdsaVerify(ctx context.Context, r request) (*Workload, error) {
+	keys, err := generateKeyPairs(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return ecdsaVerifying(ctx, r, keys)
+}
+
+// ecdsaVerifyShared has one key for all items.
+func ecdsaVerifyShared(ctx context.Context, r request) (*Workload, error) {
+	keys, err := generateKeyPairs(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return ecdsaVerifying(ctx, r, keys.first())
+}
+
+// ecdsaVerifyCompressed has a compressed key for each item.
+func ecdsaVerifyCompressed(ctx context.Context, r request) (*Workload, error) {
+	keys, err := generateKeyPairs(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.curve.Compress(keys.public, keys.public); err != nil {
+		return nil, err
+	}
+	return ecdsaVerifying(ctx, r, keys)
+}
+
+func ecdsaVerifying(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
+	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	signing := &Workload{
+		Run: func(ctx context.Context, dev *device.Device) error {
+			return r.curve.Sign(ctx, dev, sigs, keys.private, digests, ecdsaOptions)
+		},
+		Check: func(i int) error { return checkECDSA(r.curve, keys.public.At(i), digests.At(i), sigs.At(i)) },
+	}
+	return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
+		return r.curve.Verify(ctx, dev, keys.public, digests, sigs, ecdsaOptions)
+	})
+}
+
+// checkECDSA verifies a signature with crypto/ecdsa.
+func checkECDSA(c *curve.Curve, public, digest, sig []byte) error {
+	key, err := c.ParsePublicKey(public)
+	if err != nil {
+		return err
+	}
+	r, s := splitP1363(sig)
+	return agree(ecdsa.Verify(key, digest, r, s))
+}
