@@ -32,8 +32,10 @@ type entry struct {
 	// pattern is a regular expression for the whole name. Its groups "bits" and "curve", if it
 	// has them, are passed on in the request.
 	pattern string
-	prepare func(ctx context.Context, r request) (*Workload, error)
+	prepare prepareFunc
 }
+
+type prepareFunc func(ctx context.Context, r request) (*Workload, error)
 
 // request is what an entry makes a workload from.
 type request struct {

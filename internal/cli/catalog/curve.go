@@ -18,12 +18,12 @@ const curvePrefix = `(?P<curve>p224|p256|p384|p521|secp256k1)-`
 var curveScheme = scheme{
 	isCurve: true,
 	entries: []entry{
-		{pattern: curvePrefix + "ecdh", prepare: curveECDH},
-		{pattern: curvePrefix + "pubkey", prepare: curvePublicKey},
-		{pattern: curvePrefix + "sign", prepare: ecdsaSign},
-		{pattern: curvePrefix + "verify", prepare: ecdsaVerify},
-		{pattern: curvePrefix + "verify-shared", prepare: ecdsaVerifyShared},
-		{pattern: curvePrefix + "verify-compressed", prepare: ecdsaVerifyCompressed},
+		{pattern: curvePrefix + "ecdh", prepare: withKeyPairs(curveECDH)},
+		{pattern: curvePrefix + "pubkey", prepare: withKeyPairs(curvePublicKey)},
+		{pattern: curvePrefix + "sign", prepare: withKeyPairs(ecdsaSign)},
+		{pattern: curvePrefix + "verify", prepare: withKeyPairs(ecdsaVerify)},
+		{pattern: curvePrefix + "verify-shared", prepare: withKeyPairs(ecdsaVerifyShared)},
+		{pattern: curvePrefix + "verify-compressed", prepare: withKeyPairs(ecdsaVerifyCompressed)},
 	},
 }
 
@@ -37,6 +37,17 @@ func generateKeyPairs(ctx context.Context, r request) (keyPairs, error) {
 	return keys, r.curve.GenerateKeys(ctx, r.dev, keys.private, keys.public, r.items)
 }
 
+// withKeyPairs passes prepare a fresh key pair for each item.
+func withKeyPairs(prepare func(context.Context, request, keyPairs) (*Workload, error)) prepareFunc {
+	return func(ctx context.Context, r request) (*Workload, error) {
+		keys, err := generateKeyPairs(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		return prepare(ctx, r, keys)
+	}
+}
+
 // first gives every item the first item's pair.
 func (k keyPairs) first() keyPairs {
 	n := k.private.Len()
@@ -45,11 +56,7 @@ func (k keyPairs) first() keyPairs {
 
 // curveECDH multiplies a point for each item by a scalar for each item. Go's answers, here and
 // for public keys, come from crypto/elliptic, since crypto/ecdh has neither P-224 nor secp256k1.
-func curveECDH(ctx context.Context, r request) (*Workload, error) {
-	peers, err := generateKeyPairs(ctx, r)
-	if err != nil {
-		return nil, err
-	}
+func curveECDH(ctx context.Context, r request, peers keyPairs) (*Workload, error) {
 	own, err := generateKeyPairs(ctx, r)
 	if err != nil {
 		return nil, err
@@ -64,12 +71,8 @@ func curveECDH(ctx context.Context, r request) (*Workload, error) {
 	}), nil
 }
 
-func curvePublicKey(ctx context.Context, r request) (*Workload, error) {
+func curvePublicKey(_ context.Context, r request, keys keyPairs) (*Workload, error) {
 	const uncompressed = 4 // SEC 1, section 2.3.3
-	keys, err := generateKeyPairs(ctx, r)
-	if err != nil {
-		return nil, err
-	}
 	out := new(device.Batch)
 	run := func(ctx context.Context, dev *device.Device) error {
 		return r.curve.PublicKeys(ctx, dev, out, keys.private)
@@ -109,11 +112,7 @@ func coordinate(key *ecdsa.PublicKey, x *big.Int) []byte {
 }
 
 // ecdsaSign signs SHA-256 digests with one key.
-func ecdsaSign(ctx context.Context, r request) (*Workload, error) {
-	keys, err := generateKeyPairs(ctx, r)
-	if err != nil {
-		return nil, err
-	}
+func ecdsaSign(_ context.Context, r request, keys keyPairs) (*Workload, error) {
 	bind := func(dev *device.Device) (*curve.Key, error) { return r.curve.NewKey(dev, keys.private.At(0)) }
 	key, err := bind(r.dev)
 	if err != nil {
@@ -130,37 +129,21 @@ func ecdsaSign(ctx context.Context, r request) (*Workload, error) {
 	}, nil
 }
 
-// ecdsaVerify has a key for each item.
-func ecdsaVerify(ctx context.Context, r request) (*Workload, error) {
-	keys, err := generateKeyPairs(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	return ecdsaVerifying(ctx, r, keys)
-}
-
 // ecdsaVerifyShared has one key for all items.
-func ecdsaVerifyShared(ctx context.Context, r request) (*Workload, error) {
-	keys, err := generateKeyPairs(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	return ecdsaVerifying(ctx, r, keys.first())
+func ecdsaVerifyShared(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
+	return ecdsaVerify(ctx, r, keys.first())
 }
 
 // ecdsaVerifyCompressed has a compressed key for each item.
-func ecdsaVerifyCompressed(ctx context.Context, r request) (*Workload, error) {
-	keys, err := generateKeyPairs(ctx, r)
-	if err != nil {
-		return nil, err
-	}
+func ecdsaVerifyCompressed(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
 	if err := r.curve.Compress(keys.public, keys.public); err != nil {
 		return nil, err
 	}
-	return ecdsaVerifying(ctx, r, keys)
+	return ecdsaVerify(ctx, r, keys)
 }
 
-func ecdsaVerifying(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
+// ecdsaVerify has a key for each item.
+func ecdsaVerify(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
 	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
 	signing := &Workload{
 		Run: func(ctx context.Context, dev *device.Device) error {
