@@ -65,10 +65,10 @@ fn column(matrix: u32) -> Column {
 
 // An item's lanes publish digits on two boards in turn, so one barrier an extension is enough.
 var<workgroup> boards: array<array<u32, LANES>, 2u * GROUP / LANES>;
-var<private> turn: u32;
+var<private> side: u32;
 
 fn board() -> u32 {
-    return 2u * (first_lane / LANES) + turn;
+    return 2u * (first_lane / LANES) + side;
 }
 
 fn wipe_workgroup(local: u32) {
@@ -77,7 +77,7 @@ fn wipe_workgroup(local: u32) {
 }
 
 fn publish(digit: u32) {
-    turn ^= 1u;
+    side ^= 1u;
     boards[board()][lane] = digit;
     workgroupBarrier();
 }
@@ -115,7 +115,7 @@ fn redundant_sum(matrix: u32) -> u32 {
 // Szabó and Tanaka: publishes the digits of x = d_0 + d_1·s_0 + d_2·s_0·s_1 + ···. Each digit
 // needs all before it, so this takes a barrier a digit. It is exact for every x < S.
 fn publish_mixed_radix(residue: u32, s: u32, prime: u32) {
-    turn ^= 1u;
+    side ^= 1u;
     var rest = residue;
     for (var j = 0u; j < LANES; j++) {
         if lane == j {

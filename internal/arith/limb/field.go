@@ -82,7 +82,7 @@ func (f Field) MultiplyProducts() int { return f.products(f.multiplication()) }
 // SquareProducts returns the same for a square.
 func (f Field) SquareProducts() int { return f.products(f.square()) }
 
-func (f Field) products(s schedule) int {
+func (f Field) products(s outline) int {
 	total := s.products(f.Limbs())
 	for _, d := range f.digits(1) {
 		if d.expr != "" && int(d.lo.TrailingZeroBits()) != d.lo.BitLen()-1 {
@@ -92,21 +92,21 @@ func (f Field) products(s schedule) int {
 	return total
 }
 
-func (f Field) multiplication() schedule {
+func (f Field) multiplication() outline {
 	switch {
 	case !f.Unrolled:
-		return schedule{segments: 1}
+		return outline{segments: 1}
 	case f.Compact:
-		return schedule{segments: 1, unroll: 2}
+		return outline{segments: 1, unroll: 2}
 	}
-	return schedule{segments: f.Limbs()}
+	return outline{segments: f.Limbs()}
 }
 
-func (f Field) square() schedule {
+func (f Field) square() outline {
 	if !f.Unrolled {
 		return f.multiplication()
 	}
-	return schedule{square: true, segments: f.Limbs()}
+	return outline{square: true, segments: f.Limbs()}
 }
 
 type fieldGenerator struct {
@@ -165,7 +165,7 @@ func (g *fieldGenerator) returns(limbs []value) {
 }
 
 // product writes a function that returns a·b/R. Its preface, if there is one, declares b.
-func (g *fieldGenerator) product(signature, preface string, s schedule) {
+func (g *fieldGenerator) product(signature, preface string, s outline) {
 	g.block("fn "+signature+" -> Fe", func() {
 		if preface != "" {
 			g.line("%s", preface)

@@ -69,17 +69,17 @@ func (l Layout) MultiplyProducts() int { return l.products(l.multiplication()) }
 // SquareProducts returns the same for a square.
 func (l Layout) SquareProducts() int { return l.products(l.square()) }
 
-func (l Layout) products(s schedule) int {
+func (l Layout) products(s outline) int {
 	k := l.Limbs()
 	return l.Lanes * (k*k + s.products(k))
 }
 
-func (l Layout) multiplication() schedule {
-	return schedule{segments: max(1, l.MultiplySegments), unroll: l.Unroll}
+func (l Layout) multiplication() outline {
+	return outline{segments: max(1, l.MultiplySegments), unroll: l.Unroll}
 }
 
-func (l Layout) square() schedule {
-	return schedule{square: true, segments: max(1, l.SquareSegments), unroll: l.Unroll}
+func (l Layout) square() outline {
+	return outline{square: true, segments: max(1, l.SquareSegments), unroll: l.Unroll}
 }
 
 // invariant returns the range of every limb between operations. Lanes leave a small carry in
@@ -220,7 +220,7 @@ func (g *generator) prepare() {
 	})
 }
 
-func (g *generator) product(name, second string, s schedule) {
+func (g *generator) product(name, second string, s outline) {
 	g.block("fn "+name+"()", func() {
 		g.line("let a = unpack(acc);")
 		g.line("let b = %s;", second)

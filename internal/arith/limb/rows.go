@@ -23,8 +23,8 @@ type rows struct {
 	exchangeLimb, exchangeWord string
 }
 
-// schedule is the shape of the code for one product.
-type schedule struct {
+// outline is the form of the code for one product.
+type outline struct {
 	square bool
 	// segments is the number of loops that a lane's rows are written as; a loop of one row is
 	// plain code. A square takes only the products on and above the diagonal, by segments, and
@@ -37,7 +37,7 @@ type schedule struct {
 }
 
 // bounds returns the first row of each segment, and the end of the last.
-func (s schedule) bounds(limbs int) []int {
+func (s outline) bounds(limbs int) []int {
 	segments := min(s.segments, limbs)
 	out := make([]int, segments+1)
 	for i := range out {
@@ -47,7 +47,7 @@ func (s schedule) bounds(limbs int) []int {
 }
 
 // products counts the limb products of one lane's rows, the reduction's apart.
-func (s schedule) products(limbs int) int {
+func (s outline) products(limbs int) int {
 	if !s.square {
 		return limbs * limbs
 	}
@@ -60,7 +60,7 @@ func (s schedule) products(limbs int) int {
 
 // product writes a·b/R, with as few carries as are safe, and returns the columns. The limbs b
 // are those of the array called "b".
-func (r rows) product(w *writer, a, b []value, s schedule) []value {
+func (r rows) product(w *writer, a, b []value, s outline) []value {
 	safe := func(every int) bool {
 		trial := &writer{muted: true}
 		s.carryEvery = every
@@ -79,7 +79,7 @@ func (r rows) product(w *writer, a, b []value, s schedule) []value {
 	return r.scan(w, a, b, s)
 }
 
-func (r rows) scan(w *writer, a, b []value, s schedule) []value {
+func (r rows) scan(w *writer, a, b []value, s outline) []value {
 	k := len(a)
 	t := make([]value, k)
 	for j := range t {
