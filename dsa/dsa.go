@@ -55,6 +55,12 @@ var (
 	errOutOfRange = errors.New("the DSA key has an even modulus, or a value out of range")
 )
 
+type unsupportedSizes sizes
+
+func (s unsupportedSizes) Error() string {
+	return fmt.Sprintf("the DSA key's sizes are (%d, %d), not one of (1024, 160), (2048, 224), (2048, 256) and (3072, 256)", s.p, s.q)
+}
+
 // checkPublic returns a key's sizes. It makes only the checks that cost no exponentiation.
 func checkPublic(key *dsa.PublicKey) (sizes, error) {
 	if key == nil || key.P == nil || key.Q == nil || key.G == nil || key.Y == nil {
@@ -62,7 +68,7 @@ func checkPublic(key *dsa.PublicKey) (sizes, error) {
 	}
 	s := sizes{key.P.BitLen(), key.Q.BitLen()}
 	if !slices.Contains(allowedSizes, s) {
-		return sizes{}, fmt.Errorf("the DSA key's sizes are (%d, %d), not one of (1024, 160), (2048, 224), (2048, 256) and (3072, 256)", s.p, s.q)
+		return sizes{}, call.Intern(unsupportedSizes(s))
 	}
 	inRange := func(x *big.Int) bool { return x.Sign() > 0 && x.BitLen() > 1 && x.Cmp(key.P) < 0 } // 2..p-1
 	if !inRange(key.Q) || !inRange(key.G) || !inRange(key.Y) || key.P.Bit(0) == 0 || key.Q.Bit(0) == 0 {

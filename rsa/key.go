@@ -151,12 +151,18 @@ func lessOne(x []byte) []byte {
 
 func exponentBytes(e int) []byte { return big.NewInt(int64(e)).Bytes() }
 
+type unsupportedBits int
+
+func (bits unsupportedBits) Error() string {
+	return fmt.Sprintf("the RSA key has %d bits, outside the supported %d to %d", int(bits), minBits, modexp.MaxBits)
+}
+
 func checkPublic(key *rsa.PublicKey) error {
 	switch {
 	case key == nil || key.N == nil:
 		return errNilKey
 	case key.N.BitLen() < minBits || key.N.BitLen() > modexp.MaxBits:
-		return fmt.Errorf("the RSA key has %d bits, outside the supported %d to %d", key.N.BitLen(), minBits, modexp.MaxBits)
+		return call.Intern(unsupportedBits(key.N.BitLen()))
 	case key.N.Sign() < 0 || key.N.Bit(0) == 0:
 		return errEvenModulus
 	case key.E < 3 || key.E%2 == 0:

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"sync"
 
 	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
@@ -86,7 +85,7 @@ func CheckDigestSize(h crypto.Hash, digest []byte) error {
 	if h == 0 || len(digest) == h.Size() {
 		return nil
 	}
-	return wrongSize{h, len(digest)}.shared()
+	return Intern(wrongSize{h, len(digest)})
 }
 
 type wrongSize struct {
@@ -96,27 +95,4 @@ type wrongSize struct {
 
 func (e wrongSize) Error() string {
 	return fmt.Sprintf("the digest has %d bytes, but %v gives %d", e.size, e.hash, e.hash.Size())
-}
-
-var wrongSizes = struct {
-	sync.RWMutex
-	known map[wrongSize]error
-}{known: map[wrongSize]error{}}
-
-// shared returns e as an error that is allocated only once, as a whole batch may fail with it.
-func (e wrongSize) shared() error {
-	const mostKept = 1024
-	wrongSizes.RLock()
-	err := wrongSizes.known[e]
-	wrongSizes.RUnlock()
-	if err != nil {
-		return err
-	}
-	wrongSizes.Lock()
-	defer wrongSizes.Unlock()
-	if len(wrongSizes.known) == mostKept {
-		clear(wrongSizes.known)
-	}
-	wrongSizes.known[e] = e
-	return wrongSizes.known[e]
 }
