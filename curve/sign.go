@@ -160,3 +160,26 @@ func (o *signOperation) Confirm(ctx context.Context, sigs *device.Batch) error {
 	v := &verifyOperation{secret: true}
 	return v.run(ctx, o.dev, o.owner, publicKeys, call.BatchOf(o.digests), sigs, &o.options)
 }
+
+// ConfirmsOnCPU verifies item i's signature.
+func (o *signOperation) ConfirmsOnCPU(i int, sig []byte) bool {
+	public, err := o.publicKeyOnCPU(i)
+	if err != nil {
+		return false
+	}
+	v := &verifyOperation{verifyShape: verifyShape{curve: o.curve}, options: o.options,
+		keys: batch.Of(public), digests: batch.Of(o.digests.At(i)), sigs: batch.Of(sig)}
+	defer v.sigs.Wipe()
+	_, err = v.CPU(0, nil)
+	return err == nil
+}
+
+func (o *signOperation) publicKeyOnCPU(i int) ([]byte, error) {
+	if o.key != nil {
+		return o.key.public, nil
+	}
+	d := make([]byte, o.curve.Size)
+	defer clear(d)
+	program.Align(d, o.keys.At(i))
+	return o.curve.Host.Combine(d, nil, nil)
+}

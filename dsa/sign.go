@@ -132,3 +132,11 @@ func (o *signOperation) Confirm(ctx context.Context, sigs *device.Batch) error {
 	v := &verifyOperation{keys: []*dsa.PublicKey{o.key.publicKey()}, secret: true}
 	return v.run(ctx, o.key.dev, call.BatchOf(o.digests), sigs, &o.options)
 }
+
+// ConfirmsOnCPU verifies item i's signature.
+func (o *signOperation) ConfirmsOnCPU(i int, sig []byte) bool {
+	v := &verifyOperation{keys: []*dsa.PublicKey{o.key.publicKey()}, options: o.options, digests: batch.Of(o.digests.At(i)), sigs: batch.Of(sig)}
+	defer v.sigs.Wipe()
+	_, err := v.CPU(0, nil)
+	return err == nil
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/hidden"
 	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // Call is what a public function was given.
@@ -181,8 +182,21 @@ func confirm[S Shape](ctx context.Context, h engine.Handle, op Operation[S], con
 	for i := range results.Len() {
 		if results.Err(i) == nil && device.ItemErr(verdicts, i) != nil {
 			clear(results.Room(i))
-			h.Redo(checked(op), i, results)
+			h.Redo(confirmed(checked(op), confirmer), i, results)
 		}
 	}
 	return nil
+}
+
+// confirmed returns a CPU function that releases only what the scheme accepts. The first attempt
+// may have been the CPU's too, and the second may meet the same fault.
+func confirmed(compute program.CPUFunc, confirmer Confirmer) program.CPUFunc {
+	return func(i int, room []byte) (int, error) {
+		n, err := compute(i, room)
+		if err == nil && !confirmer.ConfirmsOnCPU(i, room[:n]) {
+			clear(room)
+			return 0, program.ErrFault
+		}
+		return n, err
+	}
 }

@@ -38,6 +38,8 @@ type Confirmer interface {
 	NeedsConfirming() bool
 	// Confirm returns that call's error. The outputs are secret until it accepts them.
 	Confirm(ctx context.Context, outputs *device.Batch) error
+	// ConfirmsOnCPU makes the same check on the host, of one output for item i.
+	ConfirmsOnCPU(i int, output []byte) bool
 }
 
 // Sample returns the first n items of an operation as a sample of the shape s.
