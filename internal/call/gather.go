@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/run/parallel"
 )
 
 // Gatherer turns concurrent calls on single items, with equal keys, into batches. It never waits
@@ -59,7 +60,7 @@ func (q *Gatherer[K]) Do(key K, item []byte, run func(out, in *device.Batch) err
 
 	if i == 0 {
 		<-g.start
-		g.err = run(&g.out, &g.in)
+		g.err = parallel.Catch(func() error { return run(&g.out, &g.in) }) // or the others would wait for ever
 		q.mu.Lock()
 		q.batches, q.items = q.batches-1, q.items-g.in.Len()
 		q.startWaiting()
