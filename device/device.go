@@ -2,7 +2,10 @@
 // they share: [Batch] for inputs and outputs, and [BatchError] for items that fail.
 //
 // Every operation takes a context. Cancelling it ends the call without waiting for the GPU,
-// and nothing touches the call's batches once it has returned.
+// and nothing touches the call's batches once it has returned. A panic on one of pkgpu's own
+// goroutines, such as in a registered hash, becomes the call's error.
+//
+// pkgpu is not a FIPS 140 module, and GODEBUG=fips140=only does not make it one.
 package device
 
 import (

@@ -59,9 +59,10 @@ func (e *BatchError) Is(target error) bool {
 // if a [BatchError] lists it, and any other error as it is. So a verification that was cancelled
 // is valid for no item.
 //
-// It fails closed. It looks through errors that wrap a BatchError, but if one joins it with any
-// other error, every item fails. So does an index that is negative, or past the batch of a
-// BatchError. A nil error cannot say how long its batch was, so take indices from the batch.
+// It fails closed. It looks through errors that wrap a BatchError. If errors are joined, an item
+// must pass them all, so one that is no BatchError fails every item. An index fails if it is
+// negative, or past the batch of a BatchError. A nil error cannot say how long its batch was, so
+// take indices from the batch.
 func ItemErr(err error, i int) error {
 	if i < 0 {
 		return fmt.Errorf("there is no item %d", i)

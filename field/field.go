@@ -9,6 +9,8 @@
 //
 // Except in [ExpVarTime], no branch or address depends on an operand's value. Its length in
 // bytes is public, and so are a modulus's length in bits and its number of trailing zero bits.
+// Two kinds of modulus take another path, and so show: P-224's prime, if all items share it, and
+// under the RNS methods one that has a factor among their small primes.
 package field
 
 import (
