@@ -175,13 +175,18 @@ func (o *privateOperation) halfOnCPU(i int, prime *prime, input *bigmod.Nat) *bi
 	if o.blinding == nil {
 		return bigmod.NewNat().Exp(c, prime.exponent, p)
 	}
-	random, exponent := make([]byte, p.Size()), lessOne(prime.exponent)
-	defer clear(random)
+	exponent := lessOne(prime.exponent)
 	defer clear(exponent)
+	base, t := o.blindOnCPU(i, p, c)
+	return bigmod.NewNat().Exp(base, exponent, p).Mul(t, p) // (r·t)^(d-1)·t
+}
+
+// blindOnCPU returns r·t and t = r^(e-1)·c mod p, for a new random r.
+func (o *privateOperation) blindOnCPU(i int, p *bigmod.Modulus, c *bigmod.Nat) (base, t *bigmod.Nat) {
+	random := make([]byte, p.Size())
+	defer clear(random)
 	o.blinding(i, random)
 	r := nat.Reduce(random, p)
-
-	t := bigmod.NewNat().ExpShortVarTime(r, uint(o.key(i).public.E-1), p).Mul(c, p) // t = r^(e-1)·c
-	base := r.Mul(t, p)                                                             // r·t
-	return bigmod.NewNat().Exp(base, exponent, p).Mul(t, p)                         // (r·t)^(d-1)·t
+	t = bigmod.NewNat().ExpShortVarTime(r, uint(o.key(i).public.E-1), p).Mul(c, p)
+	return r.Mul(t, p), t
 }
