@@ -1,6 +1,10 @@
 package engine
 
-import "time"
+import (
+	"time"
+
+	"github.com/pkgpu/pkgpu/internal/run/program"
+)
 
 // PreferGPU makes the CPU look so slow that it gets only the work that the GPU fails at.
 func (e *Engine) PreferGPU() {
@@ -10,3 +14,22 @@ func (e *Engine) PreferGPU() {
 		r.cpuTime.Store(int64(time.Hour))
 	}
 }
+
+// KeepVariant leaves a shape, before its first use, only the first of its variants that suits. With
+// one variant nothing is timed in the background. It reports whether there was such a variant.
+func (h Handle) KeepVariant(shape program.Shape, suits func(program.Variant) bool) bool {
+	r, err := h.engine.roster(shape, h.method)
+	if err != nil {
+		return false
+	}
+	for _, v := range r.variants {
+		if suits(v.Variant) {
+			v.Trial, r.variants = false, []*variant{v}
+			return true
+		}
+	}
+	return false
+}
+
+// AwaitCleanUp waits for the wiping that follows a failed call in the background.
+func (e *Engine) AwaitCleanUp() { e.Queue.SetPatience(e.Queue.Patience) }

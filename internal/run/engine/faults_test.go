@@ -156,37 +156,3 @@ func TestZeroedOrStaleMemoryIsNeverValid(t *testing.T) {
 	edge.set(onDownload(func(data []byte) { clear(data) }))
 	assert.ErrorIs(t, device.ItemErr(verify(2), 0), device.ErrFault)
 }
-
-func TestSecretsAreWiped(t *testing.T) {
-	dev, edge := openFaulty(t, nil)
-	dev, _ = dev.WithMethod("cios") // it has one variant and no public table, so nothing else is in memory
-	file, err := keyfile.Read(Path(t, "testvectors", "keys", "rsa-1024.pem"))
-	require.NoError(t, err)
-	key, err := rsa.NewKey(dev, file.RSA)
-	require.NoError(t, err)
-	require.NoError(t, key.RawPrivate(t.Context(), Batch(), Batch([]byte{2}, []byte{3})))
-	binding, checked := edge.Device, 0
-	for b, usage := range edge.buffers {
-		size := edge.sizes[b]
-		switch usage {
-		case gpu.Uniform:
-			continue
-		case gpu.Storage:
-			copied, err := binding.NewBuffer(gpu.Download, size)
-			require.NoError(t, err)
-			defer binding.Free(copied)
-			_, err = binding.Submit([]gpu.Command{gpu.Copy{From: gpu.Range{Buffer: b, Size: size}, To: gpu.Range{Buffer: copied}}})
-			require.NoError(t, err)
-			b = copied
-		}
-		binding.Unmap(b)
-		for mapping, done := binding.Map(b, size), false; !done; done, _ = mapping.Done() {
-			require.NoError(t, binding.Poll())
-		}
-		data, err := binding.Bytes(b)
-		require.NoError(t, err)
-		checked++
-		assert.Equal(t, size, bytes.Count(data, []byte{0}), "a buffer of usage %d", usage)
-	}
-	assert.GreaterOrEqual(t, checked, 3)
-}

@@ -21,6 +21,8 @@ type hooks struct {
 	source   func(source string) string
 	commands func(commands []gpu.Command, name func(gpu.Command) string) []gpu.Command
 	bytes    func(usage gpu.Usage, data []byte)
+	upload   func(data []byte) // sees a staging buffer that the host has filled
+	submit   func() error
 	allocate error
 	poll     error
 	stall    bool // submissions are dropped, and never end
@@ -34,11 +36,15 @@ type faulty struct {
 	buffers map[gpu.Buffer]gpu.Usage
 	sizes   map[gpu.Buffer]int
 	peak    int
+	// written holds the buffers that a gpu.Write has gone to: the tables and the dispatches.
+	written map[gpu.Buffer]bool
+	// If hoards is set, Free leaves a buffer as it is, for a test to look into.
+	hoards bool
 }
 
 var (
-	pipelines, kernelNames sync.Map
-	realDevice             = sync.OnceValues(func() (engine.Config, error) {
+	pipelines, sources sync.Map
+	realDevice         = sync.OnceValues(func() (engine.Config, error) {
 		dev, info, err := native.Choice{Hardware: true, Software: true, Name: os.Getenv("PKGPU_TEST_DEVICE")}.Open()
 		return engine.Config{GPU: dev, Info: info}, err
 	})
@@ -48,7 +54,7 @@ func openFaulty(t *testing.T, adjust func(*engine.Config)) (*device.Device, *fau
 	target := testenv.Target(t)
 	config, err := realDevice()
 	require.NoError(t, err)
-	f := &faulty{Device: config.GPU, buffers: map[gpu.Buffer]gpu.Usage{}, sizes: map[gpu.Buffer]int{}}
+	f := &faulty{Device: config.GPU, buffers: map[gpu.Buffer]gpu.Usage{}, sizes: map[gpu.Buffer]int{}, written: map[gpu.Buffer]bool{}}
 	config.GPU, config.Target = f, target
 	if adjust != nil {
 		adjust(&config)
@@ -76,8 +82,18 @@ func (f *faulty) Compile(source string) (gpu.Pipeline, error) {
 	}
 	compile, _ := pipelines.LoadOrStore(source, sync.OnceValues(func() (gpu.Pipeline, error) { return f.Device.Compile(source) }))
 	p, err := compile.(func() (gpu.Pipeline, error))()
-	kernelNames.Store(p, strings.TrimSuffix(strings.Fields(source)[4], "."))
+	sources.Store(p, source)
 	return p, err
+}
+
+func sourceOf(d gpu.Dispatch) string {
+	source, _ := sources.Load(d.Pipeline)
+	return source.(string)
+}
+
+// kernelName reads the name in a source's first line.
+func kernelName(source string) string {
+	return strings.TrimSuffix(strings.SplitN(source, " ", 6)[4], ".")
 }
 
 func (f *faulty) NewBuffer(usage gpu.Usage, size int) (gpu.Buffer, error) {
@@ -95,6 +111,10 @@ func (f *faulty) NewBuffer(usage gpu.Usage, size int) (gpu.Buffer, error) {
 }
 
 func (f *faulty) Free(b gpu.Buffer) {
+	if f.hoards {
+		return
+	}
+	delete(f.written, b)
 	delete(f.sizes, b)
 	delete(f.buffers, b)
 	f.Device.Free(b)
@@ -105,11 +125,20 @@ func (f *faulty) Submit(commands []gpu.Command) (*gpu.Future, error) {
 	if h.stall {
 		return new(gpu.Future), nil
 	}
+	if h.submit != nil {
+		if err := h.submit(); err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range commands {
+		if w, ok := c.(gpu.Write); ok {
+			f.written[w.To.Buffer] = true
+		}
+	}
 	if h.commands != nil {
 		commands = h.commands(commands, func(c gpu.Command) string {
 			if d, ok := c.(gpu.Dispatch); ok {
-				name, _ := kernelNames.Load(d.Pipeline)
-				return name.(string)
+				return kernelName(sourceOf(d))
 			}
 			return ""
 		})
@@ -132,6 +161,14 @@ func (f *faulty) Bytes(b gpu.Buffer) ([]byte, error) {
 	return data, err
 }
 
+func (f *faulty) Unmap(b gpu.Buffer) {
+	if edit := f.get().upload; edit != nil && f.buffers[b] == gpu.Upload {
+		data, _ := f.Device.Bytes(b)
+		edit(data)
+	}
+	f.Device.Unmap(b)
+}
+
 func (f *faulty) Poll() error {
 	if err := f.get().poll; err != nil {
 		return err
@@ -142,6 +179,7 @@ func (f *faulty) Poll() error {
 func (f *faulty) Close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.hoards = false
 	for b := range f.buffers {
 		f.Free(b)
 	}
