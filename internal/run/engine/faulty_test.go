@@ -38,8 +38,10 @@ type faulty struct {
 	peak    int
 	// written holds the buffers that a gpu.Write has gone to: the tables and the dispatches.
 	written map[gpu.Buffer]bool
-	// If hoards is set, Free leaves a buffer as it is, for a test to look into.
-	hoards bool
+	// hoarded, if not nil, takes the buffers that are freed, which stay for a test to look into.
+	hoarded  map[gpu.Buffer]bool
+	released chan struct{} // closed by the first Close
+	release  sync.Once
 }
 
 var (
@@ -54,7 +56,8 @@ func openFaulty(t *testing.T, adjust func(*engine.Config)) (*device.Device, *fau
 	target := testenv.Target(t)
 	config, err := realDevice()
 	require.NoError(t, err)
-	f := &faulty{Device: config.GPU, buffers: map[gpu.Buffer]gpu.Usage{}, sizes: map[gpu.Buffer]int{}, written: map[gpu.Buffer]bool{}}
+	f := &faulty{Device: config.GPU, buffers: map[gpu.Buffer]gpu.Usage{}, sizes: map[gpu.Buffer]int{}, written: map[gpu.Buffer]bool{},
+		released: make(chan struct{})}
 	config.GPU, config.Target = f, target
 	if adjust != nil {
 		adjust(&config)
@@ -111,13 +114,24 @@ func (f *faulty) NewBuffer(usage gpu.Usage, size int) (gpu.Buffer, error) {
 }
 
 func (f *faulty) Free(b gpu.Buffer) {
-	if f.hoards {
+	if f.hoarded != nil {
+		f.hoarded[b] = true
 		return
 	}
 	delete(f.written, b)
 	delete(f.sizes, b)
 	delete(f.buffers, b)
 	f.Device.Free(b)
+}
+
+// hoard frees the hoarded buffers, and hoards those that are freed from now on.
+func (f *faulty) hoard() {
+	earlier := f.hoarded
+	f.hoarded = nil
+	for b := range earlier {
+		f.Free(b)
+	}
+	f.hoarded = map[gpu.Buffer]bool{}
 }
 
 func (f *faulty) Submit(commands []gpu.Command) (*gpu.Future, error) {
@@ -179,7 +193,8 @@ func (f *faulty) Poll() error {
 func (f *faulty) Close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.hoards = false
+	defer f.release.Do(func() { close(f.released) })
+	f.hoarded = nil
 	for b := range f.buffers {
 		f.Free(b)
 	}

@@ -157,11 +157,13 @@ func (s *suite) fieldOperations() []operation {
 	}
 }
 
+var oaep = &stdrsa.OAEPOptions{Hash: crypto.SHA256, Label: []byte("label")}
+
 func (s *suite) rsaOperations() []operation {
 	public, digests, messages := &s.rsa.PublicKey, s.numbers(32), s.batch(func(i int) []byte { return s.random.Bytes(20 + 100*(i%2)) })
 	one, short := []*stdrsa.PublicKey{public}, &stdrsa.PublicKey{N: big.NewInt(35), E: 5}
 	each := alternate(s.n, public, short)
-	pss, oaep := &stdrsa.PSSOptions{Hash: crypto.SHA256}, &stdrsa.OAEPOptions{Hash: crypto.SHA256, Label: []byte("label")}
+	pss := &stdrsa.PSSOptions{Hash: crypto.SHA256}
 	blocks := s.batch(func(i int) []byte { return s.random.Bytes(127 + 9*(i%2)) })
 	ciphertexts := s.spoilt(s.made(func(ctx context.Context, out *device.Batch) error {
 		return rsa.Encrypt(ctx, s.cpu.dev, one, out, digests, oaep)
@@ -316,6 +318,13 @@ type subject struct {
 }
 
 func (s *suite) prepare(t *testing.T, op operation, dev *device.Device, edge *faulty, suits func(program.Variant) bool) *subject {
+	o := s.bindOperation(t, op, dev, edge, suits)
+	o.works()
+	return o
+}
+
+// bindOperation is prepare without the first call on the adapter.
+func (s *suite) bindOperation(t *testing.T, op operation, dev *device.Device, edge *faulty, suits func(program.Variant) bool) *subject {
 	dev, err := dev.WithMethod(op.method)
 	require.NoError(t, err)
 	o := &subject{operation: op, t: t, n: s.n, on: s.bind(dev), edge: edge, engine: call.Handle(dev).Engine(), out: Batch(), want: Batch()}
@@ -325,7 +334,6 @@ func (s *suite) prepare(t *testing.T, op operation, dev *device.Device, edge *fa
 	for _, shape := range trace.Shapes {
 		require.True(t, call.Handle(dev).KeepVariant(shape, suits), shape.Name())
 	}
-	o.works()
 	return o
 }
 

@@ -34,7 +34,7 @@ func wordAt(data []byte, i int) uint32 { return binary.LittleEndian.Uint32(data[
 
 func flipBit(data []byte, word, bit int) { data[4*word+bit/8] ^= 1 << (bit % 8) }
 
-// step is the first dispatch of a step, on its way to the device.
+// step is a dispatch with which a step starts or resumes, on its way to the device.
 type step struct {
 	gpu.Dispatch
 	index  int // within the call
@@ -65,29 +65,61 @@ func (s step) place(name string, part int) (at, itemStride, wordStride, words in
 	return int(wordAt(cell, 0)), int(wordAt(cell, 1)), int(wordAt(cell, 2)), int(wordAt(cell, 3))
 }
 
-// beforeSteps returns hooks for one call, which put some commands before each of its steps.
+// set changes a member of the header, and keeps its parity.
+func (s step) set(name string, value int) {
+	parity := s.member("parity") ^ s.member(name) ^ value
+	binary.LittleEndian.PutUint32(s.header[4*dispatchStruct.Offset(name):], uint32(value))
+	binary.LittleEndian.PutUint32(s.header[4*dispatchStruct.Offset("parity"):], uint32(parity))
+}
+
+// beforeSteps returns hooks for one call, which put some commands before each of its steps. A step
+// with several rounds is made to stop after the first, and counts again where it resumes.
 func beforeSteps(insert func(s step) []gpu.Command) hooks {
 	steps := 0
 	return hooks{commands: func(commands []gpu.Command, name func(gpu.Command) string) (edited []gpu.Command) {
-		headers := map[gpu.Buffer][]byte{}
-		for _, c := range commands {
-			if w, ok := c.(gpu.Write); ok {
-				headers[w.To.Buffer] = w.Data
-			}
+		if !slices.ContainsFunc(commands, func(c gpu.Command) bool { return name(c) != "" }) {
+			return commands
 		}
-		for _, c := range commands {
-			if d, ok := c.(gpu.Dispatch); ok {
-				binding := d.Bindings[dispatchBinding]
-				s := step{Dispatch: d, index: steps, name: name(c), header: headers[binding.Buffer][d.Offsets[0]:][:binding.Size]}
-				if s.member("first") == 0 {
+		last := len(commands) - 1
+		headers := commands[last].(gpu.Write)
+		headers.Data = slices.Grow(headers.Data, len(headers.Data)) // so that no header moves
+		for _, c := range commands[:last] {
+			d, ok := c.(gpu.Dispatch)
+			if !ok {
+				edited = append(edited, c)
+				continue
+			}
+			for _, s := range stopOnce(d, &headers) {
+				if s.index, s.name = steps, name(c); s.member("first") <= 1 {
 					edited = append(edited, insert(s)...)
 					steps++
 				}
+				edited = append(edited, s.Dispatch)
 			}
-			edited = append(edited, c)
 		}
-		return edited
+		return append(edited, headers)
 	}}
+}
+
+// stopOnce cuts a step's first dispatch in two, if it has several rounds and there is room for
+// another header. The two stamps add up to the one.
+func stopOnce(d gpu.Dispatch, headers *gpu.Write) []step {
+	const mostHeaders = 64
+	size, end := d.Bindings[dispatchBinding].Size, len(headers.Data)
+	first := step{Dispatch: d, header: headers.Data[d.Offsets[0]:][:size]}
+	if first.member("first") > 0 || first.member("last") == 1 || end == mostHeaders*size {
+		return []step{first}
+	}
+	headers.Data = append(headers.Data, first.header...)
+	headers.To.Size = len(headers.Data)
+	rest := step{Dispatch: d, header: headers.Data[end:]}
+	rest.Offsets[0] = uint32(end)
+	rest.set("first", 1)
+	rest.set("census", 0)
+	rest.set("stamp", first.member("stamp")-2)
+	first.set("last", 1)
+	first.set("stamp", 2)
+	return []step{first, rest}
 }
 
 // flipKernel flips bits in a word of `memory` or `vectors`, and books the change. If the tally is
@@ -98,12 +130,15 @@ fn main() {
     let in_vectors = uniforms[0].x != 0u;
     let at = uniforms[0].y;
     let bits = uniforms[0].z;
+    var old = 0u;
     if in_vectors {
-        set_cell(at / 4u, vectors[at / 4u] ^ select(vec4(0u), vec4(bits), vec4(at % 4u) == vec4(0u, 1u, 2u, 3u)));
+        old = vectors[at / 4u][at % 4u];
+        vectors[at / 4u] ^= select(vec4(0u), vec4(bits), vec4(at % 4u) == vec4(0u, 1u, 2u, 3u));
     } else {
-        set_word(Num(at, 1u, 1u), 0u, memory[at] ^ bits);
+        old = memory[at];
+        memory[at] = old ^ bits;
     }
-    book(0u);
+    book(imprint(at, old ^ bits) - imprint(at, old));
 }
 `
 
