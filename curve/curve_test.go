@@ -322,3 +322,31 @@ func TestBadCalls(t *testing.T) {
 	assert.ErrorIs(t, P256().Sign(ctx, dev, Batch(), Batch(nil), one, nil), ErrPrivateKey)
 	assert.ErrorContains(t, P256().GenerateKeys(ctx, dev, Batch(), Batch(), -1), "out of range")
 }
+
+func TestCompressChecksEveryPoint(t *testing.T) {
+	for _, c := range all {
+		curve, size := c.get(), c.get().Size
+		good := times(c, n(7), curve.Generator)
+		compressed := append([]byte{2 | good[2*size]&1}, good[1:1+size]...)
+		offCurve := bytes.Clone(good)
+		offCurve[2*size] ^= 2 // its compressed form would be the good point's
+		hybrid := append([]byte{4 | compressed[0]}, good[1:]...)
+		noY := append([]byte{2}, make([]byte, size)...)
+		for _, err := c.ParsePublicKey(noY); err == nil; _, err = c.ParsePublicKey(noY) {
+			noY[size]++
+		}
+		unreduced := append([]byte{2}, curve.P.FillBytes(make([]byte, size))...)
+
+		points, out := Batch(good, compressed, offCurve, hybrid, noY, unreduced, good[:2*size], []byte{0}, nil), Batch()
+		err := c.Compress(out, points)
+		for i := range points.Len() {
+			if i < 2 {
+				assert.NoError(t, device.ItemErr(err, i))
+				assert.Equal(t, compressed, out.At(i))
+			} else {
+				assert.ErrorIs(t, device.ItemErr(err, i), ErrPoint, "%v, point %d", c, i)
+				assert.Empty(t, out.At(i))
+			}
+		}
+	}
+}

@@ -2,6 +2,7 @@ package curve
 
 import (
 	"bytes"
+	"crypto"
 	"encoding/hex"
 	"os"
 	"os/exec"
@@ -12,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -48,4 +51,17 @@ func TestHedgedNoncesNeverRepeat(t *testing.T) {
 		slices.Sort(rs)
 		require.Equal(t, len(rs), len(slices.Compact(rs)))
 	})
+}
+
+// A damaged key gives a faulty signature, however often it is computed.
+func TestAFaultOnTheHostReleasesNoDeterministicSignature(t *testing.T) {
+	for _, fallback := range []bool{false, true} {
+		key, err := P224().NewKey(call.DeviceOf(engine.New(engine.Config{Fallback: fallback})), []byte{5})
+		require.NoError(t, err)
+		key.private.Reveal()[3] ^= 1
+		sigs := Batch()
+		err = key.SignBatch(t.Context(), sigs, Batch(make([]byte, 32)), &Options{Hash: crypto.SHA256, Deterministic: true})
+		require.ErrorIs(t, err, device.ErrFault)
+		require.Empty(t, sigs.At(0))
+	}
 }

@@ -52,6 +52,39 @@ func TestItemErr(t *testing.T) {
 	assert.Equal(t, context.Canceled, device.ItemErr(context.Canceled, 1))
 }
 
+func TestItemErrFailsClosed(t *testing.T) {
+	failing := func(moduli ...[]byte) error {
+		x := device.Repeat([]byte{1}, len(moduli))
+		return field.Add(t.Context(), testenv.CPU(t), testenv.Batch(), x, x, testenv.Batch(moduli...))
+	}
+	good := []byte{7}
+	second, first, other := failing(good, nil, good), failing(nil, good, good, good), errors.New("other")
+	for name, c := range map[string]struct {
+		err     error
+		passing []int
+	}{
+		"alone":               {second, []int{0, 2}},
+		"wrapped":             {fmt.Errorf("wrapped: %w", second), []int{0, 2}},
+		"joined with nothing": {errors.Join(second), []int{0, 2}},
+		"joined with a list":  {errors.Join(second, first), []int{2}},
+		"joined before":       {errors.Join(second, other), nil},
+		"joined after":        {errors.Join(other, second), nil},
+		"joined by Errorf":    {fmt.Errorf("%w, and %w", second, other), nil},
+		"joined and wrapped":  {fmt.Errorf("wrapped: %w", errors.Join(second, other)), nil},
+		"a nil list":          {(*device.BatchError)(nil), nil},
+		"no cause":            {&device.BatchError{Items: []device.ItemError{{Index: 0}}}, []int{1, 2, 3, 4}},
+		"nil":                 {nil, []int{0, 1, 2, 3, 4}},
+	} {
+		var passing []int
+		for i := -1; i < 5; i++ {
+			if device.ItemErr(c.err, i) == nil {
+				passing = append(passing, i)
+			}
+		}
+		assert.Equal(t, c.passing, passing, name)
+	}
+}
+
 func TestOpenRefusesBadOptions(t *testing.T) {
 	for cause, o := range map[string]device.Options{
 		"unknown kind": {Kind: "tpu"}, "unknown arithmetic": {Arithmetic: "narrow"}, "unknown method": {Method: "rns-shenoy-mrs"},

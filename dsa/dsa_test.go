@@ -17,7 +17,9 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
@@ -114,4 +116,21 @@ func TestAgreesWithGo(t *testing.T) {
 	private.X = Int(private.X, 1)
 	_, err = NewKey(CPU(t), private)
 	assert.ErrorContains(t, err, "do not belong together")
+}
+
+func TestAFaultOnTheHostReleasesNoDeterministicSignature(t *testing.T) {
+	file, err := keyfile.Read(Path(t, "testvectors", "keys", "dsa-1024.pem"))
+	require.NoError(t, err)
+	for _, fallback := range []bool{false, true} {
+		key, err := NewKey(call.DeviceOf(engine.New(engine.Config{Fallback: fallback})), file.DSA)
+		require.NoError(t, err)
+		digests, sigs, opts := Batch(make([]byte, 32)), Batch(), &Options{Hash: crypto.SHA256, Deterministic: true}
+		require.NoError(t, key.SignBatch(t.Context(), sigs, digests, opts))
+		o := &signOperation{key: key, options: *opts, digests: call.Contents(digests)}
+		require.True(t, o.ConfirmsOnCPU(0, sigs.At(0)))
+
+		key.x.Reveal()[3] ^= 1
+		require.ErrorIs(t, key.SignBatch(t.Context(), sigs, digests, opts), device.ErrFault)
+		require.Empty(t, sigs.At(0))
+	}
 }

@@ -47,3 +47,20 @@ func TestCallersShareBatchesAndGetTheirOwnResults(t *testing.T) {
 		assert.LessOrEqual(t, int(batches.Load()), max(2, runtime.GOMAXPROCS(0))+2)
 	})
 }
+
+func TestAPanicFailsEveryCallerOfItsBatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var q Gatherer[byte]
+		var group sync.WaitGroup
+		busy := make(chan struct{})
+		for range 4 * runtime.GOMAXPROCS(0) {
+			group.Go(func() {
+				_, err := q.Do(0, nil, func(_, _ *device.Batch) error { <-busy; panic("in a batch") })
+				assert.ErrorContains(t, err, "in a batch")
+			})
+		}
+		synctest.Wait()
+		close(busy)
+		group.Wait()
+	})
+}
