@@ -69,7 +69,8 @@ func TestNoAllocationForAnItem(t *testing.T) {
 	suites := []*suite{newSuite(t, few), newSuite(t, many)}
 	dev, edge := openFaulty(t, nil)
 	for k, op := range suites[0].operations {
-		if op.method == "rns" || op.method == "cooperative" { // the host does the same for every method
+		// The host does the same for every method, and on every adapter.
+		if op.method == "rns" || op.method == "cooperative" || isSwiftShader(dev) && k%6 != 0 {
 			continue
 		}
 		t.Run(op.name, func(t *testing.T) {

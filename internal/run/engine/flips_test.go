@@ -52,7 +52,7 @@ func (s *sweep) some(n int, sites []site) []site {
 		n *= 2
 	case Full(s.on.dev):
 		n *= 64
-	case strings.Contains(info.Name, "SwiftShader"):
+	case isSwiftShader(s.on.dev):
 		n = (n + 7) / 8
 	case info.Arithmetic == device.Portable:
 		n = (n + 2) / 3
@@ -60,6 +60,8 @@ func (s *sweep) some(n int, sites []site) []site {
 	s.Shuffle(len(sites), func(i, j int) { sites[i], sites[j] = sites[j], sites[i] })
 	return sites[:min(n, len(sites))]
 }
+
+func isSwiftShader(dev *device.Device) bool { return strings.Contains(dev.Info().Name, "SwiftShader") }
 
 // try makes a call under a fault. Each item must be right, or fail with ErrFault and no output.
 // It reports whether any did the second.

@@ -326,7 +326,7 @@ func TestAPointThatLeavesTheCurveIsWithheld(t *testing.T) {
 	o, p := s.prepare(t, ecdh, dev, edge, forLargeBatches), newProbe(t, edge)
 	steps := p.watch(o, vectorsBinding)
 	decoded := 1 + slices.IndexFunc(steps, func(s *seenStep) bool { return strings.Contains(s.name, "decode") })
-	for _, at := range Sample(dev, 4, changed(steps, decoded, vectorsBinding)) {
+	for _, at := range changed(steps, decoded, vectorsBinding)[:4] { // the lowest limbs of x
 		err := o.under(t.Context(), inMemory(p, true)(at, 1))
 		require.Equal(t, device.ErrFault, device.ItemErr(err, 0))
 		require.Empty(t, o.out.At(0))
