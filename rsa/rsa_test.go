@@ -245,6 +245,9 @@ func TestBadKeys(t *testing.T) {
 		"missing":               func(k *rsa.PrivateKey) { k.D = nil },
 		"belong together":       func(k *rsa.PrivateKey) { k.D = Int(k.D, 2) },
 		"do not belong":         func(k *rsa.PrivateKey) { k.Primes[0] = Int(k.Primes[0], 2) },
+		"under 128 bits": func(k *rsa.PrivateKey) {
+			*k = *fromPrimes(Power(127, -1), newPrime(NewRandom(t), 900, big.NewInt(2)), 65537)
+		},
 	} {
 		key := fileKey(t, 1024)
 		spoil(key)

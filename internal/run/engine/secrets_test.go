@@ -140,9 +140,11 @@ func TestSecretsAreWipedAfterFailures(t *testing.T) {
 		add := operation{run: func(ctx context.Context, on *bound, out *device.Batch) error {
 			return field.Add(ctx, on.dev, out, x, x, m)
 		}}
-		o, chunks := s.prepare(t, add, dev, edge, forLargeBatches), 0
+		o, p, chunks := s.bindOperation(t, add, dev, edge, forLargeBatches), newProbe(t, edge), 0
+		edge.hoard() // the staging buffers grow during the first call
 		o.worksUnder(hooks{upload: func([]byte) { chunks++ }})
 		require.GreaterOrEqual(t, chunks, 3)
+		require.Empty(t, p.leftovers(edge))
 		requireWipedAfterFailures(o, 3)
 	})
 }
