@@ -65,3 +65,11 @@ func TestAFaultOnTheHostReleasesNoDeterministicSignature(t *testing.T) {
 		require.Empty(t, sigs.At(0))
 	}
 }
+
+func TestTheCPUConfirmsUnderEachItemsKey(t *testing.T) {
+	keys, digests, sigs := Batch([]byte{5}, []byte{6}), device.Repeat(make([]byte, 32), 2), Batch()
+	o := &signOperation{dev: CPU(t)}
+	require.NoError(t, o.run(t.Context(), Secp256k1(), sigs, keys, digests, &Options{Hash: crypto.SHA256, Deterministic: true, P1363: true}))
+	require.True(t, o.ConfirmsOnCPU(1, sigs.At(1)))
+	require.False(t, o.ConfirmsOnCPU(1, sigs.At(0)))
+}

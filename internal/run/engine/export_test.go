@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -24,7 +25,9 @@ func (h Handle) KeepVariant(shape program.Shape, suits func(program.Variant) boo
 	}
 	for _, v := range r.variants {
 		if suits(v.Variant) {
-			v.Trial, r.variants = false, []*variant{v}
+			if len(r.variants) > 1 {
+				v.Trial, r.variants = false, []*variant{v}
+			}
 			return true
 		}
 	}
@@ -33,3 +36,14 @@ func (h Handle) KeepVariant(shape program.Shape, suits func(program.Variant) boo
 
 // AwaitCleanUp waits for the wiping that follows a failed call in the background.
 func (e *Engine) AwaitCleanUp() { e.Queue.SetPatience(e.Queue.Patience) }
+
+// ForgetPath makes it seem that no known-answer test has taken a step's path.
+func (e *Engine) ForgetPath(matches func(path string) bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, r := range e.rosters {
+		for _, v := range r.variants {
+			maps.DeleteFunc(v.paths, func(path string, _ bool) bool { return matches(path) })
+		}
+	}
+}

@@ -69,6 +69,15 @@ func dropping(drop func(c gpu.Command, name string) bool) hooks {
 	}}
 }
 
+func repeating(kernel string) hooks {
+	return hooks{commands: func(commands []gpu.Command, name func(gpu.Command) string) []gpu.Command {
+		if at := slices.IndexFunc(commands, func(c gpu.Command) bool { return name(c) == kernel }); at >= 0 {
+			return slices.Insert(slices.Clone(commands), at, commands[at])
+		}
+		return commands
+	}}
+}
+
 func onDownload(edit func(data []byte)) hooks {
 	return hooks{bytes: func(usage gpu.Usage, data []byte) {
 		if usage == gpu.Download {
@@ -93,6 +102,7 @@ func TestFaultsNeverGiveAWrongResult(t *testing.T) {
 		{"zeroed output", "rsa-1024", "stale or damaged", onDownload(func(data []byte) { clear(data) }), false},
 		{"stale output", "rsa-1024", "stale or damaged", onDownload(func(data []byte) { copy(data, earlier) }), false},
 		{"skipped middle step", "rsa-1024", "did not run to its end", dropping(func(_ gpu.Command, name string) bool { return name == "sum" }), false},
+		{"repeated step", "rsa-1024", "did not run to its end", repeating("compare"), false},
 		{"skipped check", "rsa-1024", "did not run to its end", dropping(func(_ gpu.Command, name string) bool { return name == "compare" }), false},
 		{"nothing ran", "p224", "stale or damaged", dropping(func(_ gpu.Command, name string) bool { return name != "" }), false},
 		{"lost device", "rsa-1024", "was lost", hooks{poll: fmt.Errorf("%w: injected", gpu.ErrLost)}, false},
@@ -150,9 +160,16 @@ func TestZeroedOrStaleMemoryIsNeverValid(t *testing.T) {
 		return curve.P224().Verify(t.Context(), dev, Batch(public), Batch([]byte{digest}), Batch(sig), nil)
 	}
 	require.NoError(t, verify(1))
-	// Public jobs leave their staging buffers as they are, so the last "valid" is still there.
+	// Public programs leave their staging buffers as they are, so the last "valid" is still there.
 	edge.set(dropping(func(c gpu.Command, _ string) bool { _, isCopy := c.(gpu.Copy); return isCopy }))
 	assert.ErrorIs(t, device.ItemErr(verify(2), 0), device.ErrFault)
 	edge.set(onDownload(func(data []byte) { clear(data) }))
 	assert.ErrorIs(t, device.ItemErr(verify(2), 0), device.ErrFault)
+}
+
+func TestAnUntestedPathIsRefused(t *testing.T) {
+	newSuite(t, 1).each([]string{"add"}, func(t *testing.T, o *subject) {
+		o.engine.ForgetPath(func(path string) bool { return strings.HasPrefix(path, "sum") })
+		assert.ErrorContains(t, o.run(t.Context(), o.on, o.out), "no known-answer test covers the kernel sum")
+	})
 }

@@ -23,6 +23,7 @@ type hooks struct {
 	bytes    func(usage gpu.Usage, data []byte)
 	upload   func(data []byte) // sees a staging buffer that the host has filled
 	submit   func() error
+	accepted func() error // can fail a submission that the device has taken
 	allocate error
 	poll     error
 	stall    bool // submissions are dropped, and never end
@@ -157,7 +158,11 @@ func (f *faulty) Submit(commands []gpu.Command) (*gpu.Future, error) {
 			return ""
 		})
 	}
-	return f.Device.Submit(commands)
+	done, err := f.Device.Submit(commands)
+	if err == nil && h.accepted != nil {
+		err = h.accepted()
+	}
+	return done, err
 }
 
 func (f *faulty) Map(b gpu.Buffer, size int) *gpu.Future {

@@ -73,16 +73,23 @@ func TestSecretsAreWiped(t *testing.T) {
 }
 
 // endings are the ways in which a call can end early. Each makes the call, with that end at its
-// k-th submission or download, and says which error it should give.
+// k-th submission or download, and says which error it should give. On a slow adapter that is
+// between two steps of a chunk.
 var endings = map[string]func(o *subject, k int) (got, want error){
 	"cancelled": func(o *subject, k int) (got, want error) {
 		ctx, cancel := context.WithCancel(o.t.Context())
 		defer cancel()
+		o.engine.Queue.AssumeSlow()
 		return o.under(ctx, hooks{submit: onCall(k, func() error { cancel(); return nil })}), context.Canceled
 	},
 	"refused": func(o *subject, k int) (got, want error) {
 		refusal := errors.New("refused")
+		o.engine.Queue.AssumeSlow()
 		return o.under(o.t.Context(), hooks{submit: onCall(k, func() error { return refusal })}), refusal
+	},
+	"failed once taken": func(o *subject, k int) (got, want error) {
+		failure := errors.New("failed")
+		return o.under(o.t.Context(), hooks{accepted: onCall(k, func() error { return failure })}), failure
 	},
 	"faulty": func(o *subject, k int) (got, want error) {
 		var download []byte
@@ -105,8 +112,7 @@ func onCall(k int, f func() error) func() error {
 	}
 }
 
-// requireWipedAfterFailures ends a call in every way, at each of its first few chances. The call is
-// cut into short submissions, so that it also ends between two steps of one chunk.
+// requireWipedAfterFailures ends a call in every way, at each of its first few chances.
 func requireWipedAfterFailures(o *subject, chances int) {
 	p := newProbe(o.t, o.edge)
 	for _, name := range slices.Sorted(maps.Keys(endings)) {
@@ -114,9 +120,6 @@ func requireWipedAfterFailures(o *subject, chances int) {
 			o.works()
 			output := o.out.Bytes()
 			p.leftovers(o.edge)
-			if name != "faulty" {
-				o.engine.Queue.AssumeSlow()
-			}
 			got, want := endings[name](o, k)
 			if k == 0 || call.Fatal(got) != nil { // there may be no later chance
 				require.ErrorIs(o.t, got, want)
