@@ -163,9 +163,9 @@ fn run() {
     modulus = factor;
     prepare();
 
-    // Pass 0 only wastes time. Then come the table's moves, and then this dispatch's rounds.
-    for (var pass = 0u; pass <= table_moves + dispatch.last - dispatch.first; pass++) {
-        let n = pass - 1u;
+    // Beat 0 only wastes time. Then come the table's moves, and then this dispatch's rounds.
+    for (var beat = 0u; beat <= table_moves + dispatch.last - dispatch.first; beat++) {
+        let n = beat - 1u;
         let i = select(n, n + dispatch.first, n >= table_moves);
         var next = fixed_move(i, width, moves);
         if schedule == LISTED_VAR_TIME {
@@ -174,7 +174,7 @@ fn run() {
         if n == table_moves && dispatch.first != 0u { // resume from where the last dispatch ended
             next.source = ACC;
         }
-        if pass == 0u {
+        if beat == 0u {
             // Workgroups that start together would all read their tables at the same time, while
             // the multipliers stand idle. A few squarings of nothing put them out of step.
             let phase = ((group_index() * 0x9e3779b1u) >> 16u) % (width + 1u);
