@@ -130,6 +130,7 @@ func TestClosingDuringAFirstUseGivesErrClosed(t *testing.T) {
 				assert.NoError(t, dev.Close())
 			})
 			err := cubes(t.Context(), t, dev, 0, 5)
+			reach() // in case the call has failed before that stage
 			closer.Wait()
 			close(closed)
 			<-edge.released
