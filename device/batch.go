@@ -12,7 +12,7 @@ import (
 // may also be an input. Many calls may read a batch at once, but none while it is written.
 type Batch struct{ contents }
 
-type contents = hidden.Part[batch.Batch]
+type contents = hidden.Embedded[batch.Batch]
 
 func (b *Batch) inside() *batch.Batch { return hidden.In(&b.contents) }
 

@@ -69,7 +69,7 @@ type Options struct {
 // Device is an open processor. It is safe for concurrent use.
 type Device struct{ opened }
 
-type opened = hidden.Part[engine.Handle]
+type opened = hidden.Embedded[engine.Handle]
 
 func deviceOf(h engine.Handle) *Device {
 	d := new(Device)

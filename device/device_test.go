@@ -137,3 +137,11 @@ func TestLongLoopsAreRightOrRefused(t *testing.T) {
 		}
 	}
 }
+
+// Programs may build a BatchError with no member names, and compare one with a call's.
+func TestABatchErrorIsJustItsItems(t *testing.T) {
+	err := field.Inverse(t.Context(), testenv.CPU(t), testenv.Batch(), testenv.Batch([]byte{2}, []byte{3}), device.Repeat([]byte{9}, 2))
+	want := device.BatchError(struct{ Items []device.ItemError }{[]device.ItemError{{Index: 1, Err: field.ErrNoInverse}}})
+	assert.Equal(t, &want, err)
+	assert.ErrorContains(t, device.ItemErr(err, 2), "no item 2 in a batch of 2")
+}

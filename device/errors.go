@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
-	"github.com/pkgpu/pkgpu/internal/run/hidden"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -25,11 +25,7 @@ var errClosed, errFault = engine.ErrClosed, program.ErrFault
 type BatchError struct {
 	// Items lists the items that failed, each once, by rising index.
 	Items []ItemError
-	batchLength
 }
-
-// batchLength is the number of items in the call, or 0 if a program has made the error itself.
-type batchLength = hidden.Part[int]
 
 // ItemError is the failure of one item.
 type ItemError struct {
@@ -92,7 +88,7 @@ func (e *BatchError) item(i int) error {
 	if e == nil {
 		return errors.New("the error is a nil *BatchError")
 	}
-	if n := *hidden.In(&e.batchLength); n > 0 && i >= n {
+	if n, known := e.batchLength(); known && i >= n {
 		return fmt.Errorf("there is no item %d in a batch of %d", i, n)
 	}
 	at, found := slices.BinarySearchFunc(e.Items, i, func(item ItemError, i int) int { return item.Index - i })
@@ -103,4 +99,14 @@ func (e *BatchError) item(i int) error {
 		return e
 	}
 	return e.Items[at].Err
+}
+
+// batchLength reads the mark that a call leaves just past the end of Items. It is no member of the
+// struct, since programs may build and compare a BatchError by its one member. Theirs have no mark.
+func (e *BatchError) batchLength() (n int, known bool) {
+	spare := e.Items[len(e.Items):cap(e.Items)]
+	if len(spare) == 0 || !errors.Is(spare[len(spare)-1].Err, batch.ErrEnd) {
+		return 0, false
+	}
+	return spare[len(spare)-1].Index, true
 }

@@ -171,7 +171,7 @@ func TestSlidingWindows(t *testing.T) {
 }
 
 func TestP224Prime(t *testing.T) {
-	Each(t, Auto, func(t *testing.T, dev *device.Device) {
+	Each(t, []string{program.Auto, program.CIOS, program.Cooperative, program.RNS}, func(t *testing.T, dev *device.Device) {
 		r, p := NewRandom(t), modexp.P224
 		var cases []triple
 		values := []*big.Int{n(0), n(1), Int(p, -1), p, Int(p, 1), Power(224, -1), Power(96, 0), Power(96, -1), r.Runs(224), r.Exact(224), r.Exact(500)}

@@ -76,7 +76,7 @@ type crtBuilder struct {
 	first *Key
 }
 
-func (b *crtBuilder) part(size int, of func(k *Key) []byte) program.Num {
+func (b *crtBuilder) ofKey(size int, of func(k *Key) []byte) program.Num {
 	return b.Number(program.Values{Size: size, Shared: b.shared, At: func(i int) []byte { return of(b.key(i)) }})
 }
 
@@ -84,8 +84,8 @@ func (b *crtBuilder) modulus(m *modexp.Multiplier, of func(k *Key) *modulus) mod
 	var radix any = string(m.Radix(b.Builder).Bytes())
 	return modexp.Modulus{
 		Value:        of(b.first).bytes,
-		Num:          b.part(m.Bits/8, func(k *Key) []byte { return of(k).bytes }),
-		RadixSquared: b.part(m.Bits/8, func(k *Key) []byte { return of(k).radixSquared(radix) }),
+		Num:          b.ofKey(m.Bits/8, func(k *Key) []byte { return of(k).bytes }),
+		RadixSquared: b.ofKey(m.Bits/8, func(k *Key) []byte { return of(k).radixSquared(radix) }),
 	}
 }
 
@@ -94,14 +94,14 @@ func (b *crtBuilder) half(m *modexp.Multiplier, which int) modexp.Term {
 	of := func(k *Key) *prime { return &k.primes.Reveal()[which] }
 	t := modexp.Term{
 		Modulus: b.modulus(m, func(k *Key) *modulus { return &of(k).modulus }),
-		Factor:  b.part(m.Bits/8, func(k *Key) []byte { return of(k).coefficient }),
+		Factor:  b.ofKey(m.Bits/8, func(k *Key) []byte { return of(k).coefficient }),
 	}
 	if b.blinded {
 		exponent := lessOne(of(b.first).exponent)
 		defer clear(exponent)
 		t.Exponent = b.Number(program.Shared(exponent, b.exponentBytes))
 	} else {
-		t.Exponent = b.part(b.exponentBytes, func(k *Key) []byte { return of(k).exponent })
+		t.Exponent = b.ofKey(b.exponentBytes, func(k *Key) []byte { return of(k).exponent })
 	}
 	return t
 }
@@ -110,7 +110,7 @@ func (b *crtBuilder) publicExponent(m *modexp.Multiplier) (modexp.Schedule, prog
 	if b.sharedE {
 		return modexp.SlidingWindowsVarTime(b.first.e), program.Num{}
 	}
-	return m.FixedWindowsVarTime(8*maxEBytes, 8*maxEBytes), b.part(maxEBytes, func(k *Key) []byte { return k.e })
+	return m.FixedWindowsVarTime(8*maxEBytes, 8*maxEBytes), b.ofKey(maxEBytes, func(k *Key) []byte { return k.e })
 }
 
 // blind turns the terms c^(d-1)·f into (r·t)^(d-1) · t·f, which is c^d·f.

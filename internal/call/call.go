@@ -12,7 +12,6 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
-	"github.com/pkgpu/pkgpu/internal/run/hidden"
 	"github.com/pkgpu/pkgpu/internal/run/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -153,14 +152,14 @@ func failures(results *batch.Results) error {
 	if count == 0 {
 		return nil
 	}
-	list := &device.BatchError{Items: make([]device.ItemError, 0, count)}
-	*hidden.Of[int](list) = results.Len()
+	items := make([]device.ItemError, 0, count+1)
 	for i := range results.Len() {
 		if err := results.Err(i); err != nil {
-			list.Items = append(list.Items, device.ItemError{Index: i, Err: err})
+			items = append(items, device.ItemError{Index: i, Err: err})
 		}
 	}
-	return list
+	items = append(items, device.ItemError{Index: results.Len(), Err: batch.ErrEnd}) // for device.ItemErr alone
+	return &device.BatchError{Items: items[:count]}
 }
 
 // Fatal returns a call's error, unless that only lists failed items.

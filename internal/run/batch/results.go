@@ -1,10 +1,14 @@
 package batch
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 )
+
+// ErrEnd marks the index at which a batch ends, past the last of a list of failures.
+var ErrEnd = errors.New("the end of the batch")
 
 // Results collects the outputs and failures of one call. Different items may be written from
 // different goroutines.

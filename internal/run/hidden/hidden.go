@@ -23,14 +23,14 @@ func (s Secret[T]) Reveal() (value T) {
 	return value
 }
 
-// Part is embedded in a public struct, under an unexported alias. It adds no field or method
+// Embedded is embedded in a public struct, under an unexported alias. It adds no field or method
 // that users can reach, but any package of this module can get at it with [Of].
-type Part[T any] struct{ value T }
+type Embedded[T any] struct{ value T }
 
-func (p *Part[T]) part() *T { return &p.value }
+func (p *Embedded[T]) embedded() *T { return &p.value }
 
-// Of returns the Part that whole embeds. whole must not be nil.
-func Of[T any](whole interface{ part() *T }) *T { return whole.part() }
+// Of returns the Embedded that whole embeds. whole must not be nil.
+func Of[T any](whole interface{ embedded() *T }) *T { return whole.embedded() }
 
-// In is [Of] for the package that declares the public struct, and so can name the Part.
-func In[T any](p *Part[T]) *T { return &p.value }
+// In is [Of] for the package that declares the public struct, and so can name the Embedded.
+func In[T any](p *Embedded[T]) *T { return &p.value }

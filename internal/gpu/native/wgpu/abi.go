@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// The structs of webgpu.h and wgpu.h that the compute subset needs. Type and field names
+// The structs of webgpu.h and wgpu.h that the compute subset needs. Type and member names
 // follow the headers, so that a test can check every size and offset with a C compiler.
 
 type handle = uintptr

@@ -14,7 +14,7 @@ import (
 	"github.com/ebitengine/purego"
 )
 
-// Library is a loaded wgpu-native. Each function field is the C function "wgpu" + its name.
+// Library is a loaded wgpu-native. Each function member is the C function "wgpu" + its name.
 type Library struct {
 	GetVersion                func() uint32
 	CreateInstance            func(*instanceDescriptor) handle
@@ -102,10 +102,10 @@ func (lib *Library) bind(module uintptr) error {
 	case !has("GetInstanceCapabilities") || !has("QueueGetTimestampPeriod"):
 		return fmt.Errorf("is a wgpu-native older than v27")
 	}
-	for field, value := range reflect.ValueOf(lib).Elem().Fields() {
-		address := symbol(module, "wgpu"+field.Name)
+	for member, value := range reflect.ValueOf(lib).Elem().Fields() {
+		address := symbol(module, "wgpu"+member.Name)
 		if address == 0 {
-			return fmt.Errorf("lacks the function wgpu%s", field.Name)
+			return fmt.Errorf("lacks the function wgpu%s", member.Name)
 		}
 		purego.RegisterFunc(value.Addr().Interface(), address)
 	}
