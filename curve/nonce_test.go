@@ -13,8 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/arith/dss"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -72,4 +74,24 @@ func TestTheCPUConfirmsUnderEachItemsKey(t *testing.T) {
 	require.NoError(t, o.run(t.Context(), Secp256k1(), sigs, keys, digests, &Options{Hash: crypto.SHA256, Deterministic: true, P1363: true}))
 	require.True(t, o.ConfirmsOnCPU(1, sigs.At(1)))
 	require.False(t, o.ConfirmsOnCPU(1, sigs.At(0)))
+}
+
+// With one copy of the nonce, its damage would give a valid signature, and with the usual one the key.
+func TestADamagedNonceGivesNoSecondSignature(t *testing.T) {
+	Each(t, Auto, func(t *testing.T, dev *device.Device) {
+		for damaged := range 2 {
+			derived := 0
+			nonces := dss.Nonces{Given: func(_ int, dst []byte) {
+				program.Align(dst, []byte{0x10})
+				if derived == damaged {
+					dst[len(dst)-1] ^= 1
+				}
+				derived++
+			}}
+			sigs, o := Batch(), &signOperation{dev: dev, nonces: nonces}
+			err := o.run(t.Context(), P224(), sigs, Batch([]byte{5}), Batch(make([]byte, 32)), &Options{Hash: crypto.SHA256, Deterministic: true})
+			require.ErrorIs(t, err, device.ErrFault)
+			require.Empty(t, sigs.At(0))
+		}
+	})
 }

@@ -124,10 +124,8 @@ func (o *signOperation) signOnCPU(i int) (rBytes, sBytes []byte, err error) {
 	curve.Order.Truncate(e, o.digests.At(i)) // step 5
 
 	// Step 1: the nonce k, and R = k·G.
-	nonce := o.nonces.OnHost(curve.Order, i, d, e)
-	defer clear(nonce)
-	k := nat.Reduce(nonce, n)
-	kBytes := k.Bytes(n)
+	kForR, kForS := o.nonces.PairOnHost(curve.Order, n, i, d, e)
+	kBytes := kForR.Bytes(n)
 	defer clear(kBytes)
 	point, err := curve.Host.Combine(kBytes, nil, nil)
 	if err != nil || ec.IsInfinity(point) {
@@ -138,7 +136,7 @@ func (o *signOperation) signOnCPU(i int) (rBytes, sBytes []byte, err error) {
 	// Step 6: s = (e + r·d)/k mod n, where 1/k = k^(n-2).
 	s := nat.Reduce(d, n).Mul(r, n)
 	s.Add(nat.Reduce(e, n), n)
-	s.Mul(bigmod.NewNat().Exp(k, curve.OrderLess2, n), n)
+	s.Mul(bigmod.NewNat().Exp(kForS, curve.OrderLess2, n), n)
 	if r.IsZero()|s.IsZero() == 1 {
 		return nil, nil, dss.ErrUnlucky
 	}

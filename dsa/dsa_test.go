@@ -134,3 +134,27 @@ func TestAFaultOnTheHostReleasesNoDeterministicSignature(t *testing.T) {
 		require.Empty(t, sigs.At(0))
 	}
 }
+
+// With one copy of the nonce, its damage would give a valid signature, and with the usual one the key.
+func TestADamagedNonceGivesNoSecondSignature(t *testing.T) {
+	file, err := keyfile.Read(Path(t, "testvectors", "keys", "dsa-1024.pem"))
+	require.NoError(t, err)
+	Each(t, Auto, func(t *testing.T, dev *device.Device) {
+		key, err := NewKey(dev, file.DSA)
+		require.NoError(t, err)
+		for damaged := range 2 {
+			derived := 0
+			nonces := dss.Nonces{Given: func(_ int, dst []byte) {
+				program.Align(dst, []byte{0x10})
+				if derived == damaged {
+					dst[len(dst)-1] ^= 1
+				}
+				derived++
+			}}
+			sigs, o := Batch(), &signOperation{key: key, nonces: nonces}
+			err := o.run(t.Context(), sigs, Batch(make([]byte, 32)), &Options{Hash: crypto.SHA256, Deterministic: true})
+			require.ErrorIs(t, err, device.ErrFault)
+			require.Empty(t, sigs.At(0))
+		}
+	})
+}

@@ -96,16 +96,14 @@ func (o *signOperation) CPU(i int, room []byte) (int, error) {
 	key, p, q := o.key, o.key.group.modP, o.key.group.modQ
 	z := make([]byte, len(key.group.q))
 	key.group.q.Truncate(z, o.digests.At(i)) // (2)
-	nonce := o.nonces.OnHost(key.group.q, i, key.x.Reveal(), z)
-	defer clear(nonce)
-	k := nat.Reduce(nonce, q)
-	kBytes := k.Bytes(q)
+	kForR, kForS := o.nonces.PairOnHost(key.group.q, q, i, key.x.Reveal(), z)
+	kBytes := kForR.Bytes(q)
 	defer clear(kBytes)
 
 	// (1)
 	r := nat.Reduce(key.group.power(kBytes).Bytes(p), q)
 	// (3)
-	inverse, ok := nat.Inverse(k, q)
+	inverse, ok := nat.Inverse(kForS, q)
 	if !ok {
 		return 0, dss.ErrUnlucky
 	}

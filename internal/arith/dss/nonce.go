@@ -5,6 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
+	"filippo.io/bigmod"
+
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -75,12 +78,27 @@ func (s Nonces) OnHost(n Order, i int, key, z []byte) []byte {
 	return nonce
 }
 
+// PairOnHost returns item i's nonce modulo the order, once for computing r and once for s. A given
+// nonce is derived twice, for the reason at OnDevice.
+func (s Nonces) PairOnHost(n Order, order *bigmod.Modulus, i int, key, z []byte) (forR, forS *bigmod.Nat) {
+	derive := func() *bigmod.Nat {
+		nonce := s.OnHost(n, i, key, z)
+		defer clear(nonce)
+		return nat.Reduce(nonce, order)
+	}
+	forR = derive()
+	if s.Given == nil {
+		return forR, forR
+	}
+	return forR, derive()
+}
+
 var nonceKernel = kernel.New(kernel.Recipe{Name: "nonce", File: "dss/nonce"})
 
 // OnDevice adds each item's nonce to a program, once for computing r and once for s. The order,
 // the key and the truncated digest z are already in it.
 //
-// A given nonce is uploaded twice, and the two copies never meet. If a fault changed a single copy
+// A given nonce is derived twice, and the two copies never meet. If a fault changed a single copy
 // before its first use, the signature would be valid, with a nonce close to the right one; that
 // and the right signature give away the key. With two copies the signature fails its verification.
 func (s Nonces) OnDevice(b *words.Builder, n Order, order, key, z program.Num) (forR, forS program.Num) {
@@ -88,7 +106,7 @@ func (s Nonces) OnDevice(b *words.Builder, n Order, order, key, z program.Num) (
 		size := 4 * program.Words(len(n))
 		return b.Input(2*size, func(i int, dst []byte) error {
 			s.Given(i, dst[size-len(n):size])
-			copy(dst[size:], dst[:size])
+			s.Given(i, dst[2*size-len(n):])
 			return nil
 		}).Halves()
 	}

@@ -23,14 +23,14 @@ func (s Secret[T]) Reveal() (value T) {
 	return value
 }
 
-// Embedded is embedded in a public struct, under an unexported alias. It adds no field or method
-// that users can reach, but any package of this module can get at it with [Of].
+// Embedded is a value that a public struct embeds, under an unexported alias. It adds no member or
+// method that users can reach, but any package of this module can get at it with [Of].
 type Embedded[T any] struct{ value T }
 
 func (p *Embedded[T]) embedded() *T { return &p.value }
 
-// Of returns the Embedded that whole embeds. whole must not be nil.
+// Of returns the value that whole embeds. whole must not be nil.
 func Of[T any](whole interface{ embedded() *T }) *T { return whole.embedded() }
 
-// In is [Of] for the package that declares the public struct, and so can name the Embedded.
+// In is [Of] for the package that declares the public struct, and so can name the member.
 func In[T any](p *Embedded[T]) *T { return &p.value }
