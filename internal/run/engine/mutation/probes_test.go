@@ -1,0 +1,189 @@
+package mutation
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"github.com/pkgpu/pkgpu/curve"
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/field"
+	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+)
+
+// probesOfFile names, for each file, the cheapest probes that between them use it in every mode.
+var probesOfFile = map[string]string{
+	"stream/audit":   "add rns",
+	"stream/bytes":   "add",
+	"stream/load":    "add",
+	"stream/prelude": "inverse rsa-sign",
+	"stream/seal":    "add inverse",
+
+	"entry/lanes_exchange":  "exchange",
+	"entry/lanes_subgroup":  "shuffle",
+	"entry/lanes_workgroup": "exchange rns",
+	"entry/pooled":          "add base",
+	"entry/thread":          "add rsa-sign",
+
+	"words/accumulate":       "exp-even inverse-even",
+	"words/compare":          "verify dsa-verify rsa-sign",
+	"words/copy":             "sign-low dsa-sign",
+	"words/inverse":          "inverse inverse-even dsa-sign dsa-verify",
+	"words/lift":             "exp-even inverse-even",
+	"words/low_power":        "exp-even",
+	"words/multiply":         "mul dsa-sign rsa-sign",
+	"words/product_portable": "mul-portable rns-portable",
+	"words/product_wide":     "mul rns",
+	"words/remainder":        "add mul exp-each base rsa-sign",
+	"words/sum":              "add sub rsa-sign",
+	"words/words":            "add sub inverse-even rns verify",
+
+	"power/cios":           "cios",
+	"power/collect":        "exp exp-portable floats shuffle rns",
+	"power/entries_packed": "floats",
+	"power/entries_plain":  "exp",
+	"power/float_limbs":    "floats",
+	"power/floats":         "floats floats-lanes",
+	"power/format":         "exp",
+	"power/integer_limbs":  "exp",
+	"power/power":          "exp vartime sliding rns loops loops-vartime",
+	"power/serial_loops":   "loops",
+	"power/slots":          "exp sliding shuffle rsa-sign",
+	"power/special":        "exp-p224 mul-p224",
+	"power/spread":         "exp exp-portable floats shuffle rsa-sign rsa-public",
+
+	"rns/extend":     "rns rns-mrs-shenoy",
+	"rns/montgomery": "rns rns-mrs-shenoy rns-kept",
+	"rns/residue":    "rns",
+
+	"curve/affine":     "base ecdh",
+	"curve/comb":       "base sign verify",
+	"curve/decode":     "ecdh verify",
+	"curve/decompress": "compressed compressed-k1",
+	"curve/digits":     "base ecdh",
+	"curve/field":      "base",
+	"curve/fold":       "base ecdh sign-low verify",
+	"curve/invert":     "base sign verify",
+	"curve/jacobian":   "jacobian",
+	"curve/join":       "verify",
+	"curve/ladder":     "ladder",
+	"curve/ladder7":    "ladder7",
+	"curve/point":      "base ecdh ecdh-k1",
+	"curve/recover":    "ladder",
+	"curve/rungs":      "ladder",
+	"curve/sign":       "sign",
+	"curve/verify":     "verify",
+	"curve/window":     "ecdh verify",
+
+	"dss/nonce": "sign dsa-sign",
+}
+
+// fewInGroup bounds the items in a workgroup, where each has several lanes.
+const fewInGroup = 8
+
+var probes = map[string]*probe{
+	"add":          {inputs: modular{op: field.Add}.inputs},
+	"sub":          {inputs: modular{op: field.Sub}.inputs},
+	"mul":          {inputs: modular{op: field.Mul}.inputs},
+	"mul-portable": {inputs: modular{op: field.Mul}.inputs, portable: true},
+	"mul-p224":     {inputs: modular{op: field.Mul, bits: 224, yBits: 224, moduli: p224Prime}.inputs},
+	"inverse":      {inputs: modular{op: inverse}.inputs},
+	"inverse-even": {inputs: modular{op: inverse, moduli: evenModuli}.inputs},
+
+	"exp":           {inputs: modular{op: field.Exp, moduli: oneModulus}.inputs},
+	"exp-each":      {inputs: modular{op: field.Exp}.inputs},
+	"exp-even":      {inputs: modular{op: field.Exp, moduli: evenModuli}.inputs},
+	"exp-p224":      {inputs: modular{op: field.Exp, bits: 224, moduli: p224Prime}.inputs},
+	"exp-portable":  {inputs: modular{op: field.Exp}.inputs, portable: true},
+	"vartime":       {inputs: modular{op: field.ExpVarTime}.inputs},
+	"sliding":       {inputs: modular{op: field.ExpVarTime, yBits: 512, oneY: true}.inputs},
+	"cios":          {inputs: modular{op: field.Exp}.inputs, method: program.CIOS},
+	"loops":         {inputs: modular{op: field.Exp, bits: 2048, yBits: 64}.inputs, method: program.Serial},
+	"loops-vartime": {inputs: modular{op: field.ExpVarTime, bits: 2048, yBits: 64}.inputs, method: program.Serial},
+
+	"shuffle":      {inputs: modular{op: field.Exp}.inputs, method: program.Cooperative, multiplier: "-shuffle", inGroup: fewInGroup},
+	"exchange":     {inputs: modular{op: field.Exp, yBits: 32}.inputs, method: program.Cooperative, multiplier: "-workgroup", inGroup: fewInGroup},
+	"floats":       {inputs: modular{op: field.Exp}.inputs, method: program.Serial, multiplier: "-f64-", asGPU: true, timed: true},
+	"floats-lanes": {inputs: modular{op: field.Exp, bits: 1024, yBits: 64}.inputs, method: program.Cooperative, multiplier: "-f64-", asGPU: true, timed: true},
+
+	"rns":            {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: program.RNS, inGroup: fewInGroup},
+	"rns-kept":       {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: program.RNS, inGroup: fewInGroup, asGPU: true},
+	"rns-portable":   {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: program.RNS, inGroup: fewInGroup, portable: true},
+	"rns-mrs-shenoy": {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: "rns-mrs-shenoy", inGroup: fewInGroup},
+
+	"rsa-sign":   {inputs: rsaSign},
+	"rsa-public": {inputs: rsaPublic},
+	"dsa-sign":   {inputs: dsaSign},
+	"dsa-verify": {inputs: dsaVerify},
+
+	"base":          {inputs: p224.baseMult},
+	"ecdh":          {inputs: p224.ecdh},
+	"ecdh-k1":       {inputs: secp256k1.ecdh},
+	"compressed":    {inputs: p224.compressedMult},
+	"compressed-k1": {inputs: secp256k1.compressedMult},
+	"jacobian":      {inputs: p224.mult, method: program.Jacobian},
+	"ladder":        {inputs: p224.mult, method: program.Ladder},
+	"ladder7":       {inputs: p224.mult, method: program.Ladder7, inGroup: fewInGroup},
+	"sign":          {inputs: p224.sign(&curve.Options{})},
+	"sign-low":      {inputs: p224.sign(&curve.Options{LowS: true})},
+	"verify":        {inputs: p224.verify},
+}
+
+// operation is a call of the public API on the first n items of some inputs.
+type operation func(ctx context.Context, dev *device.Device, out *device.Batch, n int) error
+
+// probe is an operation with a real batch, and a way to run it. All its items have one shape.
+type probe struct {
+	inputs   func(items int) operation
+	method   string
+	portable bool
+	// asGPU takes the kernels that a hardware GPU would get.
+	asGPU bool
+	// multiplier is a part of the exponent loop's name, where a method has several.
+	multiplier string
+	// timed is set for a variant that a call takes only once it has been timed.
+	timed bool
+	// inGroup is at least the number of items in a workgroup; 0 means kernel.DefaultGroup.
+	inGroup int
+
+	loaded *load
+}
+
+func (p *probe) target(info gpu.Info) program.Target {
+	t := engine.TargetOf(info, !p.portable)
+	t.Software = !p.asGPU
+	return t
+}
+
+// items returns a little more than a wave, which is a workgroup for each core.
+func (p *probe) items() int {
+	const beyond = 9 // enough for pools of two, and one of one
+	return max(2, runtime.NumCPU())*cmp.Or(p.inGroup, kernel.DefaultGroup) + beyond
+}
+
+// load is a probe's batch, with what the CPU device makes of it.
+type load struct {
+	run      operation
+	outputs  *device.Batch
+	failures error
+	shape    program.Shape
+}
+
+func (p *probe) load() *load {
+	if p.loaded == nil {
+		var trace engine.Trace
+		l := &load{run: p.inputs(p.items()), outputs: new(device.Batch)}
+		l.failures = l.run(engine.WithTrace(context.Background(), &trace), cpu, l.outputs, p.items())
+		if len(trace.Shapes) != 1 || call.Fatal(l.failures) != nil {
+			panic("a probe's batch must run on the CPU, and have one shape")
+		}
+		l.shape, p.loaded = trace.Shapes[0], l
+	}
+	return p.loaded
+}
+
+var cpu = call.DeviceOf(engine.New(engine.Config{}))
