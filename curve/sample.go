@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/pkgpu/pkgpu/internal/arith/dss"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
@@ -52,14 +53,37 @@ func (c sampler) firstFrom(start *big.Int) (point, twisted []byte) {
 	return point, twisted
 }
 
+// xOfOne holds, for each curve, an x with which (x, 1) is a point.
+var xOfOne = map[string]string{
+	"P-224":     "3b5889352ddf7468bf8c0729212aa1b2a3fcb1a844b8be91abb753d5",
+	"P-256":     "9e78d4ef60d05f750f6636209092bc43cbdd6b47e11a9de20a9feb2a50bb96c",
+	"P-384":     "2261b2bf605c22f2f3aef6338719b2c486388ad5240719a5257315969ef01ba27f0a104c89704773a81fdabee6ab5c78",
+	"P-521":     "d9cb7a32dab342f863edb340f3ea61ddf833e755ce66bb1a918a42714ba05bcdf4ff10994f616a9d80cd0b48b326e3a8a2a8f5634d824875b6e71fb7cddd7b5018",
+	"secp256k1": "cbb0deab125754f1fdb2038b0434ed9cb3fb53ab735391129994a535d925f673",
+}
+
+// besideP returns the point whose y is p + 1 or p - 1. Only the second is reduced.
+func (c sampler) besideP(offset int64) []byte {
+	x, _ := new(big.Int).SetString(xOfOne[c.Name], 16)
+	point := c.Marshal(x, plus(c.P, -1))
+	if _, err := c.Decode(point); err != nil {
+		panic("curve: the sample point is wrong: " + err.Error())
+	}
+	return c.Marshal(x, plus(c.P, offset))
+}
+
+// edgePoints returns good points whose x, and whose y, is just below p.
+func (c sampler) edgePoints() [][]byte {
+	const margin = 64 // every other x has a point
+	largeX, _ := c.firstFrom(plus(c.P, -margin))
+	return [][]byte{largeX, c.besideP(-1)}
+}
+
 // badPoints returns points that are well formed, so that only a kernel can refuse them.
 func (c sampler) badPoints(compressed bool) [][]byte {
 	small, twisted := c.firstFrom(big.NewInt(1))
 	x, y := c.Coordinates(small)
-	bad := [][]byte{c.Marshal(x, plus(y, 1)), c.Marshal(new(big.Int).Add(x, c.P), y)}
-	if above := new(big.Int).Add(y, c.P); above.BitLen() <= 8*c.Size {
-		bad = append(bad, c.Marshal(x, above))
-	}
+	bad := [][]byte{c.Marshal(x, plus(y, 1)), c.Marshal(new(big.Int).Add(x, c.P), y), c.besideP(1)}
 	if compressed {
 		bad = append(bad, twisted)
 	}
@@ -79,11 +103,12 @@ func (c sampler) encode(point []byte, i int, compressed bool) []byte {
 func (s multiplyShape) Samples() []program.Sample {
 	c := sampler{s.curve}
 	ks := append([]*big.Int{c.random(0), c.random(1), c.random(2)}, c.edgeScalars()...)
-	if s.reduce { // two that give infinity, and one that is longer than the order
-		ks = append(ks, big.NewInt(0), c.N, new(big.Int).Mul(c.random(3), c.random(4)))
+	if s.reduce { // two that give infinity, the largest of the order's length, and a longer one
+		largest := plus(new(big.Int).Lsh(big.NewInt(1), uint(c.BitSize)), -1)
+		ks = append(ks, big.NewInt(0), c.N, largest, new(big.Int).Mul(c.random(3), c.random(4)))
 	}
 	scalars, points := s.sampleInputs(ks)
-	for i, point := range c.badPoints(s.compressed) {
+	for i, point := range append(c.edgePoints(), c.badPoints(s.compressed)...) {
 		scalars.Append(c.random(5 + i).Bytes())
 		points.Append(point)
 	}
@@ -130,7 +155,11 @@ func (s signShape) sample(n int) program.Sample {
 	nonces := c.Order.SampleNonces(s.deterministic)
 	for i := range n {
 		d, digest := c.random(i), program.SampleBytes(50+i, c.Size)
-		if i == typicalItems && s.deterministic { // e = -r·d, which makes s zero
+		switch {
+		case i != typicalItems:
+		case !s.deterministic:
+			digest = c.digestOfSmallNonce(nonces, i, d)
+		default: // e = -r·d, which makes s zero
 			r := c.xOf(c.times(number(nonces.OnHost(c.Order, i, nil, nil))))
 			digest = c.digestOf(r.Mul(r, d).Neg(r))
 		}
@@ -141,14 +170,32 @@ func (s signShape) sample(n int) program.Sample {
 	return call.Sample(o, s, n)
 }
 
+// digestOfSmallNonce returns a digest whose hedged nonce lies just above a multiple of n. Only the
+// last subtraction of a division reduces such a number.
+func (c sampler) digestOfSmallNonce(nonces dss.Nonces, i int, d *big.Int) []byte {
+	const leadingZeros = 9
+	for e := big.NewInt(1); ; e = plus(e, 1) {
+		k := number(nonces.OnHost(c.Order, i, d.Bytes(), e.Bytes()))
+		if k.Mod(k, c.N).BitLen() <= c.BitSize-leadingZeros {
+			return c.digestOf(e)
+		}
+	}
+}
+
 // verifyCase is an item of a verification.
 type verifyCase struct{ key, digest, r, s []byte }
 
 // forge returns the case in which verification computes u1·G + u2·Q, for the key Q = d·G. It is
 // valid unless that is infinity.
 func (c sampler) forge(d, u1, u2 *big.Int) verifyCase {
+	return c.forgeWrongly(d, u1, u2, new(big.Int))
+}
+
+// forgeWrongly is forge with some bits of r flipped, so that only those tell it from the point's x.
+func (c sampler) forgeWrongly(d, u1, u2, flipped *big.Int) verifyCase {
 	k := new(big.Int).Mul(u2, d)
 	r := c.xOf(c.times(k.Add(k, u1)))
+	r.Xor(r, flipped)
 	s := new(big.Int).ModInverse(u2, c.N)
 	s.Mul(s, r)
 	return verifyCase{key: c.times(d), digest: c.digestOf(new(big.Int).Mul(u1, s)), r: scalar(c.Curve, r), s: scalar(c.Curve, s)}
@@ -170,9 +217,10 @@ func (s verifyShape) Samples() []program.Sample {
 	c := sampler{s.curve}
 	d, u := c.random(0), c.random(30)
 	ud := new(big.Int).Mul(u, d)
-	wrong := c.forge(d, c.random(31), u)
-	wrong.digest[0] ^= 1
-	cases := append(s.typicalCases(), wrong,
+	lowest := big.NewInt(1)
+	highest := new(big.Int).Lsh(lowest, uint(c.BitSize-1))
+	wrong := c.forgeWrongly(d, c.random(31), u, lowest)
+	cases := append(s.typicalCases(), wrong, c.forgeWrongly(d, c.random(32), u, highest),
 		c.forge(d, ud, u),                   // the two points are equal
 		c.forge(d, new(big.Int).Neg(ud), u), // opposite
 		c.forge(d, big.NewInt(0), u),        // the first is infinity
@@ -182,10 +230,12 @@ func (s verifyShape) Samples() []program.Sample {
 		return []program.Sample{s.sample(cases)}
 	}
 
-	// With e = 0 and s = r, verification computes the key itself. This one's x is above n.
+	// With e = 0 and s = r, verification computes the key itself. The first one's x is above n.
 	above, _ := c.firstFrom(plus(c.N, 1))
-	r := scalar(s.curve, c.xOf(above))
-	cases = append(cases, verifyCase{key: above, digest: []byte{0}, r: r, s: r})
+	for _, key := range append([][]byte{above}, c.edgePoints()...) {
+		r := scalar(s.curve, c.xOf(key))
+		cases = append(cases, verifyCase{key: key, digest: []byte{0}, r: r, s: r})
+	}
 	for i := range cases {
 		cases[i].key = c.encode(cases[i].key, i, s.compressed)
 	}

@@ -37,16 +37,20 @@ func (s shape) Samples() []program.Sample {
 }
 
 // sampleModuli returns a random modulus of full length, and then those that take rarer paths: one
-// that fills every limb, one of under a word, and one that RNS needs other bases for.
+// that fills every limb, two of under a word, on either side of the 7 bits at which a division's
+// estimate shifts the other way, and one that RNS needs other bases for. With no multiplier the last
+// has half the length instead, since no other makes a division carry from word to word.
 func (s shape) sampleModuli() [][]byte {
 	size := s.Bits / 8
 	if s.Bits == modexp.P224Bits {
 		return [][]byte{p224}
 	}
-	moduli := [][]byte{program.SampleOdd(0, size), bytes.Repeat([]byte{0xff}, size), make([]byte, size)}
-	moduli[2][size-1] = 45
+	short := func(m int64) []byte { return big.NewInt(m).FillBytes(make([]byte, size)) }
+	moduli := [][]byte{program.SampleOdd(0, size), bytes.Repeat([]byte{0xff}, size), short(45), short(141)}
 	if s.usesMultiplier() {
 		moduli = append(moduli, modexp.UnluckyModulus(size))
+	} else {
+		moduli = append(moduli, append(make([]byte, size/2), program.SampleOdd(1, size/2)...))
 	}
 	if s.evenBytes == 0 {
 		return moduli
@@ -74,7 +78,7 @@ func (s shape) edgeSample(moduli [][]byte, yBytes int) program.Sample {
 			{modulus, random(3)},
 		}
 		if i == 0 {
-			pairs = append(pairs, [][2][]byte{{program.SampleOdd(4, s.xBytes), random(5)}, {{1}, random(6)}, {{7}, nil}, {nil, nil}}...)
+			pairs = append(pairs, [][2][]byte{{program.SampleOdd(4, s.xBytes), random(5)}, {{1}, random(6)}, {{7}, nil}, {nil, nil}, {modulus, nil}}...)
 		}
 		for _, pair := range pairs {
 			x.Append(pair[0])

@@ -52,7 +52,8 @@ func (g group) point(r random, i int, compress bool) []byte {
 			return g.Marshal(x, ys[i/8])
 		}
 	case 5:
-		x = big.NewInt(int64(i / 8))
+		x = big.NewInt(int64(i/8 - 8))
+		x.Mod(x, g.P)
 	case 6:
 		bit := r.intN(g.BitSize)
 		return g.Marshal(x, y.SetBit(y, bit, y.Bit(bit)^1))
@@ -76,6 +77,9 @@ func (g group) withPoints(items int, compress bool, op func(context.Context, *de
 	var points column
 	for i := range items {
 		points = append(points, g.point(r, i, compress))
+		if i%8 >= 4 { // a bad scalar would hide what becomes of these points
+			r.below(g.N).FillBytes(scalars[i])
+		}
 	}
 	return func(ctx context.Context, dev *device.Device, out *device.Batch, n int) error {
 		return op(ctx, dev, out, scalars.first(n), points.first(n))

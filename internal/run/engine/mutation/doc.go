@@ -11,7 +11,8 @@
 //	PKGPU_TEST_DEVICE=llvmpipe go test -v -timeout 0 -run TestSweep ./internal/run/engine/mutation -args -all
 //
 // With -all, -only REGEXP selects mutants by name, such as ^curve/ or ^power/power:120:, and
-// -shard I/N takes every N-th. A sweep that is cut short has still sampled every file evenly.
+// -shard I/N takes every N-th. A sweep that -stop-after cuts short has still sampled every file
+// evenly, and -from resumes it.
 //
 // A mutant may loop for ever, so trials run in a child process, and only on a software adapter.
 package mutation

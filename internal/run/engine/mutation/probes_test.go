@@ -38,7 +38,7 @@ var probesOfFile = map[string]string{
 	"words/multiply":         "mul dsa-sign rsa-sign",
 	"words/product_portable": "mul-portable rns-portable",
 	"words/product_wide":     "mul rns",
-	"words/remainder":        "add mul exp-each base rsa-sign",
+	"words/remainder":        "add mul inverse exp-each base sign verify dsa-sign dsa-verify rsa-sign",
 	"words/sum":              "add sub rsa-sign",
 	"words/words":            "add sub inverse-even rns verify",
 
@@ -65,7 +65,7 @@ var probesOfFile = map[string]string{
 	"curve/decode":     "ecdh verify",
 	"curve/decompress": "compressed compressed-k1",
 	"curve/digits":     "base ecdh",
-	"curve/field":      "base",
+	"curve/field":      "base sign",
 	"curve/fold":       "base ecdh sign-low verify",
 	"curve/invert":     "base sign verify",
 	"curve/jacobian":   "jacobian",
@@ -111,7 +111,7 @@ var probes = map[string]*probe{
 	"floats-lanes": {inputs: modular{op: field.Exp, bits: 1024, yBits: 64}.inputs, method: program.Cooperative, multiplier: "-f64-", asGPU: true, timed: true},
 
 	"rns":            {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: program.RNS, inGroup: fewInGroup},
-	"rns-kept":       {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: program.RNS, inGroup: fewInGroup, asGPU: true},
+	"rns-kept":       {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: "rns-bajard-mrs", inGroup: fewInGroup, asGPU: true},
 	"rns-portable":   {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: program.RNS, inGroup: fewInGroup, portable: true},
 	"rns-mrs-shenoy": {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: "rns-mrs-shenoy", inGroup: fewInGroup},
 

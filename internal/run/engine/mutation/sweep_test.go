@@ -28,6 +28,7 @@ var (
 	allFlag   = flag.Bool("all", false, "try all mutants, not a sample")
 	onlyFlag  = flag.String("only", "", "with -all, a regular expression for the mutants' names")
 	shardFlag = flag.String("shard", "0/1", "with -all, I/N takes every N-th mutant from the I-th on")
+	fromFlag  = flag.Int("from", 0, "with -all, the number of mutants to pass over, to resume a sweep")
 	stopFlag  = flag.Duration("stop-after", 0, "start no mutant after this time")
 )
 
@@ -100,7 +101,9 @@ func (s *sweep) try(t *testing.T, m mutant) (worst outcome, trials []string) {
 			continue
 		}
 		v := s.child.try(t, request{m, name}, s.limit(t, name))
-		assert.Less(t, v.Outcome, escaped, "%v\n%s: %v: %s", m, name, v.Outcome, v.Reason)
+		if v.Outcome == escaped || v.Outcome == broken {
+			assert.Fail(t, m.String(), "%s in %s: %s", v.Outcome, name, v.Reason)
+		}
 		worst, trials = max(worst, v.Outcome), append(trials, name+"="+v.Outcome.String())
 		if v.Outcome == invalid || v.Outcome == endless {
 			break
@@ -125,8 +128,8 @@ func chosen(t *testing.T, all []mutant) (some []mutant) {
 			some = append(some, m)
 		}
 	}
-	require.NotEmpty(t, some)
-	return some
+	require.Less(t, *fromFlag, len(some), "no mutant is left")
+	return some[*fromFlag:]
 }
 
 func TestSweep(t *testing.T) {
