@@ -20,6 +20,7 @@ type group struct {
 
 var (
 	p224      = group{ec.P224(), curve.P224(), "3b5889352ddf7468bf8c0729212aa1b2a3fcb1a844b8be91abb753d5"}
+	p256      = group{ec.P256(), curve.P256(), "9e78d4ef60d05f750f6636209092bc43cbdd6b47e11a9de20a9feb2a50bb96c"}
 	secp256k1 = group{ec.Secp256k1(), curve.Secp256k1(), "cbb0deab125754f1fdb2038b0434ed9cb3fb53ab735391129994a535d925f673"}
 )
 

@@ -38,7 +38,7 @@ var probesOfFile = map[string]string{
 	"words/multiply":         "mul dsa-sign rsa-sign",
 	"words/product_portable": "mul-portable rns-portable",
 	"words/product_wide":     "mul rns",
-	"words/remainder":        "add mul inverse exp-each base sign verify dsa-sign dsa-verify rsa-sign",
+	"words/remainder":        "add mul inverse exp-each base sign-p256 verify dsa-sign dsa-verify rsa-sign",
 	"words/sum":              "add sub rsa-sign",
 	"words/words":            "add sub inverse-even rns verify",
 
@@ -72,7 +72,7 @@ var probesOfFile = map[string]string{
 	"curve/join":       "verify",
 	"curve/ladder":     "ladder",
 	"curve/ladder7":    "ladder7",
-	"curve/point":      "base ecdh ecdh-k1",
+	"curve/point":      "base ecdh ecdh-k1 ladder ladder-k1",
 	"curve/recover":    "ladder",
 	"curve/rungs":      "ladder",
 	"curve/sign":       "sign",
@@ -127,9 +127,11 @@ var probes = map[string]*probe{
 	"compressed-k1": {inputs: secp256k1.compressedMult},
 	"jacobian":      {inputs: p224.mult, method: program.Jacobian},
 	"ladder":        {inputs: p224.mult, method: program.Ladder},
+	"ladder-k1":     {inputs: secp256k1.mult, method: program.Ladder},
 	"ladder7":       {inputs: p224.mult, method: program.Ladder7, inGroup: fewInGroup},
 	"sign":          {inputs: p224.sign(&curve.Options{})},
 	"sign-low":      {inputs: p224.sign(&curve.Options{LowS: true})},
+	"sign-p256":     {inputs: p256.sign(&curve.Options{})}, // P-224's order is too near a power of two for a division to err
 	"verify":        {inputs: p224.verify},
 }
 

@@ -82,7 +82,7 @@ func (s *sweep) reaches(t *testing.T, m mutant, name string) bool {
 func (s *sweep) limit(t *testing.T, name string) time.Duration {
 	const (
 		unmutated = 5 * time.Minute
-		compiling = 15 * time.Second // the driver may have had the unmutated kernels in its cache
+		compiling = 20 * time.Second // the driver may have had the unmutated kernels in its cache
 		slack     = 3
 	)
 	if s.limits[name] == 0 {
