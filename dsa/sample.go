@@ -75,7 +75,8 @@ func (s verifyShape) Samples() []program.Sample {
 	if s.shared {
 		return []program.Sample{s.sample(verifyItems, usual), s.sample(1, unlucky)}
 	}
-	return []program.Sample{s.sample(verifyItems, usual, unlucky)}
+	full := bytes.Repeat([]byte{0xff}, s.p/8) // at the end of the range of a division's estimates
+	return []program.Sample{s.sample(verifyItems, usual, unlucky, full)}
 }
 
 func (s verifyShape) Typical() program.Sample { return s.sample(validItems, s.sampleP()) }
@@ -91,8 +92,8 @@ func (s verifyShape) sample(n int, moduli ...[]byte) program.Sample {
 		u1, u2 := random(10+i, size), random(20+i, size)
 		u1.Mod(u1, q)
 		u2.Mod(u2, q)
-		if i == validItems-1 { // z·w is just above a multiple of q
-			u1.SetInt64(1)
+		if 0 < i && i < validItems { // z·w is zero, or just above a multiple of q
+			u1.SetInt64(int64(i - 1))
 		}
 		r := combine(key, u1, u2)
 		if i >= validItems { // only its lowest word, or only its highest, shows that it is wrong

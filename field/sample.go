@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -16,6 +17,56 @@ import (
 const briefExponent = 5
 
 func (s shape) Samples() []program.Sample {
+	if s.divides() {
+		return append(s.edgeSamples(), s.divisionSample())
+	}
+	return s.edgeSamples()
+}
+
+// divides reports whether the program takes a remainder, of an operand or of R².
+func (s shape) divides() bool {
+	fits := s.xBytes <= s.Bits/8 && (s.op.isExp() || s.yBytes <= s.Bits/8)
+	return !s.usesMultiplier() || !s.Shared || !fits
+}
+
+// divisionSample tests the division by itself. Its paths and its estimates depend on a modulus's
+// length and leading bits, in more ways than whole operations could afford to try. One kernel
+// serves every size, so short numbers do.
+func (s shape) divisionSample() program.Sample {
+	const xBytes, mBytes = 24, 12
+	var xs, ms []*big.Int
+	one := big.NewInt(1)
+	for bits := 1; bits <= 8*mBytes; bits++ {
+		if bits > 34 && bits%32 > 1 { // beyond a word, only the lengths at a word's end differ
+			continue
+		}
+		top := new(big.Int).Lsh(one, uint(bits-1))
+		random := new(big.Int).SetBytes(program.SampleBytes(bits, mBytes))
+		for _, rest := range []*big.Int{one, big.NewInt(-1), random} {
+			m := new(big.Int).Mod(rest, top)
+			m.Add(m, top)
+			x := new(big.Int).SetBytes(program.SampleBytes(len(xs), xBytes))
+			multiple := new(big.Int).Sub(x, new(big.Int).Mod(x, m))
+			xs, ms = append(xs, x, multiple), append(ms, m, m)
+		}
+	}
+
+	build := func(v program.Variant) *program.Program {
+		b := words.NewBuilder(v.Target)
+		x := b.Number(program.Values{Size: xBytes, At: func(i int) []byte { return xs[i].Bytes() }})
+		m := b.Number(program.Values{Size: mBytes, At: func(i int) []byte { return ms[i].Bytes() }})
+		b.Output = b.Remainder(x, m)
+		b.Take = func(_ int, output, room []byte) (int, error) { return copy(room, output), nil }
+		return b.Program
+	}
+	onCPU := func(i int, room []byte) (int, error) {
+		return len(new(big.Int).Mod(xs[i], ms[i]).FillBytes(room)), nil
+	}
+	return program.Sample{Task: program.Task{Shape: s, Items: batch.All(len(xs)), Build: build, CPU: onCPU}, Room: mBytes}
+}
+
+// edgeSamples has an edgeSample for each modulus, or one for all if they need not be shared.
+func (s shape) edgeSamples() []program.Sample {
 	moduli, yBytes := s.sampleModuli(), s.yBytes
 	switch {
 	case s.sharedExponent:
@@ -37,20 +88,16 @@ func (s shape) Samples() []program.Sample {
 }
 
 // sampleModuli returns a random modulus of full length, and then those that take rarer paths: one
-// that fills every limb, two of under a word, on either side of the 7 bits at which a division's
-// estimate shifts the other way, and one that RNS needs other bases for. With no multiplier the last
-// has half the length instead, since no other makes a division carry from word to word.
+// that fills every limb, one of under a word, and one that RNS needs other bases for.
 func (s shape) sampleModuli() [][]byte {
 	size := s.Bits / 8
 	if s.Bits == modexp.P224Bits {
 		return [][]byte{p224}
 	}
-	short := func(m int64) []byte { return big.NewInt(m).FillBytes(make([]byte, size)) }
-	moduli := [][]byte{program.SampleOdd(0, size), bytes.Repeat([]byte{0xff}, size), short(45), short(141)}
+	moduli := [][]byte{program.SampleOdd(0, size), bytes.Repeat([]byte{0xff}, size), make([]byte, size)}
+	moduli[2][size-1] = 45
 	if s.usesMultiplier() {
 		moduli = append(moduli, modexp.UnluckyModulus(size))
-	} else {
-		moduli = append(moduli, append(make([]byte, size/2), program.SampleOdd(1, size/2)...))
 	}
 	if s.evenBytes == 0 {
 		return moduli

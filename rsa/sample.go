@@ -1,6 +1,7 @@
 package rsa
 
 import (
+	"bytes"
 	"crypto/rsa"
 	"errors"
 	"math"
@@ -163,7 +164,10 @@ func (s publicShape) Samples() []program.Sample {
 	if !s.sharedE {
 		unlucky.E = math.MaxInt
 	}
-	return []program.Sample{s.sample(sampleInputs, usual, unlucky)}
+	// The GPU divides by each modulus, and this one is at the end of the estimates' range. The extra
+	// item gives it a random input.
+	full := publicKey(bytes.Repeat([]byte{0xff}, size), sampleExponent)
+	return []program.Sample{s.sample(sampleInputs+1, usual, unlucky, full)}
 }
 
 func (s publicShape) Typical() program.Sample {

@@ -129,6 +129,22 @@ func rsaPublic(items int) operation {
 	}
 }
 
+// rsaPublicEach has a key for each item, as others may choose it.
+func rsaPublicEach(items int) operation {
+	const bits, exponent = 1024, 65537
+	r := newRandom("keys")
+	var keys []*stdrsa.PublicKey
+	var in column
+	for i := range items {
+		n := modular{}.modulus(r, i, bits)
+		keys = append(keys, &stdrsa.PublicKey{N: n, E: exponent})
+		in.add(r.awkward(bits, n), bits)
+	}
+	return func(ctx context.Context, dev *device.Device, out *device.Batch, n int) error {
+		return rsa.RawPublic(ctx, dev, keys[:n], out, in.first(n))
+	}
+}
+
 func dsaSign(items int) operation {
 	private := readKey("dsa-1024").DSA
 	in := digests(items, private.Q.BitLen(), private.Q)

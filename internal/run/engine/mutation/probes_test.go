@@ -38,7 +38,7 @@ var probesOfFile = map[string]string{
 	"words/multiply":         "mul dsa-sign rsa-sign",
 	"words/product_portable": "mul-portable rns-portable",
 	"words/product_wide":     "mul rns",
-	"words/remainder":        "add mul inverse exp-each base sign-p256 verify dsa-sign dsa-verify rsa-sign",
+	"words/remainder":        "add mul inverse exp-each base sign-p256 verify dsa-sign dsa-verify rsa-sign rsa-each",
 	"words/sum":              "add sub rsa-sign",
 	"words/words":            "add sub inverse-even rns verify",
 
@@ -117,6 +117,7 @@ var probes = map[string]*probe{
 
 	"rsa-sign":   {inputs: rsaSign},
 	"rsa-public": {inputs: rsaPublic},
+	"rsa-each":   {inputs: rsaPublicEach},
 	"dsa-sign":   {inputs: dsaSign},
 	"dsa-verify": {inputs: dsaVerify},
 
