@@ -47,7 +47,8 @@ func (s shape) divisionSample() program.Sample {
 			m.Add(m, top)
 			x := new(big.Int).SetBytes(program.SampleBytes(len(xs), xBytes))
 			multiple := new(big.Int).Sub(x, new(big.Int).Mod(x, m))
-			xs, ms = append(xs, x, multiple), append(ms, m, m)
+			below := new(big.Int).Sub(multiple, one) // an estimate that is too high shows here first
+			xs, ms = append(xs, x, multiple, below), append(ms, m, m, m)
 		}
 	}
 

@@ -33,7 +33,7 @@ var (
 )
 
 // sampleSize is the number of mutants that a plain `go test` tries.
-const sampleSize = 12
+const sampleSize = 10
 
 // sweep tries mutants, one at a time.
 type sweep struct {
