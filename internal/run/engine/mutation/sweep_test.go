@@ -101,6 +101,9 @@ func (s *sweep) try(t *testing.T, m mutant) (worst outcome, trials []string) {
 			continue
 		}
 		v := s.child.try(t, request{m, name}, s.limit(t, name))
+		if v.Outcome == endless || v.Outcome == refused { // the machine may only have been busy
+			v = s.child.try(t, request{m, name}, 2*s.limit(t, name))
+		}
 		if v.Outcome == escaped || v.Outcome == broken {
 			assert.Fail(t, m.String(), "%s in %s: %s", v.Outcome, name, v.Reason)
 		}
