@@ -36,7 +36,7 @@ var probesOfFile = map[string]string{
 	"words/lift":             "exp-even inverse-even",
 	"words/low_power":        "exp-even",
 	"words/multiply":         "mul dsa-sign rsa-sign",
-	"words/product_portable": "mul-portable rns-portable",
+	"words/product_portable": "mul-portable cios rns-portable",
 	"words/product_wide":     "mul rns",
 	"words/remainder":        "add mul inverse exp-each base sign-p256 verify dsa-sign dsa-verify rsa-sign rsa-each",
 	"words/sum":              "add sub rsa-sign",
