@@ -6,6 +6,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -112,7 +113,11 @@ func (s multiplyShape) Samples() []program.Sample {
 		scalars.Append(c.random(5 + i).Bytes())
 		points.Append(point)
 	}
-	return []program.Sample{call.Sample(s.operation(scalars, points), s, scalars.Len())}
+	samples := []program.Sample{call.Sample(s.operation(scalars, points), s, scalars.Len())}
+	if s.reduce {
+		samples = append(samples, words.DivisionSample(s))
+	}
+	return samples
 }
 
 func (s multiplyShape) Typical() program.Sample {
@@ -145,7 +150,13 @@ func (c sampler) xOf(point []byte) *big.Int {
 	return number(scalar(c.Curve, number(point[1:1+c.Size])))
 }
 
-func (s signShape) Samples() []program.Sample { return []program.Sample{s.sample(8)} }
+func (s signShape) Samples() []program.Sample {
+	samples := []program.Sample{s.sample(8)}
+	if !s.deterministic {
+		samples = append(samples, words.DivisionSample(s))
+	}
+	return samples
+}
 
 func (s signShape) Typical() program.Sample { return s.sample(typicalItems) }
 
@@ -227,7 +238,7 @@ func (s verifyShape) Samples() []program.Sample {
 		c.forge(d, plus(c.N, -1), big.NewInt(1)),
 		c.forge(d, big.NewInt(1), plus(c.N, -1)))
 	if s.tabled {
-		return []program.Sample{s.sample(cases)}
+		return []program.Sample{s.sample(cases), words.DivisionSample(s)}
 	}
 
 	// With e = 0 and s = r, verification computes the key itself. The first one's x is above n.
@@ -242,7 +253,7 @@ func (s verifyShape) Samples() []program.Sample {
 	for _, key := range c.badPoints(s.compressed) {
 		cases = append(cases, verifyCase{key: key, digest: wrong.digest, r: wrong.r, s: wrong.s})
 	}
-	return []program.Sample{s.sample(cases)}
+	return []program.Sample{s.sample(cases), words.DivisionSample(s)}
 }
 
 func (s verifyShape) Typical() program.Sample {

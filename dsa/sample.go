@@ -7,6 +7,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/hidden"
@@ -33,7 +34,9 @@ func (s sizes) sampleQ() *big.Int {
 
 func (s sizes) sampleP() []byte { return program.SampleOdd(0, s.p/8) }
 
-func (s signShape) Samples() []program.Sample { return []program.Sample{s.Typical()} }
+func (s signShape) Samples() []program.Sample {
+	return []program.Sample{s.Typical(), words.DivisionSample(s)}
+}
 
 func (s signShape) Typical() program.Sample {
 	g := newGroup(s.sampleP(), s.sampleQ().Bytes(), program.SampleBytes(2, s.p/8-1))
@@ -73,10 +76,10 @@ func digestOfSmallRemainder(g *group, nonces dss.Nonces, i int, x []byte) []byte
 func (s verifyShape) Samples() []program.Sample {
 	usual, unlucky := s.sampleP(), modexp.UnluckyModulus(s.p/8)
 	if s.shared {
-		return []program.Sample{s.sample(verifyItems, usual), s.sample(1, unlucky)}
+		return []program.Sample{s.sample(verifyItems, usual), s.sample(1, unlucky), words.DivisionSample(s)}
 	}
 	full := bytes.Repeat([]byte{0xff}, s.p/8) // at the end of the range of a division's estimates
-	return []program.Sample{s.sample(verifyItems, usual, unlucky, full)}
+	return []program.Sample{s.sample(verifyItems, usual, unlucky, full), words.DivisionSample(s)}
 }
 
 func (s verifyShape) Typical() program.Sample { return s.sample(validItems, s.sampleP()) }

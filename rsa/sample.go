@@ -8,6 +8,7 @@ import (
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -109,7 +110,7 @@ func (s privateShape) Samples() []program.Sample {
 	case !s.shared:
 		keys = append(keys, s.sampleKey(sampleExponent, true))
 	}
-	return []program.Sample{s.fitting(keys[0]).sample(sampleInputs, keys...), s.faultySample()}
+	return []program.Sample{s.fitting(keys[0]).sample(sampleInputs, keys...), s.faultySample(), words.DivisionSample(s)}
 }
 
 // faultySample has a key with wrong private exponents, so the check with the public key must fail
@@ -167,7 +168,7 @@ func (s publicShape) Samples() []program.Sample {
 	// The GPU divides by each modulus, and this one is at the end of the estimates' range. The extra
 	// item gives it a random input.
 	full := publicKey(bytes.Repeat([]byte{0xff}, size), sampleExponent)
-	return []program.Sample{s.sample(sampleInputs+1, usual, unlucky, full)}
+	return []program.Sample{s.sample(sampleInputs+1, usual, unlucky, full), words.DivisionSample(s)}
 }
 
 func (s publicShape) Typical() program.Sample {
