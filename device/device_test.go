@@ -2,6 +2,7 @@ package device_test
 
 import (
 	"context"
+	"crypto"
 	"errors"
 	"fmt"
 	"math/big"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
 	"github.com/pkgpu/pkgpu/internal/testenv"
@@ -144,4 +146,62 @@ func TestABatchErrorIsJustItsItems(t *testing.T) {
 	want := device.BatchError(struct{ Items []device.ItemError }{[]device.ItemError{{Index: 1, Err: field.ErrNoInverse}}})
 	assert.Equal(t, &want, err)
 	assert.ErrorContains(t, device.ItemErr(err, 2), "no item 2 in a batch of 2")
+}
+
+// errgroup cancels a call with the error of another, which lists that one's items.
+func TestAnotherCallsFailuresAreNoVerdicts(t *testing.T) {
+	const n = 64
+	dev, c, opts := testenv.CPU(t), curve.P256(), &curve.Options{Hash: crypto.SHA256, Deterministic: true}
+	keys, digests := device.Repeat([]byte{5}, n), device.Repeat(make([]byte, 32), n)
+	public, sigs := testenv.Batch(), testenv.Batch()
+	require.NoError(t, c.PublicKeys(t.Context(), dev, public, keys))
+	sibling := c.Verify(t.Context(), dev, testenv.Batch(public.At(0)), testenv.Batch(digests.At(0)), testenv.Batch(nil), nil)
+	require.ErrorIs(t, sibling, curve.ErrSignature)
+
+	requireCancelled := func(err error) {
+		require.ErrorIs(t, err, context.Canceled)
+		require.NotErrorAs(t, err, new(*device.BatchError))
+		require.Equal(t, err, device.ItemErr(err, n-1))
+	}
+	for _, cause := range []error{sibling, fmt.Errorf("wrapped: %w", sibling), &device.BatchError{}} {
+		ctx, cancel := context.WithCancelCause(t.Context())
+		cancel(cause)
+		requireCancelled(c.Verify(ctx, dev, public, digests, device.Repeat(nil, n), nil))
+
+		// Once the signatures are made, and before they are verified.
+		ctx, cancel = context.WithCancelCause(t.Context())
+		before := dev.Stats().CPUDevice
+		watched := &watchedContext{ctx, func() {
+			if dev.Stats().CPUDevice >= before+2*n { // the signatures, and their public keys
+				cancel(cause)
+			}
+		}}
+		requireCancelled(c.Sign(watched, dev, sigs, keys, digests, opts))
+		require.Zero(t, sigs.Len())
+		cancel(nil)
+	}
+}
+
+// watchedContext calls a function whenever it is asked for its state.
+type watchedContext struct {
+	context.Context
+	asked func()
+}
+
+func (c *watchedContext) Err() error {
+	c.asked()
+	return c.Context.Err()
+}
+
+func (c *watchedContext) Value(key any) any {
+	c.asked()
+	return c.Context.Value(key)
+}
+
+func TestRenumberedItemsKeepTheirVerdicts(t *testing.T) {
+	err := field.Inverse(t.Context(), testenv.CPU(t), testenv.Batch(), testenv.Batch([]byte{2}, []byte{3}), device.Repeat([]byte{9}, 2))
+	list, _ := errors.AsType[*device.BatchError](err)
+	list.Items[0].Index += 100
+	assert.NoError(t, device.ItemErr(err, 100))
+	assert.Equal(t, field.ErrNoInverse, device.ItemErr(err, 101))
 }

@@ -57,8 +57,8 @@ func (e *BatchError) Is(target error) bool {
 //
 // It fails closed. It looks through errors that wrap a BatchError. If errors are joined, an item
 // must pass them all, so one that is no BatchError fails every item. An index fails if it is
-// negative, or past the batch of a BatchError. A nil error cannot say how long its batch was, so
-// take indices from the batch.
+// negative, or past the batch of a call's BatchError. A nil error cannot say how long its batch
+// was, so take indices from the batch.
 func ItemErr(err error, i int) error {
 	if i < 0 {
 		return fmt.Errorf("there is no item %d", i)
@@ -108,5 +108,7 @@ func (e *BatchError) batchLength() (n int, known bool) {
 	if len(spare) == 0 || !errors.Is(spare[len(spare)-1].Err, batch.ErrEnd) {
 		return 0, false
 	}
-	return spare[len(spare)-1].Index, true
+	n = spare[len(spare)-1].Index
+	renumbered := len(e.Items) > 0 && e.Items[len(e.Items)-1].Index >= n // by a program that joins batches
+	return n, !renumbered
 }

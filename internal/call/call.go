@@ -92,7 +92,7 @@ func (c Call) deliver(out *device.Batch, compute func(n int, newResults resultsM
 	}
 	output := Contents(out)
 	if err := cmp.Or(c.Refusal, err); err != nil || n == 0 {
-		return Refuse(out, err)
+		return Refuse(out, ofWholeCall(err))
 	}
 
 	var results *batch.Results
@@ -110,6 +110,16 @@ func (c Call) deliver(out *device.Batch, compute func(n int, newResults resultsM
 		*output = results.Discard()
 	default:
 		output.Reset()
+	}
+	return ofWholeCall(err)
+}
+
+// ofWholeCall makes sure that err cannot pass for a list of the items that failed, which would
+// say that all others succeeded. A context's cause may be such a list, from another call: errgroup
+// cancels with the error that a sibling has returned.
+func ofWholeCall(err error) error {
+	if _, lists := errors.AsType[*device.BatchError](err); lists {
+		return fmt.Errorf("%w, because of: %s", context.Canceled, err.Error())
 	}
 	return err
 }

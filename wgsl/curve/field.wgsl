@@ -79,7 +79,7 @@ fn fe_power_var_time(a: Fe, exponent: Num) -> Fe {
 fn load(slot: Slot, n: u32) -> Fe {
     var a = Fe();
     for (var c = 0u; c < CELLS; c++) { // unroll
-        let cell = bitcast<vec4<i32>>(vectors[slot.at + (n * CELLS + c) * dispatch.stride]);
+        let cell = bitcast<vec4<i32>>(vectors[cell_of(slot, n * CELLS + c)]);
         for (var j = 0u; j < 4u; j++) { // unroll
             if 4u * c + j < LIMBS {
                 a[min(4u * c + j, LIMBS - 1u)] = cell[j];
@@ -94,6 +94,6 @@ fn store(slot: Slot, n: u32, a: Fe) {
     const LAST = LIMBS - 1u;
     for (var c = 0u; c < CELLS; c++) { // unroll
         let cell = vec4(a[4u * c], a[min(4u * c + 1u, LAST)], a[min(4u * c + 2u, LAST)], a[min(4u * c + 3u, LAST)]);
-        vectors[slot.at + (n * CELLS + c) * dispatch.stride] = bitcast<vec4<u32>>(cell);
+        vectors[cell_of(slot, n * CELLS + c)] = bitcast<vec4<u32>>(cell);
     }
 }

@@ -59,7 +59,7 @@ struct Num {
     words: u32,
 }
 
-// A place in `vectors`. Its cell c lies at at + c·dispatch.stride.
+// A place in `vectors`. It is the same for all threads, and so takes none of their registers.
 struct Slot {
     at: u32,
     cells: u32,
@@ -72,8 +72,13 @@ fn nth_operand(n: u32) -> Num {
 }
 
 fn nth_slot(n: u32) -> Slot {
-    let place = dispatch.operands[MOST_OPERANDS * part + n];
-    return Slot(place.x + item, place.w);
+    let place = dispatch.operands[n]; // a step with slots has one part
+    return Slot(place.x, place.w);
+}
+
+// Where this item's cell c of a slot lies.
+fn cell_of(slot: Slot, c: u32) -> u32 {
+    return slot.at + c * dispatch.stride + item;
 }
 
 // Word i of x, which is 0 beyond either end: a negative i has wrapped to a large one. It has
@@ -121,7 +126,7 @@ fn number_imprint(x: Num) -> u32 {
 fn whole_slot_imprint(slot: Slot) -> u32 {
     var sum = 0u;
     for (var c = 0u; c < slot.cells; c++) {
-        let at = slot.at + c * dispatch.stride;
+        let at = cell_of(slot, c);
         sum += cell_imprint(at, vectors[at]);
     }
     return sum;

@@ -108,6 +108,9 @@ func (e *Engine) stream(ctx context.Context, s stream.Stream) (stream.Report, er
 		if err != nil {
 			return stream.Report{}, err
 		}
+		if s.Program.Again == nil {
+			return stream.Report{}, errors.New("internal error: a program that can fail with ErrAgain has no Again")
+		}
 		s = stream.Stream{Program: s.Program.Again(again[0]), Items: batch.Listed(again), Results: s.Results}
 		more, err := e.Queue.Run(ctx, s)
 		if err != nil {

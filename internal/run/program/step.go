@@ -76,6 +76,9 @@ func (s *Step) Bind(parts ...Operands) error {
 			if operand == nil || operand.kind() != want.Kind {
 				return mismatch("the %s %s is declared but not given", want.Kind, want.Name)
 			}
+			if want.Kind == kernel.Slot && i > 0 {
+				return mismatch("a step with slots cannot have two parts")
+			}
 			s.Parts[i] = append(s.Parts[i], operand)
 		}
 		if len(given) > len(declared.Operands) {

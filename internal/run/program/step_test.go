@@ -20,12 +20,12 @@ fn run() { f(operand_x(), slot_place(), mode_quick(), argument_count()); }`})
 
 func TestStepsAreBoundByName(t *testing.T) {
 	p := new(Program)
-	x, y, place := p.Scratch(1), p.Scratch(2), p.Slot(3)
-	p.Add(Step{Kernel: example, Arguments: Arguments{"count": 7, "quick": 1}}, Operands{"place": place, "x": x}, Operands{"x": y, "place": place})
+	x, place := p.Scratch(1), p.Slot(3)
+	p.Add(Step{Kernel: example, Arguments: Arguments{"count": 7, "quick": 1}}, Operands{"place": place, "x": x})
 	require.NoError(t, p.Err())
-	assert.Equal(t, [][]Operand{{x, place}, {y, place}}, p.Steps[0].Parts)
+	assert.Equal(t, [][]Operand{{x, place}}, p.Steps[0].Parts)
 	assert.Equal(t, []uint32{1, 7}, p.Steps[0].Values)
-	assert.Equal(t, "example parts=2 quick=1", p.Steps[0].Path, "modes count, and other arguments do not")
+	assert.Equal(t, "example parts=1 quick=1", p.Steps[0].Path, "modes count, and other arguments do not")
 }
 
 func TestMismatchedStepsRefuseTheProgram(t *testing.T) {
@@ -39,6 +39,7 @@ func TestMismatchedStepsRefuseTheProgram(t *testing.T) {
 		"the operand y is given but not declared":      {[]Operands{{"x": Num{}, "y": Num{}, "place": Slot{}}}, arguments},
 		"the mode quick is declared but not given":     {[]Operands{operands}, Arguments{"count": 7}},
 		"the argument ninth is given but not declared": {[]Operands{operands}, Arguments{"count": 7, "quick": 1, "ninth": 9}},
+		"with slots cannot have two parts":             {[]Operands{operands, operands}, arguments},
 		"cannot have 3 parts":                          {[]Operands{operands, operands, operands}, arguments},
 		"cannot have 0 parts":                          {nil, arguments},
 	} {
