@@ -78,7 +78,7 @@ func TestAHashThatFIPSModeForbidsIsAnError(t *testing.T) {
 		rsaKey.SignBatch(ctx, out, digests, &stdrsa.PSSOptions{Hash: crypto.SHA1}),
 		rsaKey.DecryptOAEP(ctx, out, digests, &stdrsa.OAEPOptions{Hash: crypto.SHA256, MGFHash: crypto.SHA1}),
 	} {
-		assert.ErrorContains(t, err, "SHA-1 is not allowed under GODEBUG=fips140=only")
+		assert.ErrorContains(t, err, "SHA-1 is not allowed in FIPS 140-only mode")
 	}
 	assert.NoError(t, curveKey.SignBatch(ctx, out, device.Repeat(make([]byte, 32), 2), &curve.Options{Hash: crypto.SHA256, Deterministic: true}))
 }

@@ -54,7 +54,7 @@ func CheckHash(h crypto.Hash) error {
 		return fmt.Errorf("the hash %v is unknown, or its package is not imported", h)
 	}
 	if fips140.Enforced() && parallel.Catch(func() error { h.New().Sum(nil); return nil }) != nil {
-		return fmt.Errorf("the hash %v is not allowed under GODEBUG=fips140=only", h)
+		return fmt.Errorf("the hash %v is not allowed in FIPS 140-only mode (GODEBUG=fips140=only)", h)
 	}
 	return nil
 }
