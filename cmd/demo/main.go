@@ -16,7 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 type cli struct {

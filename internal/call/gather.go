@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // Gatherer turns concurrent calls on single items, with equal keys, into batches. It never waits

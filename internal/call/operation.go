@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 

@@ -11,7 +11,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // The checks on options, hashes and digests that all signature schemes share.

@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"internal/arith"},
 	{"internal/run"},
 	{"internal/gpu"},
+	{"internal/host"},
 	{"wgsl"},
 }
 

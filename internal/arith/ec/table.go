@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 

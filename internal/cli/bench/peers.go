@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // The methods that mark a result as a peer's.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // RunFunc runs a whole batch on a device.

@@ -6,7 +6,7 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // grain is how many rows a core parses or formats at a time: enough to hide the cost of

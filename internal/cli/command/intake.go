@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // intake reads ahead by up to one block. A channel would not do: the limit is on bytes as well

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // printBuffers is how many grains of rows are formatted at once. It is enough for many cores,

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // A block is the rows that had arrived when there was room for more work, up to these limits.

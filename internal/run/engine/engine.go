@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	"github.com/pkgpu/pkgpu/internal/run/stream"
 )

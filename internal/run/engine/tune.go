@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	"github.com/pkgpu/pkgpu/internal/run/stream"
 )

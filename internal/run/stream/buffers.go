@@ -7,7 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 

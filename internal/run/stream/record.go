@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
-	"github.com/pkgpu/pkgpu/internal/run/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 

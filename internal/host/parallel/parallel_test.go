@@ -38,7 +38,7 @@ func TestAPanicSettlesAPromise(t *testing.T) {
 func TestOnlyThisPackageStartsTheLibrarysGoroutines(t *testing.T) {
 	module, files := os.DirFS(filepath.Join("..", "..", "..")), 0
 	require.NoError(t, fs.WalkDir(module, ".", func(path string, _ fs.DirEntry, err error) error {
-		if slices.Contains([]string{"cmd", "internal/cli", "internal/run/parallel"}, path) {
+		if slices.Contains([]string{"cmd", "internal/cli", "internal/host/parallel"}, path) {
 			return fs.SkipDir
 		}
 		if err != nil || strings.HasPrefix(path, ".") || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
