@@ -17,6 +17,7 @@ import (
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/progress"
 )
 
 // Sign sets sigs[i] to the ECDSA signature of digests[i] under privateKeys[i]. A digest longer
@@ -152,7 +153,7 @@ func (o *signOperation) Confirm(ctx context.Context, sigs *device.Batch) error {
 	publicKeys := new(device.Batch)
 	if o.key != nil {
 		publicKeys = device.Repeat(o.key.public, sigs.Len())
-	} else if err := o.owner.PublicKeys(ctx, o.dev, publicKeys, call.BatchOf(o.keys.Batch)); call.Fatal(err) != nil {
+	} else if err := o.owner.PublicKeys(progress.Uncounted(ctx), o.dev, publicKeys, call.BatchOf(o.keys.Batch)); call.Fatal(err) != nil {
 		return err
 	}
 	v := &verifyOperation{secret: true}

@@ -9,62 +9,12 @@
 package device
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 
-	"github.com/pkgpu/pkgpu/internal/gpu/native"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/hidden"
-	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/progress"
 )
-
-// Kind is a kind of processor.
-type Kind string
-
-const (
-	// Auto is a hardware GPU if there is one, else the CPU; never a software adapter. Beside a
-	// GPU, the CPU takes batches that are too small to gain, work that arrives while a kernel
-	// compiles, and work that the GPU fails at. No other kind ever falls back.
-	Auto Kind = "auto"
-	// Hardware is a real GPU.
-	Hardware Kind = "hardware"
-	// Software is a driver that runs shaders on the CPU, slowly. It is meant for tests.
-	Software Kind = "software"
-	// CPU is Go code on all cores. It needs no native library.
-	CPU Kind = "cpu"
-)
-
-// Arithmetic is the set of instructions that shaders multiply with. All give the same bytes.
-type Arithmetic string
-
-const (
-	// Portable is core WGSL, with 32-bit integers and emulated carries.
-	Portable Arithmetic = "portable"
-	// Wide needs 64-bit integers, and also uses subgroups and 64-bit floats where they help.
-	Wide Arithmetic = "wide"
-)
-
-// Options selects a device. The zero value is the best one available.
-//
-// Setting Name, Arithmetic or Method forces work onto the adapter, even under [Auto].
-type Options struct {
-	// Kind defaults to Auto.
-	Kind Kind
-	// Name is a part of the adapter's name, in any case. Under Auto it may name a software adapter.
-	Name string
-	// Arithmetic defaults to Wide where the adapter has it.
-	Arithmetic Arithmetic
-	// Method is as for [Device.WithMethod].
-	Method string
-	// LibraryPath is the file of wgpu-native. By default it is PKGPU_WGPU_LIBRARY, or found
-	// beside the executable, in the cache that [Install] fills, or in the system's folders.
-	LibraryPath string
-	// MemoryLimit bounds the bytes of device memory that batches stream through. The default
-	// is 256 MiB and the least is 8 MiB.
-	MemoryLimit int
-}
 
 // Device is an open processor. It is safe for concurrent use.
 type Device struct{ opened }
@@ -85,52 +35,9 @@ func (d *Device) handle() engine.Handle {
 	return *hidden.In(&d.opened)
 }
 
-// Open opens a device. The options may be nil. It downloads nothing.
-func Open(ctx context.Context, opts *Options) (*Device, error) {
-	o := *cmp.Or(opts, &Options{})
-	o.Kind, o.Method = cmp.Or(o.Kind, Auto), cmp.Or(o.Method, program.Auto)
-	if err := cmp.Or(context.Cause(ctx), o.check()); err != nil {
-		return nil, err
-	}
-	config := engine.Config{Memory: o.MemoryLimit, Fallback: o.Kind == Auto && !o.forced()}
-	if o.Kind == CPU {
-		return deviceOf(engine.New(config)), nil
-	}
-	choice := native.Choice{LibraryPath: o.LibraryPath, Name: o.Name,
-		Hardware: o.Kind != Software, Software: o.Kind == Software || o.Kind == Auto && o.Name != ""}
-	config.GPU, config.Info, config.NoGPU = choice.Open()
-	if config.NoGPU != nil && !config.Fallback {
-		return nil, config.NoGPU
-	}
-	if o.Arithmetic == Wide && !config.Info.Int64 {
-		config.GPU.Close()
-		return nil, fmt.Errorf("%s has no 64-bit integers, which the wide arithmetic needs", config.Info.Name)
-	}
-	config.Target = engine.TargetOf(config.Info, config.Info.Int64 && o.Arithmetic != Portable)
-	return deviceOf(engine.New(config)).WithMethod(o.Method)
-}
-
-func (o *Options) forced() bool {
-	return o.Name != "" || o.Arithmetic != "" || o.Method != program.Auto
-}
-
-func (o *Options) check() error {
-	switch {
-	case o.Kind != Auto && o.Kind != Hardware && o.Kind != Software && o.Kind != CPU:
-		return fmt.Errorf("unknown kind of device %q", o.Kind)
-	case o.Arithmetic != "" && o.Arithmetic != Portable && o.Arithmetic != Wide:
-		return fmt.Errorf("unknown arithmetic %q", o.Arithmetic)
-	case o.MemoryLimit != 0 && o.MemoryLimit < engine.MinMemory:
-		return fmt.Errorf("the memory limit of %d bytes is below the least, %d", o.MemoryLimit, engine.MinMemory)
-	case o.Kind == CPU && o.forced():
-		return cmp.Or(engine.CheckMethod(o.Method), errors.New("the CPU device has no choice of adapter name, arithmetic or method"))
-	}
-	return engine.CheckMethod(o.Method)
-}
-
 // WithMethod returns a view of d that forces one method on the adapter. An operation that the
-// method cannot do fails; it never uses another. The view shares d's kernels and counters, and
-// closing either closes both.
+// method cannot do fails with [ErrMethod]; it never uses another.
+// The view shares d's kernels and counters, and closing either closes both.
 //
 // Exponentiation, and so RSA and DSA, has "serial", "cios", "cooperative", "rns", and
 // "rns-X-Y" with X in "mrs", "bajard" and Y in "mrs", "shenoy", "kawamura". Curves have
@@ -143,10 +50,21 @@ func (d *Device) WithMethod(method string) (*Device, error) {
 	return deviceOf(h), nil
 }
 
-// Close releases the device. Calls in progress, and later ones, fail with [ErrClosed].
+// Close releases the device, and ends its helper process. It waits for no compile. Calls in
+// progress, and later ones, fail with [ErrClosed].
 func (d *Device) Close() error {
 	if e := d.handle().Engine(); e != nil {
 		e.Close()
 	}
 	return nil
+}
+
+// WithProgress returns a context whose calls report how many of their items are done. An operation
+// that goes over its items twice, as deterministic signing does, counts each pass as half.
+//
+// The reports of one call come one at a time and rise, and all have returned when the call does. Only
+// the last has done equal to total, and only if the call has a verdict for every item. They may come
+// from another goroutine. One that is slow delays no work, and those that it overlaps are dropped.
+func WithProgress(ctx context.Context, report func(done, total int)) context.Context {
+	return progress.With(ctx, report)
 }

@@ -102,11 +102,14 @@ func TestOnlyAutoFallsBackWithoutTheLibrary(t *testing.T) {
 	dev, err := device.Open(t.Context(), &device.Options{LibraryPath: missing})
 	require.NoError(t, err)
 	assert.Equal(t, device.CPU, dev.Info().Kind)
-	assert.Contains(t, dev.Info().Reason, "demo setup")
+	assert.Contains(t, dev.Info().Reason, missing)
+	_, err = device.List(t.Context(), &device.Options{LibraryPath: missing})
+	assert.ErrorIs(t, err, device.ErrNoLibrary)
 	for _, o := range []device.Options{{Kind: device.Hardware}, {Kind: device.Software}, {Name: "any"}, {Method: "rns"}, {Arithmetic: device.Wide}} {
 		o.LibraryPath = missing
 		_, err := device.Open(t.Context(), &o)
-		assert.ErrorContains(t, err, "demo setup")
+		assert.ErrorIs(t, err, device.ErrNoLibrary)
+		assert.NotContains(t, err.Error(), "demo")
 	}
 }
 
@@ -121,6 +124,7 @@ func TestAdapterChoice(t *testing.T) {
 	assert.NoError(t, dev.Close())
 	_, err = device.Open(t.Context(), &device.Options{Name: "no such card"})
 	assert.ErrorContains(t, err, tested.Name)
+	assert.ErrorIs(t, err, device.ErrNoAdapter)
 }
 
 // A driver that cuts loops short must give the right result or say why not. `make test` also

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -16,8 +17,27 @@ var ErrClosed = errClosed
 // ErrFault means that a check caught the GPU computing wrongly. The result was withheld.
 var ErrFault = errFault
 
+// ErrLost means that the GPU was reset or stopped answering, or that the helper process ended or
+// could not start. With [Options.Isolate] the call has already been tried on a second helper, and
+// the next call tries again. Without it, the device must be opened anew.
+var ErrLost = errLost
+
+// ErrNoLibrary means that wgpu-native is missing, damaged or of another version. [Install] mends
+// that. Under [Auto] it is no error of Open, but [List] returns it.
+var ErrNoLibrary = errNoLibrary
+
+// ErrNoAdapter means that no adapter suits the options, or that none of those that do would open.
+var ErrNoAdapter = errNoAdapter
+
+// ErrMethod means that a forced method is unknown, or does not suit the device, the operation or
+// the size of an item.
+var ErrMethod = errMethod
+
 // They arise in the packages below, whose names the documentation should not show.
-var errClosed, errFault = engine.ErrClosed, program.ErrFault
+var (
+	errClosed, errFault, errMethod      = engine.ErrClosed, program.ErrFault, program.ErrMethod
+	errLost, errNoLibrary, errNoAdapter = gpu.ErrLost, gpu.ErrNoLibrary, gpu.ErrNoAdapter
+)
 
 // BatchError is returned by a call in which some items failed. Their outputs are empty, and the
 // other items stand. [ItemErr] gives the verdict on one item, and [errors.Is] reports whether

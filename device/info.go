@@ -1,19 +1,18 @@
 package device
 
 import (
-	"cmp"
-	"context"
-	"io"
 	"runtime"
 	"strconv"
+	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
-	"github.com/pkgpu/pkgpu/internal/gpu/native"
-	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 )
 
 // Info describes a device.
 type Info struct {
+	// ID tells the entries of [List] apart, equal cards too, and opens one as [Options.ID]. It
+	// lasts as long as the system lists equal cards in the same order.
+	ID   string
 	Name string
 	// Kind is Hardware, Software or CPU; never Auto.
 	Kind Kind
@@ -27,7 +26,7 @@ type Info struct {
 }
 
 func adapterInfo(a gpu.Info, wide bool) Info {
-	info := Info{Name: a.Name, Kind: Hardware, Backend: a.Backend, Driver: a.Driver, Arithmetic: Portable}
+	info := Info{ID: a.ID, Name: a.Name, Kind: Hardware, Backend: a.Backend, Driver: a.Driver, Arithmetic: Portable}
 	if a.Software {
 		info.Kind = Software
 	}
@@ -37,22 +36,30 @@ func adapterInfo(a gpu.Info, wide bool) Info {
 	return info
 }
 
+const cpuID, cpuNameStart = "cpu", "CPU ("
+
 func cpuInfo() Info {
-	return Info{Name: "CPU (" + strconv.Itoa(runtime.GOMAXPROCS(0)) + " threads)", Kind: CPU, Backend: "Go", Driver: runtime.Version()}
+	name := cpuNameStart + strconv.Itoa(runtime.GOMAXPROCS(0)) + " threads)"
+	return Info{ID: cpuID, Name: name, Kind: CPU, Backend: "Go", Driver: runtime.Version()}
 }
 
-// Info says what the device is. [Device.Stats] says how much of the work it left to the CPU.
+// isCPUName ignores the number of threads, which may have changed since the name was listed.
+func isCPUName(name string) bool { return strings.HasPrefix(strings.ToUpper(name), cpuNameStart) }
+
+// Info says what the device is. With [Options.Isolate] that can change, when a new helper opens an
+// adapter. [Device.Stats] says how much of the work the device left to the CPU.
 func (d *Device) Info() Info {
 	e := d.handle().Engine()
-	switch {
-	case e == nil:
+	if e == nil {
 		return Info{}
-	case e.GPU != nil:
-		return adapterInfo(e.Info, e.Target.Wide)
+	}
+	noGPU := e.NoGPU()
+	if link := e.Link(); link != nil {
+		return adapterInfo(link.Info, link.Target.Wide)
 	}
 	info := cpuInfo()
-	if e.NoGPU != nil {
-		info.Reason = e.NoGPU.Error()
+	if noGPU != nil {
+		info.Reason = noGPU.Error()
 	}
 	return info
 }
@@ -80,38 +87,4 @@ func (d *Device) Stats() Stats {
 		return Stats(e.Stats())
 	}
 	return Stats{}
-}
-
-// List returns the adapters, best first, and then the CPU. Of the options, which may be nil, it
-// uses only LibraryPath. If wgpu-native cannot be loaded it returns the CPU and the error.
-func List(ctx context.Context, opts *Options) ([]Info, error) {
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	adapters, release, err := native.Adapters(cmp.Or(opts, &Options{}).LibraryPath)
-	var list []Info
-	if err == nil {
-		defer release()
-		for _, a := range adapters {
-			list = append(list, adapterInfo(a.Info, a.Int64))
-		}
-	}
-	return append(list, cpuInfo()), err
-}
-
-// InstallOptions says what [Install] adds.
-type InstallOptions struct {
-	// Software also installs the Vulkan loader, SwiftShader and lavapipe, on Linux.
-	Software bool
-	// Offline forbids downloads, so only what the system already has is used.
-	Offline bool
-	// Log, if set, is told of each download before it starts.
-	Log io.Writer
-}
-
-// Install downloads wgpu-native into the user's cache (or PKGPU_CACHE), unless it is there. It
-// is the only function of pkgpu that uses the network. It needs no root, and is safe to run
-// from several processes at once. The options may be nil.
-func Install(ctx context.Context, opts *InstallOptions) error {
-	return setup.Install(ctx, setup.Options(*cmp.Or(opts, &InstallOptions{})))
 }

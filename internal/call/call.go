@@ -14,6 +14,7 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/progress"
 )
 
 // Call is what a public function was given.
@@ -44,15 +45,23 @@ func Run[S Shape](ctx context.Context, c Call, out *device.Batch, start func(n i
 	return c.deliver(out, func(n int, newResults resultsMaker) error {
 		op := start(n)
 		results := newResults(op.Alike(), op.Room)
-		for _, g := range groups(op, results) {
-			if err := h.Run(ctx, task(op, g.shape, g.items), results); err != nil {
-				return err
+		confirmer, confirms := op.(Confirmer)
+		confirms = confirms && confirmer.NeedsConfirming()
+		stages := 1
+		if confirms {
+			stages = 2
+		}
+		return progress.Track(ctx, n, stages, func(ctx context.Context) error {
+			for _, g := range groups(op, results) {
+				if err := h.Run(ctx, task(op, g.shape, g.items), results); err != nil {
+					return err
+				}
 			}
-		}
-		if confirmer, ok := op.(Confirmer); ok && confirmer.NeedsConfirming() {
-			return confirm(ctx, h, op, confirmer, results)
-		}
-		return nil
+			if confirms {
+				return confirm(ctx, h, op, confirmer, results)
+			}
+			return nil
+		})
 	})
 }
 

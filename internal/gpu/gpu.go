@@ -3,16 +3,14 @@
 package gpu
 
 import (
-	"errors"
 	"regexp"
 	"sync/atomic"
 )
 
-// ErrLost marks a device that must be neither used nor released again.
-var ErrLost = errors.New("the GPU was lost")
-
 // Info describes an adapter.
 type Info struct {
+	// ID is the back end, the PCI vendor and device, and the adapter's place among its equals.
+	ID                        string
 	Name, Driver, Backend     string
 	Software, Integrated      bool
 	Int64, Float64, Subgroups bool
@@ -46,8 +44,8 @@ const (
 	Download
 )
 
-// Device is an open adapter with WebGPU's default limits. Compile may be called from any
-// goroutine at any time before Close; the other methods need one owner at a time.
+// Device is an open adapter with WebGPU's default limits. Compile and Pause may be called from
+// any goroutine at any time; the other methods need one owner at a time.
 type Device interface {
 	// Compile builds the entry point "main" of a WGSL module that uses [Bindings].
 	Compile(source string) (Pipeline, error)
@@ -58,12 +56,18 @@ type Device interface {
 	// has succeeded, Bytes returns them, and they stay valid until Unmap or Free.
 	Map(b Buffer, size int) *Future
 	Bytes(b Buffer) ([]byte, error)
-	Unmap(b Buffer)
+	// Unmap hands a buffer back to the device, with the number of leading bytes that were written.
+	Unmap(b Buffer, written int)
 	// Poll resolves the futures that are due. It never waits.
 	Poll() error
+	// Pause waits until another Poll is worthwhile, and for a few milliseconds at most.
+	Pause()
 	// Handles counts the buffers, pipelines and other objects that are alive.
 	Handles() int
+	// Close releases the device. It does not wait for a compile.
 	Close()
+	// Abandon takes the place of Close for a device that is lost, and may never answer again.
+	Abandon()
 }
 
 // Range is a part of a buffer.

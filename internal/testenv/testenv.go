@@ -2,6 +2,7 @@
 //
 //	PKGPU_TEST_DEVICE   a part of an adapter's name; the default is the best adapter there is
 //	PKGPU_TEST_ARITH    portable or wide; the default is the adapter's best
+//	PKGPU_TEST_ISOLATE  if set, the adapter is in a helper process
 //	PKGPU_TEST_STRICT   if set, a missing adapter or tool fails the test instead of skipping it
 //	PKGPU_TEST_FULL     if set, software adapters run the long sweeps too, as a GPU always does
 //	PKGPU_VECTORS       the folder of public vectors; the default is ../shared/vectors
@@ -42,8 +43,17 @@ func Tool(t testing.TB, name string) string {
 	return path
 }
 
+// Isolated reports whether the adapter under test is in a helper process.
+var Isolated = os.Getenv("PKGPU_TEST_ISOLATE") != ""
+
+func init() {
+	if Isolated {
+		device.AllowIsolation() // here, so that no package needs a TestMain
+	}
+}
+
 var adapter = sync.OnceValues(func() (*device.Device, error) {
-	o := device.Options{Name: os.Getenv("PKGPU_TEST_DEVICE"), Arithmetic: device.Arithmetic(os.Getenv("PKGPU_TEST_ARITH"))}
+	o := device.Options{Name: os.Getenv("PKGPU_TEST_DEVICE"), Arithmetic: device.Arithmetic(os.Getenv("PKGPU_TEST_ARITH")), Isolate: Isolated}
 	if o.Name != "" {
 		return device.Open(context.Background(), &o)
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/pkgpu/pkgpu/internal/gpu"
 )
 
-// Adapters lists the adapters, best first. They can be opened until release is called.
-func Adapters(libraryPath string) (adapters []gpu.Adapter, release func(), err error) {
-	adapters, release, err = enumerate(libraryPath)
-	slices.SortStableFunc(adapters, func(a, b gpu.Adapter) int {
+// adapters returns the adapters, best first. They can be opened until release is called.
+func adapters(libraryPath string) (all []gpu.Adapter, release func(), err error) {
+	all, release, err = enumerate(libraryPath)
+	slices.SortStableFunc(all, func(a, b gpu.Adapter) int {
 		for _, has := range drawbacks {
 			switch {
 			case has(a.Info) && !has(b.Info):
@@ -25,7 +25,7 @@ func Adapters(libraryPath string) (adapters []gpu.Adapter, release func(), err e
 		}
 		return 0
 	})
-	return adapters, release, err
+	return all, release, err
 }
 
 // drawbacks orders adapters. Each outweighs all that follow it.
@@ -37,51 +37,93 @@ var drawbacks = []func(gpu.Info) bool{
 	func(a gpu.Info) bool { return !a.Int64 },
 }
 
+// List describes the adapters, best first.
+func List(libraryPath string) (list []gpu.Info, err error) {
+	all, release, err := adapters(libraryPath)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	for _, a := range all {
+		list = append(list, a.Info)
+	}
+	return list, nil
+}
+
 // Choice selects an adapter.
 type Choice struct {
 	LibraryPath        string
-	Hardware, Software bool   // which kinds will do
+	Hardware, Software bool // which kinds will do
+	ID                 string
 	Name               string // a part of the name, in any case
+	// Prefer lets an adapter with another ID or name stand in. That is a software one only if
+	// hardware will not do.
+	Prefer bool
 }
 
-func (c Choice) matches(a gpu.Info) bool {
-	wanted := c.Hardware
-	if a.Software {
-		wanted = c.Software
+// How well an adapter suits a choice, best first.
+const (
+	namedInFull = iota
+	named
+	standIn
+	unfit
+)
+
+func (c Choice) rank(a gpu.Info) int {
+	wanted, name := strings.ReplaceAll(strings.ToLower(c.Name), "lavapipe", "llvmpipe"), strings.ToLower(a.Name)
+	ofKind := a.Software && c.Software || !a.Software && c.Hardware
+	hasID := c.ID == "" || strings.EqualFold(c.ID, a.ID)
+	switch {
+	case ofKind && hasID && name == wanted:
+		return namedInFull
+	case ofKind && hasID && strings.Contains(name, wanted):
+		return named
+	case ofKind && c.Prefer && a.Software != c.Hardware:
+		return standIn
 	}
-	name := strings.ReplaceAll(strings.ToLower(c.Name), "lavapipe", "llvmpipe")
-	return wanted && strings.Contains(strings.ToLower(a.Name), name)
+	return unfit
 }
 
-// Open opens the best adapter that matches c and works.
+// Open opens the best adapter that suits c and works.
 func (c Choice) Open() (gpu.Device, gpu.Info, error) {
-	adapters, release, err := Adapters(c.LibraryPath)
+	all, release, err := adapters(c.LibraryPath)
 	if err != nil {
 		return nil, gpu.Info{}, err
 	}
 	defer release()
-	var names []string
+	return c.openOneOf(all)
+}
+
+func (c Choice) openOneOf(all []gpu.Adapter) (gpu.Device, gpu.Info, error) {
 	var failures []error
-	for _, a := range adapters {
+	for rank := range unfit {
+		for _, a := range all {
+			if c.rank(a.Info) != rank {
+				continue
+			}
+			dev, err := a.Open()
+			if err == nil {
+				return dev, a.Info, nil
+			}
+			failures = append(failures, err)
+		}
+	}
+	return nil, gpu.Info{}, gpu.Mark(gpu.ErrNoAdapter, cmp.Or(errors.Join(failures...), c.notAmong(all)))
+}
+
+func (c Choice) notAmong(all []gpu.Adapter) error {
+	var names []string
+	for _, a := range all {
 		names = append(names, a.Name)
-		if !c.matches(a.Info) {
-			continue
-		}
-		dev, err := a.Open()
-		if err == nil {
-			return dev, a.Info, nil
-		}
-		failures = append(failures, err)
 	}
-	if failures != nil {
-		return nil, gpu.Info{}, errors.Join(failures...)
+	found := cmp.Or(strings.Join(names, ", "), "none")
+	switch {
+	case c.ID != "" && !c.Prefer:
+		return fmt.Errorf("no adapter with the ID %q was found (adapters: %s)", c.ID, found)
+	case c.Name != "" && !c.Prefer:
+		return fmt.Errorf("no adapter named like %q was found (adapters: %s)", c.Name, found)
+	case c.Hardware:
+		return fmt.Errorf("no hardware GPU was found (adapters: %s); is its Vulkan, Metal or Direct3D 12 driver installed?", found)
 	}
-	wanted, remedy := "hardware GPU", "is its Vulkan, Metal or Direct3D 12 driver installed?"
-	if c.Software {
-		wanted, remedy = "software adapter", "`demo setup --software` adds SwiftShader and lavapipe"
-	}
-	if c.Name != "" {
-		wanted = fmt.Sprintf("adapter named like %q", c.Name)
-	}
-	return nil, gpu.Info{}, fmt.Errorf("no %s was found (adapters: %s); %s", wanted, cmp.Or(strings.Join(names, ", "), "none"), remedy)
+	return fmt.Errorf("no software adapter was found (adapters: %s)", found)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,18 +16,21 @@ import (
 	"github.com/pkgpu/pkgpu/internal/gpu/native/wgpu"
 )
 
+// Linked reports whether this build has the binding.
+const Linked = true
+
 var enumerating sync.Mutex
 
 func enumerate(libraryPath string) ([]gpu.Adapter, func(), error) {
 	lib, err := load(libraryPath)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w; %s", err, setup.Remedy)
+		return nil, nil, gpu.Mark(gpu.ErrNoLibrary, fmt.Errorf("%w; %s", err, setup.Remedy))
 	}
 	enumerating.Lock()
 	defer enumerating.Unlock()
 	if loader := setup.Loader(); loader != "" {
 		if err := wgpu.Preload(loader); err != nil {
-			return nil, nil, fmt.Errorf("cannot load the Vulkan loader that set-up installed: %w", err)
+			return nil, nil, gpu.Mark(gpu.ErrNoAdapter, fmt.Errorf("cannot load the Vulkan loader that set-up installed: %w", err))
 		}
 	}
 	if drivers := setup.Drivers(); len(drivers) > 0 {
@@ -40,7 +44,14 @@ func enumerate(libraryPath string) ([]gpu.Adapter, func(), error) {
 	if runtime.GOOS == "linux" && os.Getenv("XDG_RUNTIME_DIR") == "" {
 		defer setenv("NODEVICE_SELECT", "1")() // without a session, this Mesa layer only prints errors
 	}
-	return lib.Adapters()
+	return lib.Adapters(vulkanSettings())
+}
+
+// vulkanSettings returns all that decides which drivers the Vulkan loader takes.
+func vulkanSettings() string {
+	settings := slices.DeleteFunc(os.Environ(), func(setting string) bool { return !strings.HasPrefix(setting, "VK_") })
+	slices.Sort(settings)
+	return fmt.Sprint(setup.Loader(), settings)
 }
 
 func setenv(name, value string) (restore func()) {

@@ -8,6 +8,10 @@ import (
 	"github.com/pkgpu/pkgpu/internal/gpu"
 )
 
+// Linked reports whether this build has the binding.
+const Linked = false
+
 func enumerate(string) ([]gpu.Adapter, func(), error) {
-	return nil, nil, errors.New("this program was built without GPU support (the tag pkgpu_nogpu, or an unsupported platform)")
+	return nil, nil, gpu.Mark(gpu.ErrNoAdapter,
+		errors.New("this program was built without GPU support (the tag pkgpu_nogpu, or an unsupported platform)"))
 }

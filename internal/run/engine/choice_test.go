@@ -41,3 +41,16 @@ func TestDisturbedTimingsAreMended(t *testing.T) {
 	assert.Equal(t, profile{{1, ms}, {32, 2 * ms}, {64, 2 * ms}, {128, 3 * ms}, {256, 30 * ms}}, p)
 	assert.Equal(t, 30*ms, p.at(1280))
 }
+
+func TestItemsThatTheClockMissedShareItsNextTick(t *testing.T) {
+	var p cpuPace
+	for range 99 {
+		p.note(0, 1)
+	}
+	assert.Zero(t, p.each(), "unknown, and not free")
+	p.note(15*time.Millisecond, 1)
+	assert.Equal(t, 150*time.Microsecond, p.each())
+	p.note(0, 1)
+	p.note(time.Hour, 1)
+	assert.Less(t, p.each(), time.Millisecond, "a jump counts for little")
+}

@@ -3,78 +3,123 @@ package engine
 import (
 	"context"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/progress"
 )
 
 // cpuShare returns how many of the remaining items the CPU should take next, and their counter.
-func (h Handle) cpuShare(r *roster, remaining int) (int, *int64) {
+// The roster is nil while no adapter works.
+func (e *Engine) cpuShare(pace *cpuPace, r *roster, remaining int) (int, *int64) {
 	const (
 		roundTrip = 500 * time.Microsecond // no GPU answers much sooner
 		loneItem  = 4 * time.Millisecond   // a single item is worth a compile only above this
-		block     = 10 * time.Millisecond  // how often to look whether the compile has ended
+		// How often to look whether a compile has ended, and whether an adapter is back.
+		compiling, lost = 10 * time.Millisecond, 100 * time.Millisecond
 	)
-	if !h.fallsBack() {
-		return 0, nil
-	}
-	stats, cores := &h.engine.stats, runtime.GOMAXPROCS(0)
-	each := time.Duration(r.cpuTime.Load())
+	cores, each := runtime.GOMAXPROCS(0), pace.each()
 	if each == 0 { // the first items show what the CPU can do
-		return min(remaining, cores), &stats.CPUSmall
+		return min(remaining, cores), &e.stats.CPUSmall
 	}
+	block := func(length time.Duration) int { return min(remaining, cores*int(length/each+1)) }
 	onCPU := each * time.Duration((remaining+cores-1)/cores)
 	if onCPU < roundTrip || remaining == 1 && onCPU < loneItem {
-		return remaining, &stats.CPUSmall
+		return remaining, &e.stats.CPUSmall
+	}
+	if r == nil {
+		return block(lost), &e.stats.CPUFault
 	}
 	v, onGPU, err := r.choose(remaining)
-	if err != nil || h.engine.Queue.Lost() != nil {
-		return remaining, &stats.CPUFault
+	if err != nil {
+		return block(lost), &e.stats.CPUFault
 	}
 	if ready, _ := r.prepare(v).Done(); !ready {
-		return min(remaining, cores*int(block/each+1)), &stats.CPUCompiling
+		return block(compiling), &e.stats.CPUCompiling
 	}
 	if onCPU < onGPU {
 		r.noteUse()
-		return remaining, &stats.CPUSmall
+		return remaining, &e.stats.CPUSmall
 	}
 	return 0, nil
 }
 
-// onCPU computes items on all cores, and returns the time that one core took for each.
+// onCPU computes items on all cores, and returns the time that they were busy between them.
 func (e *Engine) onCPU(ctx context.Context, t program.Task, items batch.Items, results *batch.Results, counter *int64) (time.Duration, error) {
 	const (
 		blocksPerCore = 8 // so that the cores end together
 		largestBlock  = 64
 	)
-	n := items.Len()
+	n, meter := items.Len(), progress.Of(ctx)
 	var busy atomic.Int64
 	grain := max(1, min(largestBlock, n/(blocksPerCore*runtime.GOMAXPROCS(0))))
 	parallel.Blocks(n, grain, func(lo, hi int) {
-		start := time.Now()
-		for k := lo; k < hi && ctx.Err() == nil; k++ {
+		start := clock.Now()
+		for k := lo; k < hi; k++ {
+			if ctx.Err() != nil {
+				return
+			}
 			i := items.At(k)
 			length, err := t.CPU(i, results.Room(i))
 			results.Record(i, length, err)
 		}
-		busy.Add(int64(time.Since(start)))
+		busy.Add(int64(clock.Since(start)))
+		meter.Add(hi - lo)
 	})
 	if ctx.Err() != nil {
 		return 0, context.Cause(ctx)
 	}
 	e.count(counter, n)
 	traceOf(ctx).note(program.Variant{Method: "cpu"}, nil, n)
-	return time.Duration(busy.Load()) / time.Duration(max(n, 1)), nil
+	return time.Duration(busy.Load()), nil
 }
 
-// noteCPU follows a faster time at once and a slower one by degrees, as noise only adds time.
-func (r *roster) noteCPU(each time.Duration) {
-	const mostRise, degrees = 16, 4
-	if old := time.Duration(r.cpuTime.Load()); old != 0 && each > old {
+// cpuPace is the time that one core takes for an item of a shape.
+type cpuPace struct {
+	mu       sync.Mutex
+	estimate time.Duration // 0 until known
+	// What has run since the last reading that was long enough to believe.
+	busy  time.Duration
+	items int
+}
+
+func (e *Engine) cpuPace(shape program.Shape) *cpuPace {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.cpuPaces[shape] == nil {
+		e.cpuPaces[shape] = new(cpuPace)
+	}
+	return e.cpuPaces[shape]
+}
+
+func (p *cpuPace) each() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.estimate
+}
+
+// note follows a faster time at once and a slower one by degrees, as noise only adds time. Items
+// that the clock has not seen share the next time that it does see.
+func (p *cpuPace) note(busy time.Duration, items int) {
+	const (
+		believable        = time.Microsecond
+		longest           = time.Minute // so that a jump of the clock cannot overflow a product
+		mostRise, degrees = 16, 4
+	)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.busy, p.items = p.busy+busy, p.items+items
+	if p.busy < believable {
+		return
+	}
+	each, old := min(p.busy/time.Duration(p.items), longest), p.estimate
+	if old != 0 && each > old {
 		each = old + (min(each, mostRise*old)-old)/degrees
 	}
-	r.cpuTime.Store(max(int64(each), 1))
+	p.estimate, p.busy, p.items = max(each, 1), 0, 0
 }

@@ -5,8 +5,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"sync"
-	"time"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
@@ -25,16 +25,26 @@ const (
 
 // Config describes an engine.
 type Config struct {
-	GPU  gpu.Device // nil for the CPU device
-	Info gpu.Info
-	// Target is what kernels may use.
-	Target program.Target
+	Adapter // the zero value is the CPU device
+	// NoGPU says why there is no adapter, if one was looked for.
+	NoGPU error
+	// Reopen, if set, replaces an adapter that is lost or missing.
+	Reopen func(context.Context) (Adapter, error)
 	// Fallback lets the CPU take small batches, work that would wait for a compile, and work
 	// that the GPU has failed at.
 	Fallback bool
-	// NoGPU says why there is no GPU, if one was looked for.
-	NoGPU  error
-	Memory int // bytes of device memory; 0 means DefaultMemory
+	Memory   int          // bytes of device memory; 0 means DefaultMemory
+	Logger   *slog.Logger // may be nil
+}
+
+// Adapter is an open GPU.
+type Adapter struct {
+	GPU  gpu.Device
+	Info gpu.Info
+	// Target is what kernels may use.
+	Target program.Target
+	// TryPortable lets portable variants compete with those of a wide target.
+	TryPortable bool
 }
 
 // TargetOf returns what kernels may use on an adapter, in the wide or the portable arithmetic.
@@ -48,19 +58,23 @@ func TargetOf(a gpu.Info, wide bool) program.Target {
 
 // Engine is an open device.
 type Engine struct {
-	Config
-	Queue *stream.Queue // nil for the CPU device
+	fallback bool
+	memory   int
+	log      *slog.Logger
 
 	life  context.Context // ends at Close, with the cause ErrClosed
 	end   context.CancelCauseFunc
-	users sync.WaitGroup // calls, tests and timings
+	users sync.WaitGroup // calls, tests, timings and reopenings
 
 	// timing lets one shape be timed at a time, so that a call waits behind one timed run at most.
 	timing sync.Mutex
 
-	mu      sync.Mutex
-	rosters map[rosterKey]*roster
-	stats   Stats
+	mu       sync.Mutex
+	link     *Link // the latest, which may be lost; nil if there has been none
+	noGPU    error
+	recovery recovery
+	cpuPaces map[program.Shape]*cpuPace
+	stats    Stats
 }
 
 // Stats counts items by where they ran, and why.
@@ -71,16 +85,37 @@ type Stats struct {
 
 // New starts an engine, which takes ownership of the GPU.
 func New(c Config) Handle {
-	e := &Engine{Config: c, rosters: map[rosterKey]*roster{}}
+	e := &Engine{
+		fallback: c.Fallback,
+		memory:   cmp.Or(c.Memory, DefaultMemory),
+		log:      cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
+		noGPU:    c.NoGPU,
+		recovery: recovery{reopen: c.Reopen, hurry: make(chan struct{}, 1)},
+		cpuPaces: map[program.Shape]*cpuPace{},
+	}
 	e.life, e.end = context.WithCancelCause(context.Background())
-	if c.GPU != nil {
-		patience := 20 * time.Second
-		if c.Info.Software {
-			patience = 10 * time.Minute // some compile at the first dispatch
-		}
-		e.Queue = stream.NewQueue(stream.Config{GPU: c.GPU, Info: c.Info, Memory: cmp.Or(c.Memory, DefaultMemory), Patience: patience})
+	switch {
+	case c.GPU != nil:
+		e.link = e.newLink(c.Adapter)
+	case c.NoGPU != nil:
+		e.recovery.delay = delayAfterNoGPU
+		e.log.Warn("pkgpu: no GPU, so the CPU does all work", "reason", c.NoGPU)
 	}
 	return Handle{engine: e, method: program.Auto}
+}
+
+// Link returns the latest link, which may be lost. If there has been none it returns nil.
+func (e *Engine) Link() *Link {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.link
+}
+
+// NoGPU returns the error of the latest attempt to open an adapter.
+func (e *Engine) NoGPU() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.noGPU
 }
 
 // Stats returns the counters.
@@ -127,11 +162,10 @@ func (e *Engine) background(f func(ctx context.Context) error) *parallel.Promise
 // Close ends the calls in progress and releases the GPU.
 func (e *Engine) Close() {
 	e.mu.Lock()
-	wasOpen := e.life.Err() == nil
 	e.end(ErrClosed)
 	e.mu.Unlock()
 	e.users.Wait()
-	if wasOpen && e.Queue != nil {
-		e.Queue.Close()
+	if l := e.Link(); l != nil {
+		l.Queue.Close()
 	}
 }

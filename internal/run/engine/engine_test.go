@@ -87,7 +87,7 @@ func TestLongWorkResumesAndCanBeCancelled(t *testing.T) {
 			return commands
 		}}
 	}
-	slowly := call.Handle(dev).Engine().Queue.AssumeSlow
+	slowly := call.Handle(dev).Engine().Link().Queue.AssumeSlow
 	slowly()
 	edge.set(count(0))
 	require.NoError(t, power(t.Context()))
@@ -190,7 +190,7 @@ func TestSoakLeaksNothing(t *testing.T) {
 			require.Equal(t, []byte{3, 3, 3}, out.Bytes())
 		}
 		require.NoError(t, e.Settle(t.Context()))
-		return runtime.NumGoroutine(), e.GPU.Handles(), residentBytes()
+		return runtime.NumGoroutine(), e.Link().GPU.Handles(), residentBytes()
 	}
 	goroutines, handles, memory := run(1000)
 	goroutinesAfter, handlesAfter, memoryAfter := run(calls)

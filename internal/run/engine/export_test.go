@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"iter"
 	"maps"
 	"time"
 
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -11,15 +13,25 @@ import (
 func (e *Engine) PreferGPU() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, r := range e.rosters {
-		r.cpuTime.Store(int64(time.Hour))
+	for shape := range e.link.rostersByShape() {
+		e.cpuPaces[shape] = &cpuPace{estimate: time.Hour}
+	}
+}
+
+func (l *Link) rostersByShape() iter.Seq2[program.Shape, *roster] {
+	return func(yield func(program.Shape, *roster) bool) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		for key, r := range l.rosters {
+			yield(key.shape, r)
+		}
 	}
 }
 
 // KeepVariant leaves a shape, before its first use, only the first of its variants that suits. With
 // one variant nothing is timed in the background. It reports whether there was such a variant.
 func (h Handle) KeepVariant(shape program.Shape, suits func(program.Variant) bool) bool {
-	r, err := h.engine.roster(shape, h.method)
+	r, err := h.engine.Link().roster(shape, h.method)
 	if err != nil {
 		return false
 	}
@@ -35,15 +47,39 @@ func (h Handle) KeepVariant(shape program.Shape, suits func(program.Variant) boo
 }
 
 // AwaitCleanUp waits for the wiping that follows a failed call in the background.
-func (e *Engine) AwaitCleanUp() { e.Queue.SetPatience(e.Queue.Patience) }
+func (e *Engine) AwaitCleanUp() { e.Link().Queue.SetPatience(e.Link().Queue.Patience) }
 
 // ForgetPath makes it seem that no known-answer test has taken a step's path.
 func (e *Engine) ForgetPath(matches func(path string) bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, r := range e.rosters {
+	for _, r := range e.Link().rostersByShape() {
 		for _, v := range r.variants {
 			maps.DeleteFunc(v.paths, func(path string, _ bool) bool { return matches(path) })
 		}
 	}
+}
+
+// LetWin replaces all timings by some in which one variant is the fastest.
+func (e *Engine) LetWin(name string) {
+	for _, r := range e.Link().rostersByShape() {
+		r.mu.Lock()
+		r.tuning = parallel.Settled(nil)
+		for _, v := range r.variants {
+			if v.profile = (profile{{1, time.Second}}); v.Name == name {
+				v.profile = profile{{1, time.Millisecond}}
+			}
+		}
+		r.mu.Unlock()
+	}
+}
+
+// TimesForOne returns each timed variant's time for one item.
+func (e *Engine) TimesForOne() (times []time.Duration) {
+	for _, r := range e.Link().rostersByShape() {
+		for _, v := range r.variants {
+			if v.profile != nil {
+				times = append(times, v.profile.at(1))
+			}
+		}
+	}
+	return times
 }

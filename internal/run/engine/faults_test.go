@@ -125,7 +125,7 @@ func TestFaultsNeverGiveAWrongResult(t *testing.T) {
 				warm, _ := signer(t, call.OnAdapter(dev), fault.scheme)
 				require.Equal(t, fault.fromTheStart, warm(out) != nil)
 				if e.PreferGPU(); fault.hooks.stall {
-					e.Queue.SetPatience(200 * time.Millisecond)
+					e.Link().Queue.SetPatience(200 * time.Millisecond)
 				}
 				edge.set(fault.hooks)
 

@@ -49,7 +49,7 @@ var (
 	pipelines, sources sync.Map
 	realDevice         = sync.OnceValues(func() (engine.Config, error) {
 		dev, info, err := native.Choice{Hardware: true, Software: true, Name: os.Getenv("PKGPU_TEST_DEVICE")}.Open()
-		return engine.Config{GPU: dev, Info: info}, err
+		return engine.Config{Adapter: engine.Adapter{GPU: dev, Info: info}}, err
 	})
 )
 
@@ -180,12 +180,12 @@ func (f *faulty) Bytes(b gpu.Buffer) ([]byte, error) {
 	return data, err
 }
 
-func (f *faulty) Unmap(b gpu.Buffer) {
+func (f *faulty) Unmap(b gpu.Buffer, written int) {
 	if edit := f.get().upload; edit != nil && f.buffers[b] == gpu.Upload {
 		data, _ := f.Device.Bytes(b)
 		edit(data)
 	}
-	f.Device.Unmap(b)
+	f.Device.Unmap(b, written)
 }
 
 func (f *faulty) Poll() error {
@@ -194,6 +194,9 @@ func (f *faulty) Poll() error {
 	}
 	return f.Device.Poll()
 }
+
+// Abandon spares the real device, which other tests share.
+func (f *faulty) Abandon() {}
 
 func (f *faulty) Close() {
 	f.mu.Lock()

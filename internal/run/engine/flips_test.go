@@ -207,7 +207,7 @@ func TestFlippedDispatches(t *testing.T) {
 				// Were the parity to miss another word, a kernel could loop until a GPU is lost.
 				harmless := word == dispatchStruct.Offset("stamp") || word == dispatchStruct.Offset("parity")
 				switch {
-				case wordAt(seen.header, word) == 0 || !harmless && !o.engine.Info.Software:
+				case wordAt(seen.header, word) == 0 || !harmless && !o.engine.Link().Info.Software:
 				case strings.HasPrefix(seen.name, "power") || strings.HasPrefix(seen.name, "p224-sign"):
 					inner = append(inner, site{when: i, word: word})
 				default:

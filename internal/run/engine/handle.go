@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -38,7 +39,7 @@ func (h Handle) Check() error {
 func CheckMethod(method string) error {
 	known := slices.Concat([]string{program.Auto}, program.ExpMethods, program.CurveMethods)
 	if !slices.Contains(known, cmp.Or(method, program.Auto)) {
-		return fmt.Errorf("unknown method %q; the methods are %s", method, strings.Join(known, ", "))
+		return gpu.Mark(program.ErrMethod, fmt.Errorf("unknown method %q; the methods are %s", method, strings.Join(known, ", ")))
 	}
 	return nil
 }
@@ -49,8 +50,8 @@ func (h Handle) WithMethod(method string) (Handle, error) {
 	if err := cmp.Or(h.Check(), CheckMethod(method)); err != nil {
 		return Handle{}, err
 	}
-	if h.method != program.Auto && h.engine.GPU == nil {
-		return Handle{}, fmt.Errorf("the method %s needs a GPU or a software adapter, and this device is the CPU", method)
+	if h.method != program.Auto && h.engine.Link() == nil {
+		return Handle{}, gpu.Mark(program.ErrMethod, fmt.Errorf("the method %s needs a GPU or a software adapter, and this device is the CPU", method))
 	}
 	return h, nil
 }
@@ -61,4 +62,4 @@ func (h Handle) OnAdapter() Handle {
 	return h
 }
 
-func (h Handle) fallsBack() bool { return h.engine.Fallback && h.method == program.Auto && !h.pinned }
+func (h Handle) fallsBack() bool { return h.engine.fallback && h.method == program.Auto && !h.pinned }

@@ -40,18 +40,18 @@ func (r *roster) test(ctx context.Context, v *variant) error {
 	paths := map[string]bool{}
 	for i, s := range r.answers() {
 		p := s.Build(v.Variant)
-		if err := r.engine.Queue.Compile(ctx, p); err != nil {
+		if err := r.link.Queue.Compile(ctx, p); err != nil {
 			return err
 		}
 		rehearse := 0
 		if i == 0 {
-			rehearse = r.engine.rehearsalSize(p, s.Items.Len())
+			rehearse = r.link.rehearsalSize(p, s.Items.Len())
 		}
-		if err := r.engine.compare(ctx, p, rehearse, s); err != nil {
+		if err := r.link.compare(ctx, p, rehearse, s); err != nil {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			return fmt.Errorf("%s failed the known-answer test of %s (%s): %w", r.engine.Info.Name, r.shape.Name(), v.Name, err)
+			return fmt.Errorf("%s failed the known-answer test of %s (%s): %w", r.link.Info.Name, r.shape.Name(), v.Name, err)
 		}
 		for _, step := range p.Steps {
 			paths[step.Path] = true
@@ -63,9 +63,9 @@ func (r *roster) test(ctx context.Context, v *variant) error {
 
 // rehearsalSize returns how many items the first chunk of a test has. They should overflow a
 // workgroup. That is free on a GPU, but a software adapter can afford it only for cheap items.
-func (e *Engine) rehearsalSize(p *program.Program, items int) int {
+func (l *Link) rehearsalSize(p *program.Program, items int) int {
 	const cheap = 1 << 21 // instructions: P-224, or an exponentiation of 256 bits
-	if e.Info.Software && p.Work() > cheap {
+	if l.Info.Software && p.Work() > cheap {
 		return items
 	}
 	return items + kernel.DefaultGroup
@@ -73,11 +73,11 @@ func (e *Engine) rehearsalSize(p *program.Program, items int) int {
 
 // compare runs a rehearsal, if there is one, and then every item of a sample once more. It fails
 // unless each has the CPU's output, or the CPU's failure.
-func (e *Engine) compare(ctx context.Context, p *program.Program, rehearse int, s answeredSample) error {
+func (l *Link) compare(ctx context.Context, p *program.Program, rehearse int, s answeredSample) error {
 	n := s.Items.Len()
 	got := batch.NewResults(nil, rehearse+n, s.Room)
 	p.Cycle(n)
-	report, err := e.stream(ctx, stream.Stream{Program: p, Items: batch.All(got.Len()), Results: got, Rehearse: rehearse})
+	report, err := l.stream(ctx, stream.Stream{Program: p, Items: batch.All(got.Len()), Results: got, Rehearse: rehearse})
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (v *variant) covers(p *program.Program) error {
 // Trials runs the known-answer test of each variant that a call takes only once it is timed,
 // and returns the outcomes by name.
 func (h Handle) Trials(ctx context.Context, shape program.Shape) (map[string]error, error) {
-	r, err := h.engine.roster(shape, h.method)
+	r, err := h.OnAdapter().roster(ctx, shape)
 	if err != nil {
 		return nil, err
 	}
@@ -121,14 +121,13 @@ func (h Handle) Trials(ctx context.Context, shape program.Shape) (map[string]err
 
 // Kernels returns the kernels with which a shape's variants run on a target.
 func Kernels(shape program.Shape, t program.Target, method string) ([]*kernel.Kernel, error) {
-	variants, err := shape.Variants(t, method)
+	variants, err := variantsOn(t, shape, method)
 	if err != nil {
 		return nil, err
 	}
 	var all []*kernel.Kernel
 	sample := shape.Typical()
 	for _, v := range variants {
-		v.Target = t
 		p := sample.Build(v)
 		if err := p.Err(); err != nil {
 			return nil, err

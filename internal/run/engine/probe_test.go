@@ -227,7 +227,7 @@ func (p *probe) snapshot(from gpu.Range, usage gpu.Usage) (commands []gpu.Comman
 // mapped maps a staging buffer anew, and leaves it mapped.
 func (p *probe) mapped(whole gpu.Range) []byte {
 	require.NoError(p.t, p.gpu.Poll())
-	p.gpu.Unmap(whole.Buffer)
+	p.gpu.Unmap(whole.Buffer, 0)
 	mapping := p.gpu.Map(whole.Buffer, whole.Size)
 	for done := false; !done; done, _ = mapping.Done() {
 		time.Sleep(10 * time.Microsecond)

@@ -1,23 +1,24 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // roster is the variants of one shape under one method, and what the engine has learnt about them.
 type roster struct {
-	engine   *Engine
+	link     *Link
 	shape    program.Shape
 	variants []*variant
 	answers  func() []answeredSample
-	cpuTime  atomic.Int64 // nanoseconds that one core takes for an item; 0 until known
 	uses     atomic.Int64
 	timings  atomic.Int64 // how many times a variant has been timed
 
@@ -46,24 +47,48 @@ func (v *variant) failure() error {
 	return err
 }
 
-func (e *Engine) roster(shape program.Shape, method string) (*roster, error) {
+func (l *Link) roster(shape program.Shape, method string) (*roster, error) {
 	key := rosterKey{shape, method}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if r := e.rosters[key]; r != nil {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if r := l.rosters[key]; r != nil {
 		return r, nil
 	}
-	variants, err := shape.Variants(e.Target, method)
+	variants, err := variantsOn(l.Target, shape, method)
 	if err != nil {
 		return nil, err
 	}
-	r := &roster{engine: e, shape: shape, answers: sync.OnceValue(func() []answeredSample { return answer(shape) })}
+	if l.TryPortable {
+		variants = append(variants, portableTrials(l.Target, shape, method)...)
+	}
+	r := &roster{link: l, shape: shape, answers: sync.OnceValue(func() []answeredSample { return answer(shape) })}
 	for _, v := range variants {
-		v.Target = e.Target
 		r.variants = append(r.variants, &variant{Variant: v})
 	}
-	e.rosters[key] = r
+	l.rosters[key] = r
 	return r, nil
+}
+
+func variantsOn(t program.Target, shape program.Shape, method string) ([]program.Variant, error) {
+	variants, err := shape.Variants(t, method)
+	for i := range variants {
+		variants[i].Target = t
+	}
+	return variants, err
+}
+
+// portableTrials returns the portable variants that may beat those of a wide target. They can
+// where a 64-bit product costs many instructions, as on AMD's and Apple's GPUs.
+func portableTrials(wide program.Target, shape program.Shape, method string) (trials []program.Variant) {
+	portable := program.Target{Software: wide.Software, Subnormals: wide.Subnormals}
+	variants, _ := variantsOn(portable, shape, method)
+	for _, v := range variants {
+		if !v.Spare {
+			v.Name, v.Trial = "portable-"+v.Name, true
+			trials = append(trials, v)
+		}
+	}
+	return trials
 }
 
 // choose returns the variant for a batch of n, and its time if that has been measured.
@@ -104,15 +129,30 @@ func (r *roster) prepare(v *variant) *parallel.Promise {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if v.tested == nil {
-		v.tested = r.engine.background(func(ctx context.Context) error {
+		v.tested = r.link.engine.background(func(ctx context.Context) error {
+			start := clock.Now()
 			err := parallel.Catch(func() error { return r.test(ctx, v) })
-			if err != nil && !v.Trial && ctx.Err() == nil {
-				r.engine.noteFault(err)
+			if ctx.Err() == nil && r.link.Queue.Ended() == nil {
+				r.noteTest(v, clock.Since(start), err)
 			}
 			return err
 		})
 	}
 	return v.tested
+}
+
+func (r *roster) noteTest(v *variant, took time.Duration, err error) {
+	e := r.link.engine
+	log := e.log.With("operation", r.shape.Name(), "variant", v.Name)
+	switch {
+	case err == nil:
+		log.Debug("pkgpu: variant compiled and tested", "took", took)
+	case v.Trial: // no call would have used it yet
+		log.Debug("pkgpu: variant switched off", "error", err)
+	default:
+		e.noteFault(err)
+		log.Warn("pkgpu: variant switched off", "error", err)
+	}
 }
 
 // await returns the best variant for a batch of n that works, once it is ready.
@@ -125,8 +165,8 @@ func (r *roster) await(ctx context.Context, n int) (*variant, error) {
 		if r.prepare(v).Wait(ctx) == nil {
 			return v, nil
 		}
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
+		if err := cmp.Or(context.Cause(ctx), r.link.Queue.Ended()); err != nil {
+			return nil, err
 		}
 	}
 }

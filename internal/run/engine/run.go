@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"time"
 
+	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/progress"
 	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
 
@@ -26,36 +29,22 @@ func (h Handle) Run(ctx context.Context, t program.Task, results *batch.Results)
 	defer context.AfterFunc(e.life, func() { cancel(ErrClosed) })()
 
 	traceOf(ctx).noteShape(t.Shape)
-	if e.GPU == nil {
+	if e.Link() == nil {
+		e.working() // an adapter may open for a later call
 		_, err := e.onCPU(ctx, t, t.Items, results, &e.stats.CPUDevice)
 		return err
 	}
-	r, err := e.roster(t.Shape, h.method)
-	if err != nil { // the method cannot do these items, but may do the call's others
-		for k := range t.Items.Len() {
-			results.Fail(t.Items.At(k), err)
-		}
-		return nil
-	}
-	return h.share(ctx, r, t, results)
+	return h.share(ctx, t, results)
 }
 
-// share gives the items to the GPU, but for those that the CPU should take.
-func (h Handle) share(ctx context.Context, r *roster, t program.Task, results *batch.Results) error {
-	e := h.engine
-	for remaining := t.Items; remaining.Len() > 0; {
-		if n, counter := h.cpuShare(r, remaining.Len()); n > 0 {
-			var items batch.Items
-			items, remaining = remaining.Cut(n)
-			each, err := e.onCPU(ctx, t, items, results, counter)
-			if err != nil {
-				return err
-			}
-			r.noteCPU(each)
-			continue
-		}
+// mostLosses is how many links a task may see lost before it gives up on the GPU.
+const mostLosses = 2
 
-		done, err := h.onGPU(ctx, r, t, remaining, results)
+// share gives the items to the GPU, but for those that the CPU should take.
+func (h Handle) share(ctx context.Context, t program.Task, results *batch.Results) error {
+	e, losses := h.engine, 0
+	for remaining := t.Items; remaining.Len() > 0; {
+		done, err := h.advance(ctx, t, remaining, results)
 		_, remaining = remaining.Cut(done)
 		switch {
 		case err == nil:
@@ -66,12 +55,65 @@ func (h Handle) share(ctx context.Context, r *roster, t program.Task, results *b
 			return ErrClosed
 		}
 		e.noteFault(err)
+		if losses++; errors.Is(err, gpu.ErrLost) && losses < mostLosses && e.recovery.reopen != nil {
+			continue
+		}
+		e.log.Warn("pkgpu: the adapter failed at a call", "operation", t.Shape.Name(), "items", remaining.Len(), "cpu", h.fallsBack(), "error", err)
 		if h.fallsBack() {
 			_, err = e.onCPU(ctx, t, remaining, results, &e.stats.CPUFault)
 		}
 		return err
 	}
 	return context.Cause(ctx)
+}
+
+// advance has the CPU or the GPU compute the first of some items, and returns how many it finished.
+func (h Handle) advance(ctx context.Context, t program.Task, items batch.Items, results *batch.Results) (int, error) {
+	e := h.engine
+	r, err := h.roster(ctx, t.Shape)
+	switch {
+	case errors.Is(err, program.ErrMethod) && ctx.Err() == nil: // it may do the call's other items
+		for k := range items.Len() {
+			results.Fail(items.At(k), err)
+		}
+		return items.Len(), nil
+	case err != nil:
+		return 0, err
+	}
+
+	if h.fallsBack() {
+		pace := e.cpuPace(t.Shape)
+		if n, counter := e.cpuShare(pace, r, items.Len()); n > 0 {
+			first, _ := items.Cut(n)
+			busy, err := e.onCPU(ctx, t, first, results, counter)
+			if err != nil {
+				return 0, err
+			}
+			pace.note(busy, n)
+			return n, nil
+		}
+	}
+	done, err := h.onGPU(ctx, r, t, items, results)
+	if err != nil {
+		err = cmp.Or(r.link.Queue.Ended(), err) // a loss explains all that failed after it
+	}
+	return done, err
+}
+
+// roster returns a shape's roster on a link that works. If none does and the device may fall back,
+// it returns nil; otherwise it waits for a new link.
+func (h Handle) roster(ctx context.Context, shape program.Shape) (*roster, error) {
+	if h.fallsBack() {
+		if l, _ := h.engine.working(); l != nil {
+			return l.roster(shape, h.method)
+		}
+		return nil, nil
+	}
+	l, err := h.engine.awaitWorking(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.roster(shape, h.method)
 }
 
 // onGPU computes items with the best variant, until they end or new timings arrive. It returns
@@ -87,14 +129,24 @@ func (h Handle) onGPU(ctx context.Context, r *roster, t program.Task, items batc
 		return 0, err
 	}
 	r.noteUse()
-	start, timings, trace := time.Now(), r.timings.Load(), traceOf(ctx)
+	start, timings, trace := clock.Now(), r.timings.Load(), traceOf(ctx)
 	enough := func() bool {
-		r.noteLength(time.Since(start))
+		r.noteLength(clock.Since(start))
 		return r.timings.Load() != timings
 	}
-	report, err := h.engine.stream(ctx, stream.Stream{Program: p, Items: items, Results: results, Enough: enough, Stopwatch: trace.stopwatch()})
+	report, err := r.link.stream(ctx, stream.Stream{Program: p, Items: items, Results: results,
+		Enough: enough, Progress: progress.Of(ctx), Stopwatch: trace.stopwatch()})
+	switch {
+	case err == nil:
+		r.link.faults.Store(0)
+	case errors.Is(err, program.ErrFault) && ctx.Err() == nil:
+		r.link.noteFaultyStream(err)
+	}
 	trace.note(v.Variant, p, report.Done)
 	h.engine.count(&h.engine.stats.GPU, report.Done-len(report.Faulty))
+	if len(report.Faulty) > 0 {
+		h.engine.log.Warn("pkgpu: results failed their check", "operation", t.Shape.Name(), "items", len(report.Faulty), "cpu", h.fallsBack())
+	}
 	for _, i := range report.Faulty {
 		h.Redo(t.CPU, i, results)
 	}
@@ -102,8 +154,8 @@ func (h Handle) onGPU(ctx context.Context, r *roster, t program.Task, items batc
 }
 
 // stream runs a stream, and then the items that it sent on to other programs.
-func (e *Engine) stream(ctx context.Context, s stream.Stream) (stream.Report, error) {
-	report, err := e.Queue.Run(ctx, s)
+func (l *Link) stream(ctx context.Context, s stream.Stream) (stream.Report, error) {
+	report, err := l.Queue.Run(ctx, s)
 	for again := report.Again; len(again) > 0; {
 		if err != nil {
 			return stream.Report{}, err
@@ -112,7 +164,7 @@ func (e *Engine) stream(ctx context.Context, s stream.Stream) (stream.Report, er
 			return stream.Report{}, errors.New("internal error: a program that can fail with ErrAgain has no Again")
 		}
 		s = stream.Stream{Program: s.Program.Again(again[0]), Items: batch.Listed(again), Results: s.Results}
-		more, err := e.Queue.Run(ctx, s)
+		more, err := l.Queue.Run(ctx, s)
 		if err != nil {
 			return stream.Report{}, err
 		}

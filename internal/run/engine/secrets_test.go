@@ -52,7 +52,7 @@ func (p *probe) leftovers(edge *faulty) (usages []gpu.Usage) {
 			usages = append(usages, usage)
 		}
 		if clear(data); usage == gpu.Download { // an upload stays mapped between calls
-			p.gpu.Unmap(b)
+			p.gpu.Unmap(b, 0)
 		}
 	}
 	edge.hoard()
@@ -79,12 +79,12 @@ var endings = map[string]func(o *subject, k int) (got, want error){
 	"cancelled": func(o *subject, k int) (got, want error) {
 		ctx, cancel := context.WithCancel(o.t.Context())
 		defer cancel()
-		o.engine.Queue.AssumeSlow()
+		o.engine.Link().Queue.AssumeSlow()
 		return o.under(ctx, hooks{submit: onCall(k, func() error { cancel(); return nil })}), context.Canceled
 	},
 	"refused": func(o *subject, k int) (got, want error) {
 		refusal := errors.New("refused")
-		o.engine.Queue.AssumeSlow()
+		o.engine.Link().Queue.AssumeSlow()
 		return o.under(o.t.Context(), hooks{submit: onCall(k, func() error { return refusal })}), refusal
 	},
 	"failed once taken": func(o *subject, k int) (got, want error) {

@@ -22,8 +22,14 @@ const (
 // Of the memory, the arena gets 11 sixteenths, and each of the four staging buffers one. The last
 // sixteenth is for uniforms and tables, which are dropped when they take a quarter of it.
 func (q *Queue) arenaLimit() int   { return min(q.Memory/16*11, maxBuffer) }
-func (q *Queue) stagingLimit() int { return min(q.Memory/16, maxBuffer) }
+func (q *Queue) stagingLimit() int { return StagingLimit(q.Memory) }
 func (q *Queue) tableLimit() int   { return q.Memory / 16 / 4 }
+
+// StagingBuffers is the most buffers that a queue has for the host to map.
+const StagingBuffers = 2 * len(Queue{}.staging)
+
+// StagingLimit returns the most bytes in one of those, given the bytes of device memory.
+func StagingLimit(memory int) int { return min(memory/16, maxBuffer) }
 
 type buffer struct {
 	handle gpu.Buffer
@@ -147,7 +153,7 @@ func (q *Queue) trimTables(limit int) {
 
 // reset wipes and resets everything after a stream has ended early with err.
 func (q *Queue) reset(err error) {
-	if q.Lost() != nil {
+	if q.Ended() != nil {
 		return
 	}
 	ctx := context.Background()
@@ -158,7 +164,7 @@ func (q *Queue) reset(err error) {
 		}
 	}
 	wiped := errors.Join(q.submit(ctx, wipes, nil), q.drain(ctx, 0)) == nil
-	if q.Lost() != nil {
+	if q.Ended() != nil {
 		return
 	}
 	if !wiped { // a program relies on memory that starts at zero

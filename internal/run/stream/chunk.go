@@ -84,7 +84,7 @@ func (r *running) stage(ctx context.Context, c *chunk) error {
 // send submits all the work on a chunk, and asks for its staging buffers back.
 func (r *running) send(ctx context.Context, c *chunk) error {
 	s := c.staging
-	r.GPU.Unmap(s.upload.handle)
+	r.GPU.Unmap(s.upload.handle, len(r.Program.Uniforms)+c.uploadSize())
 	s.writable = nil
 	if err := r.encode(ctx, c); err != nil {
 		return err
@@ -122,8 +122,9 @@ func (r *running) receive(ctx context.Context, c *chunk, meanwhile func() error)
 		clear(tally)
 		s.secretDownload = 0
 	}
-	r.GPU.Unmap(s.download.handle)
+	r.GPU.Unmap(s.download.handle, 0)
 	s.readable = nil
 	r.report.Done += c.count
+	r.Progress.Add(c.count)
 	return nil
 }

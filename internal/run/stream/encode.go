@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -25,7 +26,7 @@ type encoder struct {
 	bindings   map[*program.Table]*gpu.Bindings
 	stamp      uint32 // of the latest dispatch
 	stamps     uint32 // what each item's stamps should add up to by now
-	lapped     time.Time
+	lapped     clock.Instant
 
 	// The submission so far.
 	commands []gpu.Command
@@ -221,8 +222,8 @@ func (e *encoder) lap(ctx context.Context, name string) error {
 	}
 	err := cmp.Or(e.flush(ctx), e.drain(ctx, 0))
 	if name != "" {
-		e.Stopwatch.Times[name] += time.Since(e.lapped)
+		e.Stopwatch.Times[name] += clock.Since(e.lapped)
 	}
-	e.lapped = time.Now()
+	e.lapped = clock.Now()
 	return err
 }

@@ -43,8 +43,15 @@ func (p *pace) estimate(cost float64, groups int) time.Duration {
 
 // observe takes a submission's time. If it is not exact it is an upper bound.
 func (p *pace) observe(cost float64, groups int, took time.Duration, exact bool) {
-	const mostlyOverhead = 2 * time.Millisecond // a time below this is an upper bound too
-	nanos := float64(took) / cost
+	const (
+		impossible     = 10 * time.Microsecond // nothing comes back sooner, so the clock has not moved
+		mostlyOverhead = 2 * time.Millisecond  // a time below this is an upper bound too
+		mostFall       = 8                     // so one false reading leaves a submission below any watchdog's limit
+	)
+	if took < impossible {
+		return
+	}
+	nanos := max(float64(took)/cost, p.nanos/mostFall)
 	if nanos < p.nanos || exact && took > mostlyOverhead {
 		p.nanos, p.groups = nanos, min(groups, p.wave)
 	}

@@ -61,8 +61,8 @@ func (q *Queue) pipeline(k *kernel.Kernel) *pipeline {
 	if p := q.pipelines[k.Name]; p != nil {
 		return p
 	}
-	if q.closed {
-		return &pipeline{compiled: parallel.Settled(ErrClosed)}
+	if err := q.Ended(); err != nil {
+		return &pipeline{compiled: parallel.Settled(err)}
 	}
 	p := &pipeline{pace: newPace(q.Info.Software)}
 	p.compiled = parallel.Go(func() error {
@@ -77,17 +77,4 @@ func (q *Queue) pipeline(k *kernel.Kernel) *pipeline {
 	})
 	q.pipelines[k.Name] = p
 	return p
-}
-
-// closePipelines lets no more compiles start, and returns those that are running.
-func (q *Queue) closePipelines() (running []*parallel.Promise) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.closed = true
-	for _, p := range q.pipelines {
-		if done, _ := p.compiled.Done(); !done {
-			running = append(running, p.compiled)
-		}
-	}
-	return running
 }

@@ -4,21 +4,23 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
-	"github.com/pkgpu/pkgpu/internal/host/parallel"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // ErrClosed is returned by work on a closed queue.
 var ErrClosed = errors.New("the device is closed")
+
+var errAbandoned = fmt.Errorf("%w, and did not finish its work", ErrClosed)
 
 // Config describes a queue.
 type Config struct {
@@ -27,6 +29,10 @@ type Config struct {
 	Memory int // bytes of device memory
 	// Patience is how long a submission may take before the device is given up.
 	Patience time.Duration
+	// ClosePatience, if not 0, is how long Close waits for a stream before it abandons the device.
+	ClosePatience time.Duration
+	// OnLoss, if set, hears of the device's loss, once. It must not wait for the queue.
+	OnLoss func(error)
 }
 
 // Queue is a GPU with its pipelines and buffers. It is safe for concurrent use.
@@ -34,27 +40,27 @@ type Queue struct {
 	Config
 	// cutsLoops is set if the driver may end all loops after 65,535 iterations in a dispatch.
 	cutsLoops bool
-	lost      atomic.Pointer[error]
+	ended     atomic.Pointer[error]
 
 	mu        sync.Mutex
-	closed    bool
 	pipelines map[string]*pipeline
 
 	// Whoever holds the turn owns all below it.
 	turn    chan struct{}
 	waiting atomic.Int32
 
+	released                    bool
 	dispatches, uniforms, arena buffer
 	staging                     [2]staging // one is filled or drained while the GPU works on the other
 	tables                      map[*program.Table]*table
 	pending                     []submission
-	idle                        time.Time // when the GPU was last seen to finish something
-	idleExact                   bool      // and whether we were watching then
+	idle                        clock.Instant // when the GPU was last seen to finish something
+	idleExact                   bool          // and whether we were watching then
 }
 
 type submission struct {
 	done    *gpu.Future
-	sent    time.Time
+	sent    clock.Instant
 	alone   bool // the GPU was idle when it was sent
 	observe func(took time.Duration, exact bool)
 }
@@ -65,39 +71,41 @@ func NewQueue(c Config) *Queue {
 		pipelines: map[string]*pipeline{}, tables: map[*program.Table]*table{}}
 }
 
-// Close releases the GPU, once no stream is running. A compile cannot be interrupted, so if one
-// is running the release follows it in the background.
+// Close releases the GPU once the stream that has the turn lets go of it, or has cleaned up after
+// its cancellation. Later streams fail. It may be called many times.
 func (q *Queue) Close() {
-	q.turn <- struct{}{} // waits for the clean-up after a cancelled stream
-	running := q.closePipelines()
-	release := func() error {
-		for _, compile := range running {
-			_ = compile.Wait(context.Background())
-		}
-		if q.Lost() == nil {
-			q.GPU.Close()
-		}
-		return nil
+	if q.ClosePatience > 0 {
+		giveUp := time.AfterFunc(q.ClosePatience, func() { q.ended.CompareAndSwap(nil, &errAbandoned) })
+		defer giveUp.Stop()
 	}
-	if len(running) > 0 {
-		parallel.Go(release)
+	q.turn <- struct{}{}
+	defer q.release()
+	if q.released {
 		return
 	}
-	_ = release()
+	q.released = true
+	if q.ended.CompareAndSwap(nil, &ErrClosed) {
+		q.GPU.Close()
+		return
+	}
+	q.GPU.Abandon()
 }
 
-// Lost returns the error with which the device was lost, or nil.
-func (q *Queue) Lost() error {
-	if err := q.lost.Load(); err != nil {
+// Ended returns the error with which the device was lost or closed, or nil.
+func (q *Queue) Ended() error {
+	if err := q.ended.Load(); err != nil {
 		return *err
 	}
 	return nil
 }
 
+// GiveUp ends the use of a device that still answers, but wrongly.
+func (q *Queue) GiveUp(reason error) { _ = q.failed(fmt.Errorf("%w: %w", gpu.ErrLost, reason)) }
+
 // failed remembers err if it means that the device is lost, and returns it.
 func (q *Queue) failed(err error) error {
-	if errors.Is(err, gpu.ErrLost) {
-		q.lost.CompareAndSwap(nil, &err)
+	if errors.Is(err, gpu.ErrLost) && q.ended.CompareAndSwap(nil, &err) && q.OnLoss != nil {
+		q.OnLoss(err)
 	}
 	return err
 }
@@ -110,7 +118,7 @@ func (q *Queue) acquire(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	if err := q.Lost(); err != nil {
+	if err := q.Ended(); err != nil {
 		q.release()
 		return err
 	}
@@ -125,7 +133,7 @@ func (q *Queue) submit(ctx context.Context, commands []gpu.Command, observe func
 	if err := q.drain(ctx, 1); err != nil {
 		return err
 	}
-	sent := time.Now()
+	sent := clock.Now()
 	done, err := q.GPU.Submit(commands)
 	if err != nil {
 		return q.failed(err)
@@ -139,30 +147,24 @@ func (q *Queue) drain(ctx context.Context, keep int) error {
 	return q.until(ctx, func() (bool, error) { return len(q.pending) <= keep, nil })
 }
 
-// until polls the GPU until a condition holds. A poll that waits could not be cancelled.
+// until polls the GPU until a condition holds, or nothing has ended for too long.
 func (q *Queue) until(ctx context.Context, condition func() (bool, error)) error {
-	const (
-		spin       = 3 * time.Millisecond // sleeping would add a large share to a short wait
-		oversleep  = 32                   // a pause adds at most 1/32 to the wait so far
-		leastPolls = 100                  // a process that was suspended has not really waited
-	)
-	start := time.Now()
+	wait, unfinished := clock.Begin(), len(q.pending)
 	for polls := 0; ; polls++ {
 		if ok, err := condition(); ok || err != nil {
 			return q.failed(err)
 		}
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+		if err := cmp.Or(context.Cause(ctx), q.Ended()); err != nil {
+			return err
 		}
-		waited := time.Since(start)
-		switch {
-		case waited > q.Patience && time.Since(q.idle) > q.Patience && polls > leastPolls:
+		if len(q.pending) < unfinished {
+			wait, unfinished = clock.Begin(), len(q.pending)
+		}
+		if wait.Look() > q.Patience {
 			return q.failed(fmt.Errorf("%w: a submission has not ended after %v", gpu.ErrLost, q.Patience))
-		case polls == 0:
-		case waited < spin && !q.Info.Software:
-			runtime.Gosched()
-		default:
-			pause(min(waited/oversleep, time.Millisecond))
+		}
+		if polls > 0 {
+			q.GPU.Pause()
 		}
 		if err := q.poll(polls > 0); err != nil {
 			return q.failed(err)
@@ -175,7 +177,7 @@ func (q *Queue) poll(watching bool) error {
 	if err := q.GPU.Poll(); err != nil {
 		return err
 	}
-	now := time.Now()
+	now := clock.Now()
 	for retired := 0; len(q.pending) > 0; retired++ {
 		s := q.pending[0]
 		done, err := s.done.Done()

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/progress"
 )
 
 // Stream is a request to run a program on some items.
@@ -24,6 +26,8 @@ type Stream struct {
 	// Rehearse, if not 0, is the number of items in a first chunk that takes the paths of a large
 	// batch, however small it is: its long steps stop and resume, and its threads pool items.
 	Rehearse int
+	// Progress, if set, counts the items of each chunk that is done.
+	Progress *progress.Meter
 	// Stopwatch, if set, times the kernels.
 	Stopwatch *Stopwatch
 }
@@ -68,7 +72,7 @@ func (q *Queue) Run(ctx context.Context, s Stream) (Report, error) {
 		if err := q.acquire(ctx); err != nil {
 			return r.report, err
 		}
-		start := time.Now()
+		start := clock.Now()
 		err := parallel.Catch(func() (err error) {
 			stopped, err = r.takeTurn(ctx)
 			return err
@@ -81,7 +85,7 @@ func (q *Queue) Run(ctx context.Context, s Stream) (Report, error) {
 			})
 			return r.report, q.explain(err)
 		}
-		r.report.Elapsed += time.Since(start)
+		r.report.Elapsed += clock.Since(start)
 		r.report.Wave, r.report.WaveKnown = r.waveItems(), r.pace.known
 		q.release()
 	}
@@ -100,7 +104,7 @@ func mainStep(p *program.Program) *program.Step {
 
 func (q *Queue) explain(err error) error {
 	if errors.Is(err, program.ErrFault) && q.cutsLoops {
-		return fmt.Errorf("%w (this old lavapipe ends long loops early; use SwiftShader, or the lavapipe that `demo setup --software` gets from conda-forge)", err)
+		return fmt.Errorf("%w (this old lavapipe ends long loops early; use SwiftShader, or the lavapipe of Mesa 25 or later)", err)
 	}
 	return err
 }
@@ -109,13 +113,13 @@ func (q *Queue) explain(err error) error {
 // for the GPU for a while. It leaves no secret in the staging buffers.
 func (r *running) takeTurn(ctx context.Context) (stopped bool, err error) {
 	r.trimTables(r.tableLimit())
-	start, sent := time.Now(), r.report.Done
+	start, sent := clock.Now(), r.report.Done
 	var previous *chunk
 	for n := 0; n == 0 || previous != nil; n++ {
 		yields := false
 		if n > 0 {
 			stopped = stopped || r.Enough != nil && r.Enough()
-			yields = r.Results != nil && r.waiting.Load() > 0 && time.Since(start) > r.slice()
+			yields = r.Results != nil && r.waiting.Load() > 0 && clock.Since(start) > r.slice()
 		}
 		var current *chunk
 		if sent < r.Items.Len() && !stopped && !yields {

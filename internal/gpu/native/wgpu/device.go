@@ -18,12 +18,14 @@ type device struct {
 	handle, queue               handle
 	groupLayout, pipelineLayout handle
 	buffers                     map[gpu.Buffer]*buffer
+	rhythm                      rhythm
 
 	mu        sync.Mutex // guards what follows, which callbacks and Compile touch
 	pipelines []handle
 	compiling map[string]string // the label of each compile in progress, and its first error
 	failure   string            // the first other error since the last check
 	lost      error
+	closed    bool
 }
 
 type buffer struct {
@@ -83,36 +85,6 @@ func (d *device) createLayout() {
 		&pipelineLayoutDescriptor{bindGroupLayoutCount: 1, bindGroupLayouts: &d.groupLayout})
 }
 
-func (d *device) Compile(source string) (gpu.Pipeline, error) {
-	if err := d.isLost(); err != nil {
-		return 0, err
-	}
-	label := fmt.Sprintf("<kernel %d>", lastReceiver.Add(1))
-	d.mu.Lock()
-	d.compiling[label] = ""
-	d.mu.Unlock()
-
-	code := &shaderSourceWGSL{chain: chainedStruct{sType: sTypeShaderSourceWGSL}, code: view(source)}
-	module := d.lib.DeviceCreateShaderModule(d.handle, &shaderModuleDescriptor{nextInChain: &code.chain, label: view(label)})
-	pipeline := d.lib.DeviceCreateComputePipeline(d.handle, &computePipelineDescriptor{
-		label:   view(label),
-		layout:  d.pipelineLayout,
-		compute: programmableStageDescriptor{module: module, entryPoint: view("main")},
-	})
-	d.lib.ShaderModuleRelease(module)
-
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	failure := d.compiling[label]
-	delete(d.compiling, label)
-	if failure != "" {
-		d.lib.ComputePipelineRelease(pipeline)
-		return 0, cmp.Or(d.lost, fmt.Errorf("wgpu-native: %s", strings.TrimSpace(failure)))
-	}
-	d.pipelines = append(d.pipelines, pipeline)
-	return gpu.Pipeline(pipeline), d.lost
-}
-
 func (d *device) NewBuffer(usage gpu.Usage, size int) (gpu.Buffer, error) {
 	if err := d.isLost(); err != nil {
 		return 0, err
@@ -134,7 +106,7 @@ func (d *device) NewBuffer(usage gpu.Usage, size int) (gpu.Buffer, error) {
 
 func (d *device) Free(b gpu.Buffer) {
 	if d.buffers[b] != nil && d.isLost() == nil {
-		d.Unmap(b)
+		d.Unmap(b, 0)
 		d.lib.BufferRelease(handle(b))
 	}
 	delete(d.buffers, b)
@@ -173,7 +145,7 @@ func (d *device) Bytes(b gpu.Buffer) ([]byte, error) {
 	return unsafe.Slice((*byte)(get(handle(b), 0, uintptr(state.mapped))), state.mapped), nil
 }
 
-func (d *device) Unmap(b gpu.Buffer) {
+func (d *device) Unmap(b gpu.Buffer, _ int) {
 	state := d.buffers[b]
 	if state.mapping == nil || d.isLost() != nil {
 		return
@@ -189,8 +161,11 @@ func (d *device) Poll() error {
 		return err
 	}
 	d.lib.DevicePoll(d.handle, 0, nil)
+	d.rhythm.polled()
 	return d.check()
 }
+
+func (d *device) Pause() { d.rhythm.pause() }
 
 func (d *device) Handles() int {
 	d.mu.Lock()
@@ -198,18 +173,36 @@ func (d *device) Handles() int {
 	return len(d.buffers) + len(d.pipelines)
 }
 
+// Close leaves the release to the last compile, if any is running: none can be interrupted.
 func (d *device) Close() {
+	for b := range d.buffers {
+		d.Free(b)
+	}
+	d.mu.Lock()
+	last := !d.closed && len(d.compiling) == 0
+	d.closed = true
+	d.mu.Unlock()
+	if last {
+		d.release()
+	}
+}
+
+// Abandon leaks the device, since releasing it could abort the process or wait for ever.
+func (d *device) Abandon() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.lost = cmp.Or(d.lost, gpu.ErrLost)
+	receivers.Delete(d.key)
+}
+
+func (d *device) release() {
 	defer receivers.Delete(d.key)
 	if d.isLost() != nil {
 		return
 	}
-	for b := range d.buffers {
-		d.Free(b)
-	}
 	for _, p := range d.pipelines {
 		d.lib.ComputePipelineRelease(p)
 	}
-	d.pipelines = nil
 	d.lib.PipelineLayoutRelease(d.pipelineLayout)
 	d.lib.BindGroupLayoutRelease(d.groupLayout)
 	d.lib.QueueRelease(d.queue)

@@ -19,7 +19,6 @@ type Library struct {
 	GetVersion                func() uint32
 	CreateInstance            func(*instanceDescriptor) handle
 	InstanceEnumerateAdapters func(instance handle, options unsafe.Pointer, adapters *handle) uintptr
-	InstanceRelease           func(handle)
 
 	AdapterGetInfo         func(handle, *adapterInfo) uint32
 	AdapterInfoFreeMembers func(adapterInfo)

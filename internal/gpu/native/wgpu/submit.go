@@ -10,14 +10,14 @@ import (
 type encoder struct {
 	*device
 	commands, pass handle
-	groups         map[*gpu.Bindings]handle
+	groups         map[gpu.Bindings]handle
 }
 
 func (d *device) Submit(commands []gpu.Command) (*gpu.Future, error) {
 	if err := errors.Join(d.isLost(), d.checkUnmapped(commands)); err != nil {
 		return nil, err
 	}
-	e := encoder{device: d, commands: d.lib.DeviceCreateCommandEncoder(d.handle, nil), groups: map[*gpu.Bindings]handle{}}
+	e := encoder{device: d, commands: d.lib.DeviceCreateCommandEncoder(d.handle, nil), groups: map[gpu.Bindings]handle{}}
 	for _, c := range commands {
 		e.record(c)
 	}
@@ -36,6 +36,7 @@ func (d *device) Submit(commands []gpu.Command) (*gpu.Future, error) {
 	d.lib.QueueSubmit(d.queue, 1, &finished)
 	future := new(gpu.Future)
 	d.lib.QueueOnSubmittedWorkDone(d.queue, notify(callbacks().finished, register(future)))
+	d.rhythm.submitted(future)
 	return future, d.check()
 }
 
@@ -69,7 +70,7 @@ func (e *encoder) record(command gpu.Command) {
 			e.pass = e.lib.CommandEncoderBeginComputePass(e.commands, nil)
 		}
 		e.lib.ComputePassEncoderSetPipeline(e.pass, handle(c.Pipeline))
-		e.lib.ComputePassEncoderSetBindGroup(e.pass, 0, e.group(c.Bindings), uintptr(len(c.Offsets)), &c.Offsets[0])
+		e.lib.ComputePassEncoderSetBindGroup(e.pass, 0, e.group(*c.Bindings), uintptr(len(c.Offsets)), &c.Offsets[0])
 		e.lib.ComputePassEncoderDispatchWorkgroups(e.pass, uint32(c.X), uint32(c.Y), 1)
 	}
 }
@@ -82,7 +83,7 @@ func (e *encoder) endPass() {
 	}
 }
 
-func (e *encoder) group(bindings *gpu.Bindings) handle {
+func (e *encoder) group(bindings gpu.Bindings) handle {
 	if e.groups[bindings] == 0 {
 		entries := make([]bindGroupEntry, len(bindings))
 		for i, r := range bindings {

@@ -19,7 +19,7 @@ var (
 	// software is the process's one real device. It is never a hardware GPU.
 	software = sync.OnceValues(func() (engine.Config, error) {
 		dev, info, err := native.Choice{Software: true, Name: os.Getenv("PKGPU_TEST_DEVICE")}.Open()
-		return engine.Config{GPU: dev, Info: info}, err
+		return engine.Config{Adapter: engine.Adapter{GPU: dev, Info: info}}, err
 	})
 	pipelines sync.Map // by source, so that trials share all that a mutant leaves alone
 )

@@ -93,7 +93,7 @@ func (t *trial) firstUse(ctx context.Context, p *probe) error {
 // batches runs a probe's first few items, and then all of them pooled, resumed and in chunks.
 func (t *trial) batches(ctx context.Context, p *probe) verdict {
 	few := t.compare(ctx, p.load(), fewItems)
-	call.Handle(t.dev).Engine().Queue.AssumeSlow() // the first chunk is then one wave
+	call.Handle(t.dev).Engine().Link().Queue.AssumeSlow() // the first chunk is then one wave
 	t.adapter.resuming, t.adapter.chunks = true, 0
 	all := t.compare(ctx, p.load(), p.items())
 	switch {

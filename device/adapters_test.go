@@ -1,0 +1,124 @@
+package device_test
+
+import (
+	"bytes"
+	"log/slog"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/curve"
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/field"
+	"github.com/pkgpu/pkgpu/internal/testenv"
+)
+
+func open(t *testing.T, o device.Options) *device.Device {
+	dev, err := device.Open(t.Context(), &o)
+	require.NoError(t, err, "%+v", o)
+	t.Cleanup(func() { _ = dev.Close() })
+	return dev
+}
+
+func addOnce(t *testing.T, dev *device.Device) {
+	out := testenv.Batch()
+	require.NoError(t, field.Add(t.Context(), dev, out, testenv.Batch([]byte{5}), testenv.Batch([]byte{4}), testenv.Batch([]byte{7})))
+	require.Equal(t, []byte{2}, out.Bytes())
+}
+
+func TestEveryListedDeviceOpens(t *testing.T) {
+	testenv.Adapter(t)
+	list, err := device.List(t.Context(), nil)
+	require.NoError(t, err)
+	for _, info := range list {
+		assert.Equal(t, info, open(t, device.Options{ID: info.ID}).Info())
+		assert.Equal(t, info, open(t, device.Options{Kind: info.Kind, ID: info.ID, Name: info.Name, Arithmetic: info.Arithmetic}).Info())
+		assert.Equal(t, info.Name, open(t, device.Options{Name: info.Name}).Info().Name)
+		assert.Equal(t, info.Name, open(t, device.Options{Kind: info.Kind, Name: info.Name}).Info().Name)
+	}
+	_, err = device.Open(t.Context(), &device.Options{ID: "vulkan:ffff:ffff:9"})
+	assert.ErrorIs(t, err, device.ErrNoAdapter)
+}
+
+func TestAPreferredAdapterKeepsTheFallback(t *testing.T) {
+	tested := testenv.Adapter(t).Info()
+	dev := open(t, device.Options{ID: tested.ID, Prefer: true})
+	assert.Equal(t, tested.ID, dev.Info().ID)
+	addOnce(t, dev)
+	assert.Equal(t, device.Stats{CPUSmall: 1}, dev.Stats())
+
+	best := open(t, device.Options{}).Info()
+	assert.Equal(t, best.ID, open(t, device.Options{ID: "unplugged", Prefer: true}).Info().ID)
+	assert.Equal(t, best.ID, open(t, device.Options{Name: "unplugged", Prefer: true}).Info().ID)
+}
+
+func TestAnUnfitMethodCanBeMatched(t *testing.T) {
+	_, err := device.Open(t.Context(), &device.Options{Method: "abacus"})
+	assert.ErrorIs(t, err, device.ErrMethod)
+	_, err = device.Open(t.Context(), &device.Options{Kind: device.CPU, Method: "rns"})
+	assert.ErrorIs(t, err, device.ErrMethod)
+	_, err = testenv.CPU(t).WithMethod("rns")
+	assert.ErrorIs(t, err, device.ErrMethod)
+	dev, err := testenv.Adapter(t).WithMethod("rns")
+	require.NoError(t, err)
+	assert.ErrorIs(t, curve.P224().PublicKeys(t.Context(), dev, testenv.Batch(), testenv.Batch([]byte{1})), device.ErrMethod)
+}
+
+func TestTheLoggerHearsWhatTheDeviceDoes(t *testing.T) {
+	var log bytes.Buffer
+	logger := slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	open(t, device.Options{LibraryPath: "missing", Logger: logger})
+	assert.Regexp(t, `level=WARN msg="pkgpu: no GPU.*missing`, log.String())
+
+	tested := testenv.Adapter(t).Info()
+	dev := open(t, device.Options{ID: tested.ID, Logger: logger})
+	addOnce(t, dev)
+	require.NoError(t, dev.Close())
+	assert.Regexp(t, `level=INFO msg="pkgpu: adapter opened" .*id=`+tested.ID, log.String())
+	assert.Regexp(t, `level=DEBUG msg="pkgpu: variant compiled and tested" operation=`, log.String())
+}
+
+// holdings returns the process's resident bytes and open files, on Linux.
+func holdings(t *testing.T) (memory, files int) {
+	debug.FreeOSMemory()
+	statm, err := os.ReadFile("/proc/self/statm")
+	require.NoError(t, err)
+	pages, err := strconv.Atoi(strings.Fields(string(statm))[1])
+	require.NoError(t, err)
+	open, err := os.ReadDir("/proc/self/fd")
+	require.NoError(t, err)
+	return pages * os.Getpagesize(), len(open)
+}
+
+func TestOpeningAndClosingLeaksNothing(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("this test reads /proc")
+	}
+	o, rounds := device.Options{ID: testenv.Adapter(t).Info().ID, Isolate: testenv.Isolated}, 20
+	if testenv.Full(testenv.Adapter(t)) {
+		rounds = 1000
+	}
+	run := func(rounds int) {
+		for range rounds {
+			dev, err := device.Open(t.Context(), &o)
+			require.NoError(t, err)
+			addOnce(t, dev)
+			require.NoError(t, dev.Close())
+		}
+	}
+	run(max(10, rounds/10)) // the C heap grows to what several compiles at once need
+	memory, files := holdings(t)
+	goroutines := runtime.NumGoroutine()
+	run(rounds)
+	memoryAfter, filesAfter := holdings(t)
+	t.Logf("%d rounds: %d to %d KiB, %d to %d files", rounds, memory>>10, memoryAfter>>10, files, filesAfter)
+	assert.Less(t, memoryAfter-memory, 32<<20)
+	assert.LessOrEqual(t, filesAfter, files)
+	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines+3, "but for those that are just ending")
+}

@@ -1,0 +1,94 @@
+package device
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/gpu/helper"
+	"github.com/pkgpu/pkgpu/internal/gpu/native"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/stream"
+)
+
+// AllowIsolation lets the program use [Options.Isolate]. Call it first in main, or in TestMain.
+//
+// The helper process is the program's own executable, started again with no arguments. There
+// AllowIsolation serves the device and never returns, so the helper runs the program's package
+// initialisation and nothing else of it. In any other process it returns at once.
+func AllowIsolation() { helper.Allow(native.Choice.Open) }
+
+// Open opens a device. The options may be nil. It downloads nothing.
+func Open(ctx context.Context, opts *Options) (*Device, error) {
+	o := opts.settled()
+	if err := cmp.Or(context.Cause(ctx), o.check()); err != nil {
+		return nil, err
+	}
+	config := engine.Config{Memory: o.MemoryLimit, Fallback: o.Kind == Auto && !o.forced(), Logger: o.Logger}
+	if o.Kind == CPU {
+		return deviceOf(engine.New(config)), nil
+	}
+	if absolute, err := filepath.Abs(o.LibraryPath); err == nil && o.LibraryPath != "" {
+		o.LibraryPath = absolute // a later helper may start in another working directory
+	}
+
+	config.Adapter, config.NoGPU = o.openAdapter(ctx)
+	if config.NoGPU != nil && (!config.Fallback || ctx.Err() != nil) {
+		return nil, config.NoGPU
+	}
+	if o.isolates() && !errors.Is(config.NoGPU, ErrNoAdapter) { // on a machine without a GPU, none will come
+		config.Reopen = o.openAdapter
+	}
+	return deviceOf(engine.New(config)).WithMethod(o.Method)
+}
+
+func (o *Options) isolates() bool { return o.Isolate && native.Linked }
+
+func (o *Options) openAdapter(ctx context.Context) (engine.Adapter, error) {
+	adapter, info, err := o.openChoice(ctx, native.Choice{LibraryPath: o.LibraryPath, ID: o.ID, Name: o.Name, Prefer: o.Prefer,
+		Hardware: o.Kind != Software, Software: o.Kind == Software || o.Kind == Auto && o.named()})
+	if err != nil {
+		return engine.Adapter{}, err
+	}
+	if o.Arithmetic == Wide && !info.Int64 {
+		adapter.Close()
+		return engine.Adapter{}, gpu.Mark(ErrNoAdapter, fmt.Errorf("%s has no 64-bit integers, which the wide arithmetic needs", info.Name))
+	}
+	wide := info.Int64 && o.Arithmetic != Portable
+	return engine.Adapter{GPU: adapter, Info: info, Target: engine.TargetOf(info, wide),
+		TryPortable: wide && o.Arithmetic == "" && !info.Software}, nil // a software adapter is not timed
+}
+
+func (o *Options) openChoice(ctx context.Context, choice native.Choice) (gpu.Device, gpu.Info, error) {
+	if !o.isolates() {
+		return choice.Open()
+	}
+	size := stream.StagingLimit(cmp.Or(o.MemoryLimit, engine.DefaultMemory))
+	return helper.Open(ctx, choice, helper.Windows{Count: stream.StagingBuffers, Size: size})
+}
+
+// List returns the adapters, best first, and then the CPU. Each opens by its ID. Of the options,
+// which may be nil, it uses only LibraryPath and Isolate. If no adapter can be listed, as without
+// wgpu-native, it returns the CPU and the error.
+func List(ctx context.Context, opts *Options) ([]Info, error) {
+	o := opts.settled()
+	if err := cmp.Or(context.Cause(ctx), o.checkIsolation()); err != nil {
+		return nil, err
+	}
+	adapters, err := o.listAdapters(ctx)
+	var list []Info
+	for _, a := range adapters {
+		list = append(list, adapterInfo(a, a.Int64))
+	}
+	return append(list, cpuInfo()), err
+}
+
+func (o *Options) listAdapters(ctx context.Context) ([]gpu.Info, error) {
+	if o.isolates() {
+		return helper.List(ctx, o.LibraryPath)
+	}
+	return native.List(o.LibraryPath)
+}

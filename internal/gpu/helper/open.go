@@ -1,0 +1,64 @@
+package helper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/gpu/native"
+)
+
+// allowed is set by Allow. Without it a helper would run the program itself, and start another.
+var allowed atomic.Bool
+
+// CheckAllowed fails unless the program has called [Allow].
+func CheckAllowed() error {
+	if !allowed.Load() {
+		return errors.New("the option Isolate needs a call of device.AllowIsolation at the start of main")
+	}
+	return nil
+}
+
+// List describes the adapters that a helper finds, best first.
+func List(ctx context.Context, libraryPath string) ([]gpu.Info, error) {
+	d, err := start(Windows{})
+	if err != nil {
+		return nil, err
+	}
+	defer d.Abandon()
+	listed, err := d.ask(ctx, "list the adapters", d.limits.open, func(t ticket) request { return listRequest{t, libraryPath} })
+	return listed.Adapters, err
+}
+
+// Open opens an adapter in a new helper.
+func Open(ctx context.Context, choice native.Choice, windows Windows) (gpu.Device, gpu.Info, error) {
+	d, err := start(windows)
+	if err != nil {
+		return nil, gpu.Info{}, err
+	}
+	opened, err := d.ask(ctx, "open an adapter", d.limits.open, func(t ticket) request { return openRequest{t, choice, windows} })
+	if err != nil {
+		d.Abandon()
+		return nil, gpu.Info{}, err
+	}
+	return d, opened.Adapters[0], nil
+}
+
+func start(windows Windows) (*device, error) {
+	if err := CheckAllowed(); err != nil {
+		return nil, err
+	}
+	file, memory, err := newMemory(windows.total())
+	if err != nil {
+		return nil, gpu.Mark(gpu.ErrLost, fmt.Errorf("cannot make memory to share with the helper process: %w", err))
+	}
+	defer closeAll(file)
+	c, err := connect(file)
+	if err != nil {
+		unmapMemory(memory)
+		return nil, err
+	}
+	return newDevice(c, memory, windows), nil
+}

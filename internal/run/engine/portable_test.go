@@ -1,0 +1,46 @@
+package engine_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/field"
+	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	. "github.com/pkgpu/pkgpu/internal/testenv"
+)
+
+func sums(t *testing.T, dev *device.Device) error {
+	return field.Add(t.Context(), dev, Batch(), Batch([]byte{1}), Batch([]byte{2}), Batch([]byte{7}))
+}
+
+func TestPortableVariantsCompeteWithWideOnes(t *testing.T) {
+	if !Target(t).Wide {
+		t.Skip("this test needs the wide arithmetic")
+	}
+	dev, _ := openFaulty(t, func(c *engine.Config) { c.TryPortable = true })
+	dev, _ = dev.WithMethod("serial")
+	h := call.Handle(dev)
+	variantOf := func() (string, *engine.Trace) {
+		trace := new(engine.Trace)
+		require.NoError(t, cubes(engine.WithTrace(t.Context(), trace), t, dev, 0, 100))
+		return trace.Variant, trace
+	}
+	first, trace := variantOf()
+	assert.Contains(t, first, "u64", "until it is timed")
+
+	trials, err := h.Trials(t.Context(), trace.Shapes[0])
+	require.NoError(t, err)
+	names := slices.Collect(maps.Keys(trials))
+	portable := names[slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "portable-u32") })]
+	require.NoError(t, trials[portable])
+	h.Engine().LetWin(portable)
+	winner, _ := variantOf()
+	assert.Equal(t, portable, winner)
+}
