@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,19 +16,8 @@ import (
 // Version is the wgpu-native release that the binding is written for.
 const Version = "27.0.4.0"
 
-// Remedy tells a user how to get the right wgpu-native.
-const Remedy = "run `demo setup` (or call device.Install), or set PKGPU_WGPU_LIBRARY to a copy of wgpu-native v" + Version
-
-// Each part has a folder of its own in the cache, which appears whole or not at all.
-const (
-	partLibrary     = "wgpu-native-" + Version
-	partLoader      = "vulkan-loader"
-	partSwiftShader = "swiftshader"
-	partLavapipe    = "lavapipe"
-
-	loaderName   = "libvulkan.so.1"
-	manifestName = "icd.json"
-)
+// Remedy tells an application's user how to get the right wgpu-native.
+const Remedy = "install the application again or run its set-up, or set PKGPU_WGPU_LIBRARY to a copy of wgpu-native v" + Version
 
 // Cache returns the folder that Install writes to: PKGPU_CACHE, or "pkgpu" in the user's cache.
 func Cache() (string, error) {
@@ -41,14 +31,13 @@ func Cache() (string, error) {
 	return filepath.Join(dir, "pkgpu"), nil
 }
 
-// cached returns the path of an installed file, or "". Code is loaded from the cache, so a
-// cache that others can write to counts as empty.
-func cached(part, name string) string {
-	dir, err := Cache()
-	if err != nil || checkPrivate(dir) != nil {
-		return ""
+// cached is [part.locate] in the user's cache.
+func (p part) cached() (string, error) {
+	cache, err := Cache()
+	if err != nil {
+		return "", errAbsent
 	}
-	return firstFile(filepath.Join(dir, part, name))
+	return p.locate(cache)
 }
 
 func firstFile(paths ...string) string {
@@ -71,23 +60,14 @@ func libraryName() string {
 }
 
 // systemFiles returns the places where the system may keep a library.
-func systemFiles(name string) []string {
-	var dirs []string
-	switch runtime.GOOS {
-	case "windows":
-		if root := os.Getenv("SystemRoot"); filepath.IsAbs(root) {
-			dirs = []string{filepath.Join(root, "System32")}
-		}
-	case "darwin":
-		dirs = []string{"/usr/local/lib", "/opt/homebrew/lib"}
-	default:
-		dirs = []string{"/usr/local/lib", "/usr/lib/" + machine() + "-linux-gnu", "/usr/lib64", "/usr/lib"}
+func systemFiles(name string) (paths []string) {
+	for _, dir := range systemFolders() {
+		paths = append(paths, filepath.Join(dir, name))
 	}
-	for i, dir := range dirs {
-		dirs[i] = filepath.Join(dir, name)
-	}
-	return dirs
+	return paths
 }
+
+func systemHas(name string) bool { return firstFile(systemFiles(name)...) != "" }
 
 func machine() string {
 	return map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
@@ -95,44 +75,103 @@ func machine() string {
 
 // Libraries returns the copies of wgpu-native to try, best first. A path that the user gave,
 // here or in PKGPU_WGPU_LIBRARY, is the only candidate. The working directory is never searched.
+// A copy that is empty or cut short is left out. If none is left, the error says why.
 func Libraries(explicit string) ([]string, error) {
 	if explicit = cmp.Or(explicit, os.Getenv("PKGPU_WGPU_LIBRARY")); explicit != "" {
 		path, err := filepath.Abs(explicit)
-		if err != nil || firstFile(path) == "" {
+		if err == nil {
+			path, err = outsideCache(path)
+		}
+		if errors.Is(err, errAbsent) {
 			return nil, fmt.Errorf("wgpu-native is not at %s", explicit)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("wgpu-native cannot be used: %w", err)
 		}
 		return []string{path}, nil
 	}
-	var places []string
-	if exe, err := os.Executable(); err == nil {
-		places = append(places, filepath.Join(filepath.Dir(exe), libraryName()))
-	}
-	places = append(append(places, cached(partLibrary, libraryName())), systemFiles(libraryName())...)
-	places = slices.DeleteFunc(places, func(path string) bool { return firstFile(path) == "" })
-	if len(places) > 0 {
-		return places, nil
-	}
-	if dir, err := Cache(); err == nil {
-		if err := checkPrivate(dir); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return nil, fmt.Errorf("wgpu-native was not loaded from the cache: %w", err)
+
+	var paths []string
+	var faults []error
+	consider := func(path string, err error) {
+		if err == nil {
+			paths = append(paths, path)
+		} else if !errors.Is(err, errAbsent) {
+			faults = append(faults, err)
 		}
+	}
+	if exe, err := os.Executable(); err == nil {
+		consider(outsideCache(filepath.Join(filepath.Dir(exe), libraryName())))
+	}
+	consider(library.cached())
+	for _, path := range systemFiles(libraryName()) {
+		consider(outsideCache(path))
+	}
+	switch {
+	case paths != nil:
+		return paths, nil
+	case faults != nil:
+		return nil, fmt.Errorf("wgpu-native cannot be used: %w", errors.Join(faults...))
 	}
 	return nil, errors.New("wgpu-native is not installed")
 }
 
-// Loader returns the Vulkan loader that Install added, or "".
-func Loader() string { return cached(partLoader, loaderName) }
+// outsideCache checks a library that someone else has put in place, and returns its path. A format
+// that is unknown here is left to the system's loader.
+func outsideCache(path string) (string, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return "", explainDenial(path, err)
+	}
+	if err != nil || !info.Mode().IsRegular() {
+		return "", errAbsent
+	}
+	if err := checkWhole(path); err != nil && !errors.Is(err, errUnknownFormat) {
+		return "", err
+	}
+	return path, nil
+}
 
-// Drivers returns the manifests of the software drivers that Install added.
+// Loader returns the Vulkan loader that Install added, or "" if there is none that can be used.
+func Loader() string {
+	path, _ := loader.cached()
+	return path
+}
+
+// Drivers returns the manifests of the software drivers that Install added, and that can be used.
 func Drivers() []string {
-	paths := []string{cached(partLavapipe, manifestName), cached(partSwiftShader, manifestName)}
-	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	first, _ := lavapipe.cached()
+	second, _ := swiftShader.cached()
+	return slices.DeleteFunc([]string{first, second}, func(path string) bool { return path == "" })
+}
+
+// Skipped says which parts of the cache [Libraries], [Loader] and [Drivers] leave out, and why.
+// It returns nil if all that is installed can be used.
+func Skipped() error {
+	cache, err := Cache()
+	if err != nil {
+		return nil
+	}
+	if _, err := checkCache(cache); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the cache cannot be used: %w", err)
+	}
+	var faults []error
+	for _, p := range []part{library, loader, swiftShader, lavapipe} {
+		if _, err := p.locate(cache); err != nil && !errors.Is(err, errAbsent) {
+			faults = append(faults, fmt.Errorf("%s cannot be used: %w", p.folder, err))
+		}
+	}
+	return errors.Join(faults...)
 }
 
 // Headers returns the folder with wgpu-native's C headers, or "".
 func Headers() string {
-	if path := cached(partLibrary, "wgpu.h"); path != "" {
-		return filepath.Dir(path)
+	cache, err := Cache()
+	if err != nil {
+		return ""
 	}
-	return ""
+	if _, err := privateFile(cache, filepath.Join(partLibrary, "wgpu.h")); err != nil {
+		return ""
+	}
+	return filepath.Join(cache, partLibrary)
 }

@@ -8,15 +8,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/pkgpu/pkgpu/internal/gpu/native/setup/tool"
 )
 
 func command(ctx context.Context, dir string, args ...string) error {
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir = dir
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w: %s", strings.Join(args[:2], " "), err, strings.TrimSpace(string(output[max(0, len(output)-400):])))
-	}
-	return nil
+	_, err := tool.Output(ctx, dir, args[0], args[1], args[2:]...)
+	return err
 }
 
 // fromConda installs conda-forge packages into the subfolder "env", then calls finish.
@@ -29,7 +27,8 @@ func (in *installer) fromConda(packages string, finish func(dir string) error) s
 			if err := in.announce(packages, "conda-forge"); err != nil {
 				return err
 			}
-			args := []string{client, "create", "--yes", "--quiet", "--prefix", filepath.Join(dir, "env"), "--override-channels", "--channel", "conda-forge"}
+			// Without --copy the files would be hard links, whose modes and damage conda's own cache shares.
+			args := []string{client, "create", "--yes", "--quiet", "--copy", "--prefix", filepath.Join(dir, "env"), "--override-channels", "--channel", "conda-forge"}
 			if err := command(ctx, dir, append(args, strings.Fields(packages)...)...); err != nil {
 				return err
 			}
@@ -99,19 +98,58 @@ func copyFile(from, to string) error {
 
 // swiftShaderFromBrowser takes a copy, which outlives the browser's next update.
 func swiftShaderFromBrowser(_ context.Context, dir string) error {
-	const name = "libvk_swiftshader.so"
 	for _, browser := range []string{"/usr/lib/chromium", "/usr/lib64/chromium-browser", "/usr/lib/chromium-browser", "/opt/google/chrome", "/opt/microsoft/msedge"} {
-		if path := firstFile(filepath.Join(browser, name)); path != "" {
-			return errors.Join(copyFile(path, filepath.Join(dir, name)), writeManifest(dir, "./"+name))
+		if path := firstFile(filepath.Join(browser, swiftShaderName)); path != "" {
+			return errors.Join(copyFile(path, filepath.Join(dir, swiftShaderName)), writeManifest(dir, swiftShaderName))
 		}
 	}
 	return errors.New("no installed browser has SwiftShader")
 }
 
-// lavapipeFromSystem leaves the folder empty: the loader finds the system's driver by itself.
-func lavapipeFromSystem(context.Context, string) error {
-	if firstFile(systemFiles("libvulkan_lvp.so")...) == "" {
-		return errors.New("the system has no lavapipe")
+// fromSystem leaves the folder empty if the system has a library, which is then found without help.
+func fromSystem(name string) source {
+	return func(context.Context, string) error {
+		if !systemHas(name) {
+			return fmt.Errorf("the system has no %s", name)
+		}
+		return nil
 	}
-	return nil
+}
+
+// find returns the path, relative to dir, of the first file called name below dir's subfolders.
+func find(dir, name string) (string, error) {
+	found := ""
+	err := filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+		if err == nil && entry.Name() == name && filepath.Dir(path) != dir {
+			found = path
+			return filepath.SkipAll
+		}
+		return err
+	})
+	if err != nil || found == "" {
+		return "", errors.Join(fmt.Errorf("the package has no %s", name), err)
+	}
+	return filepath.Rel(dir, found)
+}
+
+// linkFile finishes an unpacked package by linking to one of its files from the top.
+func linkFile(name string) func(dir string) error {
+	return func(dir string) error {
+		path, err := find(dir, name)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(path, filepath.Join(dir, name))
+	}
+}
+
+// driver finishes an unpacked package by writing the manifest of the Vulkan driver in it.
+func driver(name string) func(dir string) error {
+	return func(dir string) error {
+		path, err := find(dir, name)
+		if err != nil {
+			return err
+		}
+		return writeManifest(dir, path)
+	}
 }

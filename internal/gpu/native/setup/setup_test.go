@@ -24,7 +24,7 @@ func localRelease(t *testing.T) (*installer, *atomic.Int32) {
 	w := zip.NewWriter(&archive)
 	for _, name := range []string{"lib/" + libraryName(), "include/webgpu/wgpu.h", "other"} {
 		file, _ := w.Create(name)
-		_, _ = file.Write([]byte(name))
+		_, _ = file.Write(elfLibrary())
 	}
 	require.NoError(t, w.Close())
 	requests := new(atomic.Int32)
@@ -53,7 +53,7 @@ func TestConcurrentInstallsDownloadOnce(t *testing.T) {
 	paths, err := Libraries("")
 	require.NoError(t, err)
 	content, _ := os.ReadFile(paths[0])
-	assert.Equal(t, "lib/"+libraryName(), string(content))
+	assert.Equal(t, elfLibrary(), content)
 	assert.NotEmpty(t, Headers())
 }
 
