@@ -199,8 +199,9 @@ func TestBadRowsFailAlone(t *testing.T) {
 }
 
 func TestCommandsThatCannotRun(t *testing.T) {
+	_, notFound := os.Open("missing.csv") // in the system's words
 	for cause, args := range map[string][]string{
-		"unknown flag": {"sign", "--nope"}, "no such file": {"modexp", "missing.csv"}, "needs --key": {"sign", "--lines"}, "--mod is not hex": {"modexp", "--mod", "xyz"},
+		"unknown flag": {"sign", "--nope"}, notFound.Error(): {"modexp", "missing.csv"}, "needs --key": {"sign", "--lines"}, "--mod is not hex": {"modexp", "--mod", "xyz"},
 		"unknown curve": {"pubkey", "--curve", "P-192"}, "unknown method": {"modexp", "--method", "fast"}, "cannot do this command": {"ecdh", "--method", "rns"},
 		"--pss is for RSA": {"sign", "--pss", "--key", keyPath(t, "p224")}, "unknown operation": {"bench", "--op", "rsa-sign"},
 	} {
@@ -209,7 +210,7 @@ func TestCommandsThatCannotRun(t *testing.T) {
 		assert.Contains(t, r.stderr, cause)
 	}
 	t.Setenv("PKGPU_WGPU_LIBRARY", filepath.Join(t.TempDir(), "missing.so"))
-	assert.Contains(t, demo(t, "", "modexp", "--device", "hardware").stderr, "demo setup")
+	assert.Contains(t, demo(t, "", "modexp", "--device", "hardware").stderr, "set PKGPU_WGPU_LIBRARY")
 	r := demo(t, "base,exp,mod\n2,3,5", "modexp", "--device", "auto")
 	assert.Equal(t, []byte{3}, r.one(t, "result"))
 	assert.Contains(t, r.stderr, "running on the CPU")

@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 )
 
 type devicesCmd struct {
@@ -19,6 +20,8 @@ func (c *devicesCmd) Run(s *session) error {
 	list, err := device.List(s.ctx, nil)
 	if err != nil {
 		s.notice("%v", err)
+	} else if err := setup.Skipped(); err != nil {
+		s.notice("%v", err)
 	}
 	if c.JSON {
 		encoder := json.NewEncoder(s.stdout)
@@ -28,6 +31,10 @@ func (c *devicesCmd) Run(s *session) error {
 		}
 		return nil
 	}
+	return printDevices(s, list)
+}
+
+func printDevices(s *session, list []device.Info) error {
 	table := tabwriter.NewWriter(s.stdout, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "NAME\tKIND\tBACKEND\tARITHMETIC\tDRIVER")
 	for _, d := range list {

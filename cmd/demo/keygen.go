@@ -46,7 +46,7 @@ func (c *keygenCmd) Run(s *session) error {
 		if err != nil {
 			return err
 		}
-		return c.write(&keyfile.Key{Private: true, RSA: key})
+		return c.write(s, &keyfile.Key{Private: true, RSA: key})
 	}
 
 	if err := s.open(); err != nil {
@@ -59,7 +59,7 @@ func (c *keygenCmd) Run(s *session) error {
 	if err := keyCurve.GenerateKeys(s.ctx, s.dev, &private, &public, 1); err != nil {
 		return err
 	}
-	return c.write(&keyfile.Key{Private: true, Curve: keyCurve, Scalar: private.At(0), Point: public.At(0)})
+	return c.write(s, &keyfile.Key{Private: true, Curve: keyCurve, Scalar: private.At(0), Point: public.At(0)})
 }
 
 func (c *keygenCmd) checkFlags() error {
@@ -93,12 +93,16 @@ func (c *keygenCmd) printPairs(s *session, keyCurve *curve.Curve) error {
 }
 
 // write writes --out and --pub: both, or neither.
-func (c *keygenCmd) write(key *keyfile.Key) error {
+func (c *keygenCmd) write(s *session, key *keyfile.Key) error {
 	private, public, err := key.Marshal()
 	defer clear(private)
 	if err != nil {
 		return err
 	}
+	return s.changeFiles(func() error { return c.writeFiles(private, public) })
+}
+
+func (c *keygenCmd) writeFiles(private, public []byte) error {
 	if err := keyfile.Write(c.Out, "PRIVATE KEY", private); err != nil {
 		return err
 	}

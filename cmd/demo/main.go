@@ -8,10 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
+	"sync"
 
 	"github.com/alecthomas/kong"
 
@@ -35,7 +34,7 @@ type cli struct {
 	Decrypt  decryptCmd  `cmd:"" help:"Columns key, hash, ct; prints msg."`
 	Keygen   keygenCmd   `cmd:"" help:"Write a key file, or print many curve key pairs."`
 	Devices  devicesCmd  `cmd:"" help:"List the adapters."`
-	Setup    setupCmd    `cmd:"" help:"Download wgpu-native into the user's cache."`
+	Setup    setupCmd    `cmd:"" help:"Download wgpu-native into the user's cache, and repair what is damaged there."`
 	Selftest selftestCmd `cmd:"" help:"Check every kind of kernel on the adapter, and print a report."`
 	Bench    benchCmd    `cmd:"" help:"Measure throughput and latency, beside Go and OpenSSL."`
 	Shader   shaderCmd   `cmd:"" help:"Print a generated kernel."`
@@ -46,26 +45,16 @@ type session struct {
 	*cli
 	ctx    context.Context
 	stdin  io.Reader
-	stdout *checkedWriter
+	stdout *output
 	stderr io.Writer
 	dev    *device.Device
+
+	changingFiles sync.Mutex // see changeFiles
+	lastWords     sync.Once  // see fail
 }
 
 // errSomeFailed ends a command that ran, but had rows or checks that failed.
 var errSomeFailed = errors.New("some failed")
-
-// checkedWriter remembers the first write that failed, so that no output is lost unnoticed.
-type checkedWriter struct {
-	io.Writer
-	err error
-}
-
-func (w *checkedWriter) Write(p []byte) (n int, err error) {
-	if w.err == nil {
-		n, w.err = w.Writer.Write(p)
-	}
-	return n, w.err
-}
 
 func (s *session) printf(format string, args ...any) { _, _ = fmt.Fprintf(s.stdout, format, args...) }
 
@@ -75,10 +64,7 @@ func (s *session) notice(format string, args ...any) {
 }
 
 func main() {
-	signal.Ignore(syscall.SIGPIPE) // a closed pipe is an error like any other
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(run(catchSignals(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 // The exit statuses.
@@ -90,12 +76,16 @@ const (
 
 // run runs the command that args name, and returns the exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	s := &session{cli: new(cli), ctx: ctx, stdin: stdin, stdout: &checkedWriter{Writer: stdout}, stderr: stderr}
+	s := &session{cli: new(cli), ctx: ctx, stdin: stdin, stdout: newOutput(stdout), stderr: stderr}
+	return s.supervise(func() int { return s.execute(args) })
+}
+
+func (s *session) execute(args []string) int {
 	printedHelp := false
 	parser := kong.Must(s.cli,
 		kong.Name("demo"),
 		kong.Description("Batch public-key cryptography on any GPU."),
-		kong.Writers(stdout, stderr),
+		kong.Writers(s.stdout.out, s.stderr),
 		kong.Exit(func(int) { printedHelp = true }))
 	parsed, err := parser.Parse(args)
 	if printedHelp {
@@ -106,7 +96,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	_ = s.dev.Close()
 
+	if cause := context.Cause(s.ctx); cause != nil && !errors.Is(err, cause) {
+		err = cause // the signal may have cut something short that gave no error, or another
+	}
 	ranToEnd := err == nil || errors.Is(err, errSomeFailed)
+	if ranToEnd {
+		s.stdout.flush()
+	}
 	if ranToEnd && s.stdout.err != nil {
 		err = fmt.Errorf("cannot write the output: %w", s.stdout.err)
 	}
@@ -116,7 +112,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errSomeFailed):
 		return exitSomeFailed
 	}
-	s.notice("%v", err)
+	return s.fail(err)
+}
+
+// fail prints why the command ends, and returns the exit status. A command that is abandoned may
+// come here as well as its supervisor, and only the first is heard.
+func (s *session) fail(err error) int {
+	s.lastWords.Do(func() { s.notice("%v", err) })
 	return exitCannotRun
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -176,12 +177,14 @@ func (s *session) stream(c rowCommand) error {
 	}
 
 	bar, start := s.progressBar(in, size), time.Now()
+	defer context.AfterFunc(s.ctx, func() { _ = bar.Finish() })() // Stream may be abandoned
 	summary, err := cmd.Stream(s.ctx, reader, s.stdout, func(soFar command.Summary) {
 		// Reading runs ahead, so the bar counts only the share of it that has been answered.
 		answered := float64(soFar.Rows) / float64(soFar.Read)
 		_ = bar.Set64(int64(answered * float64(bytesRead.Load())))
-		rate := float64(soFar.Rows) / time.Since(start).Seconds()
-		bar.Describe(fmt.Sprintf("%d rows, %s/s", soFar.Rows, bench.Short(rate)))
+		if elapsed := time.Since(start); elapsed > 0 { // a coarse clock may give zero
+			bar.Describe(fmt.Sprintf("%d rows, %s/s", soFar.Rows, bench.Short(float64(soFar.Rows)/elapsed.Seconds())))
+		}
 	})
 	_ = bar.Finish()
 
@@ -215,7 +218,7 @@ func isTerminal(stream any) bool {
 // progressBar shows on a terminal, unless the rows themselves are typed or printed there.
 func (s *session) progressBar(in io.Reader, size int64) *progressbar.ProgressBar {
 	const redrawInterval = 100 * time.Millisecond
-	visible := isTerminal(s.stderr) && !isTerminal(s.stdout.Writer) && !isTerminal(in)
+	visible := isTerminal(s.stderr) && !isTerminal(s.stdout.out) && !isTerminal(in)
 	return progressbar.NewOptions64(size,
 		progressbar.OptionSetWriter(s.stderr),
 		progressbar.OptionSetVisibility(visible),

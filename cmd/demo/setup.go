@@ -1,6 +1,10 @@
 package main
 
-import "github.com/pkgpu/pkgpu/device"
+import (
+	"fmt"
+
+	"github.com/pkgpu/pkgpu/device"
+)
 
 type setupCmd struct {
 	Software bool `help:"Also install the Vulkan loader, SwiftShader and lavapipe, for a machine without a GPU."`
@@ -10,9 +14,18 @@ func (c *setupCmd) Run(s *session) error {
 	if err := s.install(c.Software); err != nil {
 		return err
 	}
-	return new(devicesCmd).Run(s)
+	// The cache is sound now, but PKGPU_WGPU_LIBRARY or the system may still be in the way.
+	list, err := device.List(s.ctx, nil)
+	if err := printDevices(s, list); err != nil {
+		return err
+	}
+	if err != nil {
+		return fmt.Errorf("the cache is complete, but no adapter can be listed: %w", err)
+	}
+	return nil
 }
 
 func (s *session) install(software bool) error {
-	return device.Install(s.ctx, &device.InstallOptions{Software: software, Offline: s.Offline, Log: s.stderr})
+	options := &device.InstallOptions{Software: software, Offline: s.Offline, Log: cancellableWriter{s.ctx, s.stderr}}
+	return s.changeFiles(func() error { return device.Install(s.ctx, options) })
 }

@@ -127,7 +127,7 @@ func (m *Meter) prepare(ctx context.Context, op catalog.Op, n int) (*catalog.Wor
 		if err := w.Run(ctx, m.Device); err != nil { // the variant that won may not have run yet
 			return nil, err
 		}
-		took := time.Since(start)
+		took := max(time.Since(start), time.Nanosecond) // a coarse clock may give zero
 		if n != 0 || took > m.Time/2 || size == maxBatch {
 			return w, nil
 		}

@@ -3,7 +3,6 @@ package bench
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
+	"github.com/pkgpu/pkgpu/internal/gpu/native/setup/tool"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
@@ -82,7 +82,7 @@ var opensslSummary = regexp.MustCompile(`(?m)^\+F[2-5]:\d+:\d+:([0-9.:]+)\r?$`)
 var opensslOutputs sync.Map
 
 func opensslResult(ctx context.Context, op catalog.Op, algorithm string, figure int) (Result, bool) {
-	version, err := exec.CommandContext(ctx, "openssl", "version").Output()
+	version, err := tool.Output(ctx, "", "openssl", "version")
 	if err != nil {
 		return Result{}, false
 	}
@@ -90,7 +90,7 @@ func opensslResult(ctx context.Context, op catalog.Op, algorithm string, figure 
 	output, known := opensslOutputs.Load(algorithm)
 	if !known {
 		// A run that fails prints no summary.
-		output, _ = exec.CommandContext(ctx, "openssl", "speed", "-mr", "-seconds", "1", "-multi", strconv.Itoa(threads), algorithm).Output()
+		output, _ = tool.Output(ctx, "", "openssl", "speed", "-mr", "-seconds", "1", "-multi", strconv.Itoa(threads), algorithm)
 		opensslOutputs.Store(algorithm, output)
 	}
 	summary := opensslSummary.FindSubmatch(output.([]byte))
