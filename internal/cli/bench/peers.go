@@ -81,8 +81,12 @@ var opensslSummary = regexp.MustCompile(`(?m)^\+F[2-5]:\d+:\d+:([0-9.:]+)\r?$`)
 // opensslOutputs holds the output for each algorithm, since one run times signing and verifying.
 var opensslOutputs sync.Map
 
+func openssl(ctx context.Context, args ...string) ([]byte, error) {
+	return tool.Command{Args: append([]string{"openssl"}, args...)}.Output(ctx)
+}
+
 func opensslResult(ctx context.Context, op catalog.Op, algorithm string, figure int) (Result, bool) {
-	version, err := tool.Output(ctx, "", "openssl", "version")
+	version, err := openssl(ctx, "version")
 	if err != nil {
 		return Result{}, false
 	}
@@ -90,7 +94,7 @@ func opensslResult(ctx context.Context, op catalog.Op, algorithm string, figure 
 	output, known := opensslOutputs.Load(algorithm)
 	if !known {
 		// A run that fails prints no summary.
-		output, _ = tool.Output(ctx, "", "openssl", "speed", "-mr", "-seconds", "1", "-multi", strconv.Itoa(threads), algorithm)
+		output, _ = openssl(ctx, "speed", "-mr", "-seconds", "1", "-multi", strconv.Itoa(threads), algorithm)
 		opensslOutputs.Store(algorithm, output)
 	}
 	summary := opensslSummary.FindSubmatch(output.([]byte))

@@ -48,7 +48,7 @@ func firstCache(t *testing.T) *installer {
 	tools := t.TempDir()
 	unpack(filepath.Join(tools, "package"))
 	for name, script := range map[string]string{
-		"micromamba": `cp -a "${0%/*}/package" env; case "$*" in *--copy*) ;; *) exit 1; esac`,
+		"micromamba": `case "$CONDA_PKGS_DIRS $*" in "$PWD"/*--copy*) cp -a "${0%/*}/package" env; esac`,
 		"apt-get":    `touch package.deb`,
 		"dpkg-deb":   `cp -a "${0%/*}/package" root`,
 	} {

@@ -13,7 +13,7 @@ import (
 )
 
 func command(ctx context.Context, dir string, args ...string) error {
-	_, err := tool.Output(ctx, dir, args[0], args[1], args[2:]...)
+	_, err := tool.Command{Args: args, Dir: dir}.Output(ctx)
 	return err
 }
 
@@ -27,15 +27,22 @@ func (in *installer) fromConda(packages string, finish func(dir string) error) s
 			if err := in.announce(packages, "conda-forge"); err != nil {
 				return err
 			}
-			// Without --copy the files would be hard links, whose modes and damage conda's own cache shares.
-			args := []string{client, "create", "--yes", "--quiet", "--copy", "--prefix", filepath.Join(dir, "env"), "--override-channels", "--channel", "conda-forge"}
-			if err := command(ctx, dir, append(args, strings.Fields(packages)...)...); err != nil {
+			if err := createEnv(ctx, client, dir, strings.Fields(packages)); err != nil {
 				return err
 			}
 			return finish(dir)
 		}
 		return errors.New("no conda-forge client (micromamba, mamba or conda) is on PATH")
 	}
+}
+
+// createEnv keeps clear of the user's own store of packages. By default conda makes hard links into
+// that, so the store would share our modes, and may share the damage that is being repaired.
+func createEnv(ctx context.Context, client, dir string, packages []string) error {
+	store := filepath.Join(dir, "packages")
+	args := []string{client, "create", "--yes", "--quiet", "--copy", "--prefix", filepath.Join(dir, "env"), "--override-channels", "--channel", "conda-forge"}
+	_, err := tool.Command{Args: append(args, packages...), Dir: dir, Env: []string{"CONDA_PKGS_DIRS=" + store}}.Output(ctx)
+	return errors.Join(err, os.RemoveAll(store))
 }
 
 // fromApt unpacks a Debian package into the subfolder "root", then calls finish.
