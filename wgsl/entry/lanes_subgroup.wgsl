@@ -22,17 +22,22 @@ fn main(
     @builtin(local_invocation_index) local: u32,
     @builtin(workgroup_id) group: vec3<u32>,
     @builtin(subgroup_invocation_id) position: u32,
-    @builtin(subgroup_size) width: u32,
 ) {
     item = id.x / LANES;
     lane = id.x % LANES;
     part = id.y;
     workgroup_index = group.x;
     first_lane = position & ~(LANES - 1u);
-    // Neither the subgroup's width nor its place in the workgroup is promised. A thread that
-    // does not find its item's lanes beside it leaves no stamp, and the kernel is not used.
-    let neighbour = from_lane(item, 0u);
-    let placed = width >= LANES && position - first_lane == lane && neighbour == item;
+    // Nothing is promised of a subgroup's width, of how full it is, or of which threads it holds,
+    // and any of it may change between dispatches. So each lane checks that it is at its own place,
+    // and that its item's lane 0 is at the first. If all do, they are side by side in one subgroup.
+    // One that does not leaves no stamp, which fails the item.
+    //
+    // A shuffle from a place that is empty or beyond the width may give anything: zero, a stale
+    // value, or that of the caller or of another lane. None of those is lane 0's badge.
+    let badge = dispatch.stamp + id.x;
+    let first_badge = from_lane(badge, 0u);
+    let placed = position - first_lane == lane && first_badge + lane == badge;
     census_start(local);
     if !dispatch_is_intact() {
         return;
