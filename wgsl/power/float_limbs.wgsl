@@ -3,3 +3,7 @@
 
 //! import power/floats
 //! import generated
+//! expects LIMBS
+
+// The bound on a column's error in power/floats, in units of 2^25. It allows 28 limbs.
+const_assert 2u * LIMBS + 7u < 64u;

@@ -3,12 +3,30 @@
 // A column stands for an integer V of up to 79 bits, and holds it twice: `rough` is V rounded,
 // and `low` is V mod 2^32, exactly. Together they give V as long as |rough - V| < 2^31.
 //
-// internal/arith/limb checks two things: every value of a column has |V| < 2^79 - 2^53, and a lane has
-// at most 30 limbs. Doubles below 2^79 are at most 2^26 apart, so a rounding errs by at most 2^25.
-// A column is rounded when it starts, for two products in each of at most 30 rows, for one carry,
-// and once in high(). The carry is itself off by less than 2. The error is below 63·2^25 + 2 < 2^31.
+// internal/arith/limb checks that every value of a column has |V| < 2^79 - 2^53. With k limbs in a
+// lane, a column takes two products in each of at most k rows. Its errors come from:
 //
-// The proof takes the operations in the order written, with a fused multiply-add.
+//   - Sums. Doubles below 2^79 are at most 2^26 apart, so a sum errs by at most 2^25. There is one
+//     when the column starts, one for each product, one for its carry and one in high(): 2k + 3.
+//   - Products, if fma is not fused, which WGSL allows. Each errs by at most 2^-53 of itself. None
+//     is negative, so they add up to less than 2^80, and their errors to less than 4·2^25. The
+//     other uses of fma multiply by a power of two, which is exact.
+//   - The carry, which is itself off by less than 2.
+//
+// Fused or not, that is less than (2k + 7)·2^25 + 2. power/float_limbs checks that it is below 2^31.
+//
+// WGSL also lets a compiler regroup a column's sums. The bound stands while they stay below 2^79.
+// To pass that, a sum must leave out the start and hold 32 products, a doubled one counting as two.
+// At most 2k - 28 sums can, and each errs by 2^25 more. So any grouping will do up to k = 21.
+// Above that, the proof assumes that no such sum is formed.
+//
+// Three more things are needed and not promised. The known-answer test refuses a kernel that lacks one:
+//
+//   - Doubles have 53 bits and round to nearest. power/float_rounding checks that.
+//   - Subnormals are kept, if SUBNORMALS is set. Otherwise every product would be 0.
+//   - ROUNDER is added last. In high(), any other order goes wrong on ordinary operands. In
+//     add_whole_carry, a sum of two parts that rounds after each goes wrong only on rare ones.
+//     modexp.TieBase gives those for the split at the last product. Other splits are assumed away.
 
 //! constant SUBNORMALS: whether the adapter multiplies subnormal doubles, and at full speed
 
@@ -24,7 +42,7 @@ struct Factor {
 }
 
 const FLOAT_WIDTH = 37u;
-const MOST_LIMBS = 30;
+const MOST_LIMBS = 30; // that a column has room for
 
 const RADIX = 0x1p37;
 const_assert RADIX == 1 << FLOAT_WIDTH;

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/big"
 
+	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
@@ -63,6 +64,9 @@ func (m *Multiplier) Power(b *words.Builder, s Schedule, t Term) program.Num {
 func (m *Multiplier) Powers(b *words.Builder, s Schedule, terms ...Term) []program.Num {
 	if m.layout.Shared && len(terms) == 2 { // a dispatch has one uniform modulus
 		return []program.Num{m.Power(b, s, terms[0]), m.Power(b, s, terms[1])}
+	}
+	if m.unit == limb.F64 {
+		checkRounding(b)
 	}
 	m.spread(b, terms)
 	m.loop(b, s, terms)
