@@ -1,0 +1,285 @@
+package engine_test
+
+// What WGSL allows and other vendors' drivers may do, imitated by rewriting kernels.
+
+import (
+	"crypto"
+	standard "crypto/rsa"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/field"
+	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+	. "github.com/pkgpu/pkgpu/internal/testenv"
+	"github.com/pkgpu/pkgpu/rsa"
+)
+
+// rewrite is pairs of an old and a new text, and code to add, for the kernels that include a file
+// whose path begins with `file`.
+type rewrite struct {
+	file  string
+	pairs []string
+	added string
+}
+
+func (r rewrite) suits(source string) bool {
+	return strings.Contains(source, "// ---- wgsl/"+r.file)
+}
+
+func (r rewrite) apply(t *testing.T, source string) string {
+	if !r.suits(source) {
+		return source
+	}
+	for pair := range slices.Chunk(r.pairs, 2) {
+		assert.Contains(t, source, pair[0])
+	}
+	return strings.NewReplacer(r.pairs...).Replace(source) + r.added
+}
+
+// always imitates a driver that compiles in this way.
+func (r rewrite) always(t *testing.T) hooks {
+	return hooks{source: func(source string) string { return r.apply(t, source) }}
+}
+
+// fromNowOn imitates a driver that runs kernels in this way although they are already compiled.
+func (r rewrite) fromNowOn(t *testing.T, edge *faulty) hooks {
+	return hooks{commands: func(commands []gpu.Command, _ func(gpu.Command) string) []gpu.Command {
+		commands = slices.Clone(commands)
+		for i, c := range commands {
+			if d, ok := c.(gpu.Dispatch); ok && r.suits(sourceOf(d)) {
+				var err error
+				d.Pipeline, err = edge.Compile(r.apply(t, sourceOf(d)))
+				assert.NoError(t, err)
+				commands[i] = d
+			}
+		}
+		return commands
+	}}
+}
+
+// ---- Floats
+
+func needFloats(t *testing.T) {
+	if !Target(t).Float64 {
+		t.Skip("this arithmetic has no 64-bit floats")
+	}
+}
+
+// A compiler can neither fuse nor regroup across this function.
+const opaque = "fn opaque(x: f64) -> f64 { return bitcast<f64>(bitcast<u64>(x) ^ u64(dispatch.two - 2u)); }\n"
+
+func floatsWith(added string, pairs ...string) rewrite {
+	return rewrite{"power/floats", pairs, opaque + added}
+}
+
+// fmaAs rewrites every kernel that has doubles.
+func fmaAs(body string) rewrite {
+	return rewrite{"power/float", []string{"fma(", "other_fma("}, opaque + "fn other_fma(a: f64, b: f64, c: f64) -> f64 {" + body + "}"}
+}
+
+var roundedBeforeTheLastProduct = floatsWith("var<private> before: Column;",
+	"let d = add_product(c,", "before = c; let d = add_product(c,",
+	"below.rough + ROUNDER * RADIX * SCALE", "opaque(before.rough + ROUNDER * RADIX * SCALE) + opaque(below.rough - before.rough)")
+
+// onFloats returns a device that has only the float variant for the shape of a call.
+func onFloats(t *testing.T, r rewrite, run func(*device.Device, *engine.Trace) error) *device.Device {
+	dev, edge := openFaulty(t, func(c *engine.Config) { c.Target.Software = false })
+	edge.set(r.always(t))
+	dev, err := dev.WithMethod(program.Serial)
+	require.NoError(t, err)
+	var trace engine.Trace
+	require.NoError(t, run(CPU(t), &trace))
+	require.True(t, call.Handle(dev).KeepVariant(trace.Shapes[0], func(v program.Variant) bool { return strings.HasPrefix(v.Name, "f64") }))
+	return dev
+}
+
+// The smallest power has the fewest columns, and so the weakest known-answer test.
+func TestFloatsAreRightOrRefused(t *testing.T) {
+	needFloats(t)
+	const bits = 256
+	r := NewRandom(t)
+	x, e, m := r.Exact(bits), big.NewInt(3), r.Exact(bits)
+	want := new(big.Int).Exp(x, e, m)
+
+	for _, c := range []struct {
+		name    string
+		right   bool
+		rewrite rewrite
+	}{
+		{"unfused", true, fmaAs("return opaque(a * b) + c;")},
+		{"rounded toward zero", false, fmaAs(`
+			let product = opaque(a * b);
+			let sum = opaque(product + c);
+			let lost = product - opaque(sum - c);
+			return bitcast<f64>(bitcast<u64>(sum) - u64(lost * sum < 0));`)},
+		{"52 bits", false, fmaAs("return bitcast<f64>(bitcast<u64>(fma(a, b, c)) & ~1lu);")},
+		{"subnormals flushed", false, floatsWith("", "SUBNORMALS != 0u", "true", "bitcast<f64>(limb)", "f64(0)")},
+		{"rounded before the low word is taken off", false, floatsWith("",
+			"fma(difference, 4, 4 * (ROUNDER * 0x1p32 + 0x1p52) * SCALE)",
+			"opaque(fma(c.rough, 4, 4 * (ROUNDER * 0x1p32 + 0x1p52) * SCALE)) - 4 * marked(u64(c.low), SCALE)")},
+		{"rounded before the last product", false, roundedBeforeTheLastProduct},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			out := Batch()
+			cube := func(dev *device.Device, trace *engine.Trace) error {
+				return field.ExpVarTime(engine.WithTrace(t.Context(), trace), dev, out, Batch(x.Bytes()), device.Repeat(e.Bytes(), 1), device.Repeat(m.Bytes(), 1))
+			}
+			err := cube(onFloats(t, c.rewrite, cube), new(engine.Trace))
+			if !c.right {
+				require.ErrorContains(t, err, "failed the known-answer test")
+				return
+			}
+			require.NoError(t, err)
+			assert.Equal(t, want.FillBytes(make([]byte, bits/8)), out.At(0))
+		})
+	}
+}
+
+func TestRSAVerificationRefusesRegroupedFloats(t *testing.T) {
+	needFloats(t)
+	const bits = 1024
+	keys := []*standard.PublicKey{{N: NewRandom(t).Exact(bits), E: 65537}}
+	verify := func(dev *device.Device, trace *engine.Trace) error {
+		return call.Fatal(rsa.Verify(engine.WithTrace(t.Context(), trace), dev, keys, Batch(make([]byte, 32)), Batch(make([]byte, bits/8)), crypto.SHA256))
+	}
+	assert.ErrorContains(t, verify(onFloats(t, roundedBeforeTheLastProduct, verify), new(engine.Trace)), "failed the known-answer test")
+}
+
+func TestFloatsBeyondTheirErrorBoundDoNotCompile(t *testing.T) {
+	needFloats(t)
+	_, edge := openFaulty(t, nil)
+	compile := func(limbs int) error {
+		source, err := kernel.New(kernel.Recipe{Name: "bound", File: "test/bound",
+			Text:      "//! import power/float_limbs\n//! constant LIMBS\n@compute @workgroup_size(LIMBS) fn main() {}\n",
+			Constants: kernel.Constants{"LIMBS": limbs, "SUBNORMALS": 0},
+			Generate:  func() (string, error) { return "", nil },
+		}).Source()
+		require.NoError(t, err)
+		_, err = edge.Compile(source)
+		return err
+	}
+	assert.NoError(t, compile(28))
+	assert.ErrorContains(t, compile(29), "const_assert")
+}
+
+// ---- Subgroups
+
+// subgroups imitates another layout of threads, by three WGSL expressions: the index and the
+// position that a thread is told, and what it gets when it asks for the `value` at `place`. They
+// may use its real `thread` index, and its real position, `at`.
+func subgroups(index, position, shuffled string) rewrite {
+	return rewrite{"entry/lanes_subgroup", []string{
+		"@builtin(global_invocation_id) id:", "@builtin(global_invocation_id) real_id:",
+		"@builtin(subgroup_invocation_id) position:", "@builtin(subgroup_invocation_id) real_position:",
+		"item = id.x / LANES;", fmt.Sprintf(`let thread = real_id.x; at = real_position;
+			let id = vec2(%s, real_id.y); let position = %s; item = id.x / LANES;`, index, position),
+		"subgroupShuffle(", "other_shuffle(",
+	}, `const_assert LANES == 4u;
+		var<private> at: u32;
+		fn other_shuffle(value: u32, place: u32) -> u32 { return ` + shuffled + "; }"}
+}
+
+func TestMisplacedLanesAreAnErrorAndTheSpareTakesOver(t *testing.T) {
+	if !Target(t).Subgroups {
+		t.Skip("this arithmetic has no subgroups")
+	}
+	const (
+		bits    = 1536 // the smallest size with four lanes
+		shuffle = "subgroupShuffle(value, place)"
+		inPairs = "subgroupShuffle(value, (at & ~1u) | (place & 1u))"
+	)
+	r := NewRandom(t)
+	x, e, m := r.Exact(bits), r.Exact(8), r.Exact(bits)
+	want := new(big.Int).Exp(x, e, m).FillBytes(make([]byte, bits/8))
+	open := func() (*device.Device, *faulty) {
+		dev, edge := openFaulty(t, func(c *engine.Config) { c.Target.Software = true }) // it has just `few` lanes, and the spare
+		dev, err := dev.WithMethod(program.Cooperative)
+		require.NoError(t, err)
+		return dev, edge
+	}
+	// exp returns the name of the variant that gave the right power. It has one item, so that no
+	// other's failure can hide a wrong result.
+	exp := func(t *testing.T, dev *device.Device) (string, error) {
+		var trace engine.Trace
+		out := Batch()
+		err := field.Exp(engine.WithTrace(t.Context(), &trace), dev, out, Batch(x.Bytes()), Batch(e.Bytes()), device.Repeat(m.Bytes(), 1))
+		if err == nil {
+			assert.Equal(t, want, out.At(0))
+		}
+		return trace.Variant, err
+	}
+
+	narrow := subgroups("thread", "at & 1u", inPairs)
+	dev, edge := open()
+	variant, err := exp(t, dev)
+	require.NoError(t, err)
+	require.Contains(t, variant, "-shuffle")
+	for _, c := range []struct {
+		name    string
+		want    error
+		rewrite rewrite
+	}{
+		{"whole items change places", nil, subgroups("thread ^ 4u", "at", shuffle)},
+		{"an item's last two lanes change places", device.ErrFault, subgroups("thread ^ (thread / 2u % 2u)", "at", shuffle)},
+		{"two items' last lanes change places", device.ErrFault, subgroups("thread ^ select(0u, 4u, thread % 4u == 3u)", "at", shuffle)},
+		{"too narrow", device.ErrFault, narrow},
+		{"narrower than its positions say", device.ErrFault, subgroups("thread", "at", inPairs)},
+		{"empty places give the caller's value", device.ErrFault, subgroups("thread", "at", "value")},
+		{"empty places give zero", device.ErrFault, subgroups("thread", "at", "select(0u, value, place == at)")},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			edge.set(c.rewrite.fromNowOn(t, edge))
+			_, err := exp(t, dev)
+			assert.ErrorIs(t, err, c.want)
+		})
+	}
+
+	t.Run("too narrow from the start", func(t *testing.T) {
+		dev, edge := open()
+		edge.set(narrow.always(t))
+		variant, err := exp(t, dev)
+		require.NoError(t, err)
+		assert.Contains(t, variant, "-workgroup")
+	})
+}
+
+// ---- Watchdogs
+
+// wgpu reports a submission that Metal has aborted, or ignored, as if it had finished.
+func TestWorkThatEndsEarlyInSilenceIsRightOrAFault(t *testing.T) {
+	newSuite(t, 1).each([]string{"exp"}, func(t *testing.T, o *subject) {
+		faults := 0
+		rightOrFault := func(err error) {
+			if !o.isRight(err, 0) {
+				require.ErrorIs(t, err, device.ErrFault)
+				require.True(t, o.isWithheld(0))
+				faults++
+			}
+		}
+		for kept, seen := 0, 1; kept < seen; kept++ {
+			seen = 0
+			rightOrFault(o.under(t.Context(), dropping(func(c gpu.Command, _ string) bool {
+				if _, comesFirst := c.(gpu.Write); comesFirst {
+					return false
+				}
+				seen++
+				return seen > kept
+			})))
+			// If the clearing of memory was lost too, it is the next call that finds out.
+			rightOrFault(o.under(t.Context(), hooks{}))
+			o.works()
+		}
+		assert.Positive(t, faults)
+	})
+}
