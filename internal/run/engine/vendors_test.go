@@ -88,9 +88,11 @@ func fmaAs(body string) rewrite {
 	return rewrite{"power/float", []string{"fma(", "other_fma("}, opaque + "fn other_fma(a: f64, b: f64, c: f64) -> f64 {" + body + "}"}
 }
 
+// This regroups only the columns whose low word is 0, as a tie's is, so that no luck can catch it.
 var roundedBeforeTheLastProduct = floatsWith("var<private> before: Column;",
 	"let d = add_product(c,", "before = c; let d = add_product(c,",
-	"below.rough + ROUNDER * RADIX * SCALE", "opaque(before.rough + ROUNDER * RADIX * SCALE) + opaque(below.rough - before.rough)")
+	"below.rough + ROUNDER * RADIX * SCALE", `select(below.rough + ROUNDER * RADIX * SCALE,
+		opaque(before.rough + ROUNDER * RADIX * SCALE) + opaque(below.rough - before.rough), before.low == 0u)`)
 
 // onFloats returns a device that has only the float variant for the shape of a call.
 func onFloats(t *testing.T, r rewrite, run func(*device.Device, *engine.Trace) error) *device.Device {
