@@ -1,5 +1,5 @@
 // Fails every item unless doubles have 53 bits and round to nearest, as the proof in power/floats
-// needs. Vulkan lets a driver truncate instead. No ordinary operand shows that: their columns are
+// needs. WGSL lets a driver truncate instead. No ordinary operand shows that: their columns are
 // negative, so every error would be upward, and the truncation in high() would take it off again.
 
 //! import entry/thread
