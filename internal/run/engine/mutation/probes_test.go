@@ -47,6 +47,7 @@ var probesOfFile = map[string]string{
 	"power/entries_packed": "floats",
 	"power/entries_plain":  "exp",
 	"power/float_limbs":    "floats",
+	"power/float_rounding": "floats",
 	"power/floats":         "floats floats-lanes",
 	"power/format":         "exp",
 	"power/integer_limbs":  "exp",
