@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -40,6 +41,7 @@ func (c *benchCmd) Run(s *session) error {
 	if c.Time <= 0 || tooFewSamples || badBatch {
 		return fmt.Errorf("--time must be positive, --timing at least %d, and --batch at most %d", leastSamples, largestBatch)
 	}
+	s.Isolate = cmp.Or(s.Isolate, new(false))
 	if err := s.open(); err != nil {
 		return err
 	}

@@ -20,8 +20,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/testenv"
 )
+
+func TestMain(m *testing.M) {
+	device.AllowIsolation()
+	m.Run()
+}
 
 type result struct {
 	status         int

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/alecthomas/kong"
@@ -19,9 +17,10 @@ import (
 )
 
 type cli struct {
-	Device  string `default:"auto" placeholder:"auto|hardware|software|cpu|NAME" help:"Where to run. A part of an adapter's name, such as swiftshader or llvmpipe, picks that adapter."`
+	Device  string `default:"auto" placeholder:"auto|hardware|software|cpu|NAME|ID" help:"Where to run. A part of an adapter's name, such as swiftshader or llvmpipe, picks that adapter, and so does its ID."`
 	Arith   string `default:"auto" enum:"auto,portable,wide" help:"The shaders' arithmetic: auto, portable or wide."`
 	Method  string `default:"auto" help:"For modexp, RSA and DSA: serial, cios, cooperative, rns or rns-X-Y. For curves: ladder, ladder7, jacobian or window."`
+	Isolate *bool  `negatable:"" help:"Run the GPU's driver in a helper process, and outlive its failures. That is the default, except for bench."`
 	Offline bool   `help:"Never download anything."`
 
 	Tour     tourCmd     `cmd:"" default:"1" help:"Show the adapter, then check and time modexp, RSA and P-224 beside Go (the default)."`
@@ -64,6 +63,7 @@ func (s *session) notice(format string, args ...any) {
 }
 
 func main() {
+	device.AllowIsolation()
 	os.Exit(run(catchSignals(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -118,32 +118,6 @@ func (s *session) execute(args []string) int {
 // fail prints why the command ends, and returns the exit status. A command that is abandoned may
 // come here as well as its supervisor, and only the first is heard.
 func (s *session) fail(err error) int {
-	s.lastWords.Do(func() { s.notice("%v", err) })
+	s.lastWords.Do(func() { s.notice("%s", s.withAdvice(err)) })
 	return exitCannotRun
-}
-
-// options turns the flags into those of device.Open. A --device that is no kind of device is a
-// part of an adapter's name.
-func (c *cli) options() *device.Options {
-	o := &device.Options{Kind: device.Kind(strings.ToLower(c.Device)), Method: c.Method}
-	if !slices.Contains([]device.Kind{device.Auto, device.Hardware, device.Software, device.CPU}, o.Kind) {
-		o.Kind, o.Name = device.Auto, c.Device
-	}
-	if c.Arith != "auto" {
-		o.Arithmetic = device.Arithmetic(c.Arith)
-	}
-	return o
-}
-
-// open opens the device that the flags name, and says so if that is the CPU for want of a GPU.
-func (s *session) open() error {
-	dev, err := device.Open(s.ctx, s.options())
-	if err != nil {
-		return err
-	}
-	s.dev = dev
-	if reason := dev.Info().Reason; reason != "" {
-		s.notice("running on the CPU: %s", reason)
-	}
-	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pkgpu/pkgpu/internal/cli/bench"
 	"github.com/pkgpu/pkgpu/internal/cli/command"
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -176,13 +177,13 @@ func (s *session) stream(c rowCommand) error {
 		return err
 	}
 
-	bar, start := s.progressBar(in, size), time.Now()
+	bar, start := s.progressBar(in, size), clock.Now()
 	defer context.AfterFunc(s.ctx, func() { _ = bar.Finish() })() // Stream may be abandoned
 	summary, err := cmd.Stream(s.ctx, reader, s.stdout, func(soFar command.Summary) {
 		// Reading runs ahead, so the bar counts only the share of it that has been answered.
 		answered := float64(soFar.Rows) / float64(soFar.Read)
 		_ = bar.Set64(int64(answered * float64(bytesRead.Load())))
-		if elapsed := time.Since(start); elapsed > 0 { // a coarse clock may give zero
+		if elapsed := clock.Since(start); elapsed > 0 { // a coarse clock may give zero
 			bar.Describe(fmt.Sprintf("%d rows, %s/s", soFar.Rows, bench.Short(float64(soFar.Rows)/elapsed.Seconds())))
 		}
 	})

@@ -6,11 +6,10 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -55,7 +54,7 @@ func printEnvironment(s *session) {
 		version = info.Main.Version
 	}
 	s.printf("pkgpu %s, %s, %s/%s, for wgpu-native v%s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH, setup.Version)
-	list, _ := device.List(s.ctx, nil)
+	list, _ := s.list()
 	for _, d := range list {
 		s.printf("Found:  %s\n", describe(d))
 	}
@@ -63,7 +62,7 @@ func printEnvironment(s *session) {
 
 // testCase tests a case and its other variants, and prints their lines if the case passes.
 func testCase(s *session, c catalog.Case) error {
-	start := time.Now()
+	start := clock.Now()
 	trace, err := c.Test(s.ctx, s.dev)
 	if err != nil {
 		return err
@@ -72,7 +71,7 @@ func testCase(s *session, c catalog.Case) error {
 	if err != nil || s.ctx.Err() != nil { // an interruption says nothing about a variant
 		return err
 	}
-	s.printf("ok    %-24s %-20s %-32s %6.2f s\n", c.Op, trace.Method, trace.Variant, time.Since(start).Seconds())
+	s.printf("ok    %-24s %-20s %-32s %6.2f s\n", c.Op, trace.Method, trace.Variant, clock.Since(start).Seconds())
 	for _, name := range slices.Sorted(maps.Keys(trials)) {
 		if err := trials[name]; err != nil { // no call would have used it, so this is no failure
 			s.printf("off   %-24s %v\n", c.Op, err)

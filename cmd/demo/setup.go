@@ -15,7 +15,7 @@ func (c *setupCmd) Run(s *session) error {
 		return err
 	}
 	// The cache is sound now, but PKGPU_WGPU_LIBRARY or the system may still be in the way.
-	list, err := device.List(s.ctx, nil)
+	list, err := s.list()
 	if err := printDevices(s, list); err != nil {
 		return err
 	}

@@ -60,10 +60,10 @@ func (s *session) openForTour() error {
 	if o.Kind == device.CPU {
 		return s.open()
 	}
-	if _, err := device.List(s.ctx, nil); err != nil {
+	if _, err := s.list(); err != nil {
 		s.tryInstall(false)
 	}
-	if o.Kind == device.Auto && o.Name == "" {
+	if o.Kind == device.Auto && o.Name == "" && o.ID == "" {
 		return s.openBest(o)
 	}
 	err := s.openWith(o)
@@ -87,11 +87,6 @@ func (s *session) openBest(o *device.Options) error {
 		return nil
 	}
 	return s.open()
-}
-
-func (s *session) openWith(o *device.Options) (err error) {
-	s.dev, err = device.Open(s.ctx, o)
-	return err
 }
 
 // tryInstall only reports a failure, since the tour may get by with what is there.

@@ -2,13 +2,13 @@ package bench
 
 import (
 	"context"
-	"time"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 	"github.com/pkgpu/pkgpu/internal/cli/wordbench"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -81,11 +81,11 @@ func (m *Meter) measureWords(ctx context.Context, k *wordbench.Kernel) (Result, 
 	h := call.Handle(m.Device).OnAdapter()
 	for rounds := firstRounds; ; rounds *= 4 {
 		trace := &engine.Trace{TimeKernels: true}
-		start := time.Now()
+		start := clock.Now()
 		if err := k.Run(engine.WithTrace(ctx, trace), h, n, rounds, stride); err != nil {
 			return Result{}, err
 		}
-		took, inKernel := time.Since(start), trace.Kernels[allKernels]
+		took, inKernel := clock.Since(start), trace.Kernels[allKernels]
 		longEnough := rounds > firstRounds && inKernel > m.Time/8
 		if !longEnough && rounds < lastRounds {
 			continue

@@ -15,6 +15,7 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -123,11 +124,11 @@ func (m *Meter) prepare(ctx context.Context, op catalog.Op, n int) (*catalog.Wor
 		} else if n != 0 {
 			return w, nil
 		}
-		start := time.Now()
+		start := clock.Now()
 		if err := w.Run(ctx, m.Device); err != nil { // the variant that won may not have run yet
 			return nil, err
 		}
-		took := max(time.Since(start), time.Nanosecond) // a coarse clock may give zero
+		took := max(clock.Since(start), time.Nanosecond) // a coarse clock may give zero
 		if n != 0 || took > m.Time/2 || size == maxBatch {
 			return w, nil
 		}
@@ -159,16 +160,16 @@ func (m *Meter) inputsDevice() *device.Device {
 func (m *Meter) timeRuns(ctx context.Context, w *catalog.Workload) (time.Duration, *engine.Trace, error) {
 	var times []time.Duration
 	var trace *engine.Trace
-	start := time.Now()
+	start := clock.Now()
 	for len(times) < mostRuns {
 		trace = new(engine.Trace)
 		traced := engine.WithTrace(ctx, trace)
-		before := time.Now()
+		before := clock.Now()
 		if err := w.Run(traced, m.Device); err != nil {
 			return 0, nil, err
 		}
-		times = append(times, time.Since(before))
-		enough := len(times) >= leastRuns && time.Since(start) >= m.Time
+		times = append(times, clock.Since(before))
+		enough := len(times) >= leastRuns && clock.Since(start) >= m.Time
 		if enough || times[0] > slowRun*m.Time {
 			break
 		}

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 	"github.com/pkgpu/pkgpu/internal/gpu/native/setup/tool"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
@@ -26,17 +26,17 @@ const (
 func (m *Meter) Go(op catalog.Op, w *catalog.Workload, n int) Result {
 	threads := min(n, runtime.GOMAXPROCS(0))
 	var done atomic.Int64
-	start := time.Now()
+	start := clock.Now()
 	parallel.Each(threads, 1, func(thread int) {
 		for i := thread; ; i += threads {
 			w.Go(i % n)
 			done.Add(1)
-			if time.Since(start) >= m.Time {
+			if clock.Since(start) >= m.Time {
 				return
 			}
 		}
 	})
-	return peerResult(op, runtime.Version(), methodGo, threads, float64(done.Load())/time.Since(start).Seconds())
+	return peerResult(op, runtime.Version(), methodGo, threads, float64(done.Load())/clock.Since(start).Seconds())
 }
 
 // peerResult describes a CPU library that works on one item in each of its threads.

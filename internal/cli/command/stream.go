@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
@@ -92,14 +93,14 @@ func (p *pipeline) dispatch(ctx context.Context) error {
 
 // compute computes a block, and sizes the next by the time that it took.
 func (p *pipeline) compute(ctx context.Context, b *block) error {
-	start := time.Now()
+	start := clock.Now()
 	if err := b.parse(ctx, p.command, p.in); err != nil {
 		return err
 	}
 	if err := b.run(ctx, p.command); err != nil {
 		return err
 	}
-	elapsed := max(time.Since(start), time.Nanosecond) // a coarse clock may give zero
+	elapsed := max(clock.Since(start), time.Nanosecond) // a coarse clock may give zero
 	rowsInBlockTime := int64(len(b.rows)) * int64(blockTime) / int64(elapsed)
 	limit := min(rowsInBlockTime, maxBlockGrowth*p.blockRows.Load(), maxBlockRows)
 	p.blockRows.Store(max(limit, firstBlockRows))

@@ -16,8 +16,11 @@ import (
 // Version is the wgpu-native release that the binding is written for.
 const Version = "27.0.4.0"
 
+// Reinstall is the part of Remedy that a program may put in words of its own.
+const Reinstall = "install the application again or run its set-up"
+
 // Remedy tells an application's user how to get the right wgpu-native.
-const Remedy = "install the application again or run its set-up, or set PKGPU_WGPU_LIBRARY to a copy of wgpu-native v" + Version
+const Remedy = Reinstall + ", or set PKGPU_WGPU_LIBRARY to a copy of wgpu-native v" + Version
 
 // Cache returns the folder that Install writes to: PKGPU_CACHE, or "pkgpu" in the user's cache.
 func Cache() (string, error) {
