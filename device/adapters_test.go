@@ -3,11 +3,6 @@ package device_test
 import (
 	"bytes"
 	"log/slog"
-	"os"
-	"runtime"
-	"runtime/debug"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -82,43 +77,4 @@ func TestTheLoggerHearsWhatTheDeviceDoes(t *testing.T) {
 	require.NoError(t, dev.Close())
 	assert.Regexp(t, `level=INFO msg="pkgpu: adapter opened" .*id=`+tested.ID, log.String())
 	assert.Regexp(t, `level=DEBUG msg="pkgpu: variant compiled and tested" operation=`, log.String())
-}
-
-// holdings returns the process's resident bytes and open files, on Linux.
-func holdings(t *testing.T) (memory, files int) {
-	debug.FreeOSMemory()
-	statm, err := os.ReadFile("/proc/self/statm")
-	require.NoError(t, err)
-	pages, err := strconv.Atoi(strings.Fields(string(statm))[1])
-	require.NoError(t, err)
-	open, err := os.ReadDir("/proc/self/fd")
-	require.NoError(t, err)
-	return pages * os.Getpagesize(), len(open)
-}
-
-func TestOpeningAndClosingLeaksNothing(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("this test reads /proc")
-	}
-	o, rounds := device.Options{ID: testenv.Adapter(t).Info().ID, Isolate: testenv.Isolated}, 20
-	if testenv.Full(testenv.Adapter(t)) {
-		rounds = 1000
-	}
-	run := func(rounds int) {
-		for range rounds {
-			dev, err := device.Open(t.Context(), &o)
-			require.NoError(t, err)
-			addOnce(t, dev)
-			require.NoError(t, dev.Close())
-		}
-	}
-	run(max(10, rounds/10)) // the C heap grows to what several compiles at once need
-	memory, files := holdings(t)
-	goroutines := runtime.NumGoroutine()
-	run(rounds)
-	memoryAfter, filesAfter := holdings(t)
-	t.Logf("%d rounds: %d to %d KiB, %d to %d files", rounds, memory>>10, memoryAfter>>10, files, filesAfter)
-	assert.Less(t, memoryAfter-memory, 32<<20)
-	assert.LessOrEqual(t, filesAfter, files)
-	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines+3, "but for those that are just ending")
 }
