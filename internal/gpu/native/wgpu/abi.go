@@ -205,6 +205,7 @@ const (
 
 	instanceVulkan, instanceMetal, instanceDX12 = 1, 4, 8
 	instanceDiscardHalLabels                    = 4
+	compilerFXC, compilerDXC, shaderModel66     = 1, 2, 6
 
 	backendD3D12, backendMetal, backendVulkan = 4, 5, 6
 	adapterIntegrated, adapterCPU             = 2, 3

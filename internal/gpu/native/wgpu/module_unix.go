@@ -8,11 +8,6 @@ func openModule(path string) (uintptr, error) {
 	return purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
 }
 
-func chooseBackends(extras *instanceExtras) error {
-	extras.backends = instanceVulkan | instanceMetal
-	return nil
-}
-
 func symbol(module uintptr, name string) uintptr {
 	address, _ := purego.Dlsym(module, name)
 	return address

@@ -9,11 +9,6 @@ func openModule(path string) (uintptr, error) {
 	return uintptr(module), err
 }
 
-func chooseBackends(extras *instanceExtras) error {
-	extras.backends = instanceVulkan | instanceDX12
-	return nil
-}
-
 func symbol(module uintptr, name string) uintptr {
 	address, _ := windows.GetProcAddress(windows.Handle(module), name)
 	return address

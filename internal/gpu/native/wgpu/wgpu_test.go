@@ -61,6 +61,7 @@ func TestABIMatchesTheHeaders(t *testing.T) {
 	for name, value := range map[string]int{
 		"SType_ShaderSourceWGSL": sTypeShaderSourceWGSL, "SType_InstanceExtras": sTypeInstanceExtras,
 		"BackendType_D3D12": backendD3D12, "BackendType_Metal": backendMetal, "BackendType_Vulkan": backendVulkan,
+		"Dx12Compiler_Fxc": compilerFXC, "Dx12Compiler_Dxc": compilerDXC, "DxcMaxShaderModel_V6_6": shaderModel66,
 		"AdapterType_IntegratedGPU": adapterIntegrated, "AdapterType_CPU": adapterCPU,
 		"NativeFeature_ShaderF64": featureF64, "NativeFeature_Subgroup": featureSubgroup, "NativeFeature_ShaderInt64": featureInt64,
 		"BufferBindingType_Uniform": bindingUniform, "BufferBindingType_Storage": bindingStorage, "BufferBindingType_ReadOnlyStorage": bindingReadOnly,
