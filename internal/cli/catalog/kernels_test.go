@@ -88,7 +88,7 @@ func allSources(t *testing.T, wide bool) map[string]string {
 // BenchmarkCompile compiles every kernel for the adapter under test, one on each core, and logs
 // the slowest. Turn the driver's own cache off first.
 func BenchmarkCompile(b *testing.B) {
-	e := call.Handle(testenv.Adapter(b)).Engine()
+	e := call.Handle(testenv.Adapter(b)).Engine().Link()
 	kernels := slices.Collect(maps.Values(kernelsOf(b, e.Target)))
 	type timing struct {
 		name string

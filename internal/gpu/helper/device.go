@@ -16,27 +16,27 @@ import (
 type device struct {
 	*connection
 	memory    []byte
-	layout    Windows
-	windows   []window
+	layout    Panes
+	panes     []pane
 	buffers   map[gpu.Buffer]*buffer
 	pipelines atomic.Int32
 }
 
-type window struct {
+type pane struct {
 	taken bool
 	used  int // the most bytes that a buffer has had of it
 }
 
 type buffer struct {
-	window  int         // noWindow unless the host maps it
+	pane    int         // noPane unless the host maps it
 	mapping *gpu.Future // nil while unmapped
 	mapped  int
 }
 
-const noWindow = -1
+const noPane = -1
 
-func newDevice(c *connection, memory []byte, layout Windows) *device {
-	return &device{connection: c, memory: memory, layout: layout, windows: make([]window, layout.Count), buffers: map[gpu.Buffer]*buffer{}}
+func newDevice(c *connection, memory []byte, layout Panes) *device {
+	return &device{connection: c, memory: memory, layout: layout, panes: make([]pane, layout.Count), buffers: map[gpu.Buffer]*buffer{}}
 }
 
 func (d *device) Compile(source string) (gpu.Pipeline, error) {
@@ -49,24 +49,24 @@ func (d *device) Compile(source string) (gpu.Pipeline, error) {
 }
 
 func (d *device) NewBuffer(usage gpu.Usage, size int) (gpu.Buffer, error) {
-	b := &buffer{window: noWindow}
+	b := &buffer{pane: noPane}
 	if usage == gpu.Upload || usage == gpu.Download {
-		b.window = slices.IndexFunc(d.windows, func(w window) bool { return !w.taken })
-		if b.window < 0 || size > d.layout.Size {
-			return 0, fmt.Errorf("the shared memory has no window for %d bytes", size)
+		b.pane = slices.IndexFunc(d.panes, func(w pane) bool { return !w.taken })
+		if b.pane < 0 || size > d.layout.Size {
+			return 0, fmt.Errorf("the shared memory has no pane for %d bytes", size)
 		}
-		// The child may still be busy with the window, but not once it has mapped the new buffer.
-		d.windows[b.window] = window{taken: true, used: max(d.windows[b.window].used, size)}
+		// The child may still be busy with the pane, but not once it has mapped the new buffer.
+		d.panes[b.pane] = pane{taken: true, used: max(d.panes[b.pane].used, size)}
 	}
 	name := gpu.Buffer(d.newTicket(nil))
 	d.buffers[name] = b
-	d.send(newBufferRequest{name, usage, size, b.window})
+	d.send(newBufferRequest{name, usage, size, b.pane})
 	return name, nil
 }
 
 func (d *device) Free(name gpu.Buffer) {
-	if b := d.buffers[name]; b.window != noWindow {
-		d.windows[b.window].taken = false
+	if b := d.buffers[name]; b.pane != noPane {
+		d.panes[b.pane].taken = false
 	}
 	delete(d.buffers, name)
 	d.send(freeRequest{name})
@@ -99,7 +99,7 @@ func (d *device) Bytes(name gpu.Buffer) ([]byte, error) {
 	b := d.buffers[name]
 	if b != nil && b.mapping != nil {
 		if done, _ := b.mapping.Done(); done {
-			return d.layout.of(d.memory, b.window, b.mapped), nil
+			return d.layout.of(d.memory, b.pane, b.mapped), nil
 		}
 	}
 	return nil, errors.New("the buffer is not mapped")
@@ -130,10 +130,10 @@ func (d *device) Close() {
 	d.Abandon()
 }
 
-// Abandon wipes the windows once the helper is gone. A stream that lost its device could not.
+// Abandon wipes the panes once the helper is gone. A stream that lost its device could not.
 func (d *device) Abandon() {
 	d.hangUp()
-	for i, w := range d.windows {
+	for i, w := range d.panes {
 		clear(d.layout.of(d.memory, i, w.used))
 	}
 	unmapMemory(d.memory)

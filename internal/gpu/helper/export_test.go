@@ -27,7 +27,7 @@ func Forbid(t *testing.T) {
 // UsedMemory returns a copy of all the shared memory that a device has used.
 func UsedMemory(adapter gpu.Device) (used []byte) {
 	d := adapter.(*device)
-	for i, w := range d.windows {
+	for i, w := range d.panes {
 		used = append(used, d.layout.of(d.memory, i, w.used)...)
 	}
 	return used

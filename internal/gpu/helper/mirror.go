@@ -5,11 +5,11 @@ import (
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
-// mirror is a buffer of the adapter. If it is a staging buffer, the parent sees it through a window.
+// mirror is a buffer of the adapter. If it is a staging buffer, the parent sees it through a pane.
 type mirror struct {
 	handle  gpu.Buffer
 	usage   gpu.Usage
-	window  []byte
+	pane    []byte
 	mapping *gpu.Future // nil while unmapped
 	written int         // bytes of an upload that are still to be wiped
 }
@@ -24,14 +24,14 @@ func (m *mirror) unmap(adapter gpu.Device, written int) error {
 		if err != nil {
 			return err
 		}
-		parallel.Blocks(written, copyGrain, func(lo, hi int) { copy(upload[lo:hi], m.window[lo:hi]) })
+		parallel.Blocks(written, copyGrain, func(lo, hi int) { copy(upload[lo:hi], m.pane[lo:hi]) })
 	}
 	adapter.Unmap(m.handle, written)
 	m.mapping, m.written = nil, written
 	return nil
 }
 
-// mapped moves a download to the window, and overwrites the adapter's copy of either direction.
+// mapped moves a download to the pane, and overwrites the adapter's copy of either direction.
 // It cannot tell which data is secret, and so takes all of it to be.
 func (m *mirror) mapped(adapter gpu.Device) error {
 	data, err := adapter.Bytes(m.handle)
@@ -44,7 +44,7 @@ func (m *mirror) mapped(adapter gpu.Device) error {
 		return nil
 	}
 	parallel.Blocks(len(data), copyGrain, func(lo, hi int) {
-		copy(m.window[lo:hi], data[lo:hi])
+		copy(m.pane[lo:hi], data[lo:hi])
 		clear(data[lo:hi])
 	})
 	return nil

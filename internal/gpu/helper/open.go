@@ -23,7 +23,7 @@ func CheckAllowed() error {
 
 // List describes the adapters that a helper finds, best first.
 func List(ctx context.Context, libraryPath string) ([]gpu.Info, error) {
-	d, err := start(Windows{})
+	d, err := start(Panes{})
 	if err != nil {
 		return nil, err
 	}
@@ -33,12 +33,12 @@ func List(ctx context.Context, libraryPath string) ([]gpu.Info, error) {
 }
 
 // Open opens an adapter in a new helper.
-func Open(ctx context.Context, choice native.Choice, windows Windows) (gpu.Device, gpu.Info, error) {
-	d, err := start(windows)
+func Open(ctx context.Context, choice native.Choice, panes Panes) (gpu.Device, gpu.Info, error) {
+	d, err := start(panes)
 	if err != nil {
 		return nil, gpu.Info{}, err
 	}
-	opened, err := d.ask(ctx, "open an adapter", d.limits.open, func(t ticket) request { return openRequest{t, choice, windows} })
+	opened, err := d.ask(ctx, "open an adapter", d.limits.open, func(t ticket) request { return openRequest{t, choice, panes} })
 	if err != nil {
 		d.Abandon()
 		return nil, gpu.Info{}, err
@@ -46,11 +46,11 @@ func Open(ctx context.Context, choice native.Choice, windows Windows) (gpu.Devic
 	return d, opened.Adapters[0], nil
 }
 
-func start(windows Windows) (*device, error) {
+func start(panes Panes) (*device, error) {
 	if err := CheckAllowed(); err != nil {
 		return nil, err
 	}
-	file, memory, err := newMemory(windows.total())
+	file, memory, err := newMemory(panes.total())
 	if err != nil {
 		return nil, gpu.Mark(gpu.ErrLost, fmt.Errorf("cannot make memory to share with the helper process: %w", err))
 	}
@@ -60,5 +60,5 @@ func start(windows Windows) (*device, error) {
 		unmapMemory(memory)
 		return nil, err
 	}
-	return newDevice(c, memory, windows), nil
+	return newDevice(c, memory, panes), nil
 }

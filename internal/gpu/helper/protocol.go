@@ -6,10 +6,10 @@
 //	requests   from the parent: the methods of gpu.Device. The parent waits for none to be read
 //	events     from the child: the requests that have ended
 //	lifeline   the child's standard input. It answers each byte with an event, and exits at its end
-//	memory     a window for each staging buffer
+//	memory     a pane for each staging buffer
 //
-// Only the windows carry secrets. The child copies between a window and the driver's own staging
-// buffer, and overwrites the latter before it reports the buffer as mapped. The window is then the
+// Only the panes carry secrets. The child copies between a pane and the driver's own staging
+// buffer, and overwrites the latter before it reports the buffer as mapped. The pane is then the
 // stream's staging buffer, which the stream wipes as it would any other.
 //
 // The child ends at the first error of the device other than a failed compile. So whatever goes
@@ -42,18 +42,18 @@ type (
 		LibraryPath string
 	}
 	openRequest struct {
-		Ticket  ticket
-		Choice  native.Choice
-		Windows Windows
+		Ticket ticket
+		Choice native.Choice
+		Panes  Panes
 	}
 	compileRequest struct {
 		Ticket ticket
 		Source string
 	}
 	newBufferRequest struct {
-		Buffer       gpu.Buffer
-		Usage        gpu.Usage
-		Size, Window int
+		Buffer     gpu.Buffer
+		Usage      gpu.Usage
+		Size, Pane int
 	}
 	freeRequest   struct{ Buffer gpu.Buffer }
 	submitRequest struct {
@@ -118,12 +118,12 @@ func (f *failure) err() error {
 	return err
 }
 
-// Windows is the layout of the shared memory: the most staging buffers, and the most bytes in each.
-type Windows struct{ Count, Size int }
+// Panes is the layout of the shared memory: the most staging buffers, and the most bytes in each.
+type Panes struct{ Count, Size int }
 
 // total is never 0, which cannot be mapped.
-func (w Windows) total() int { return max(w.Count*w.Size, 1) }
+func (w Panes) total() int { return max(w.Count*w.Size, 1) }
 
-func (w Windows) of(memory []byte, window, size int) []byte {
-	return memory[window*w.Size:][:size:size]
+func (w Panes) of(memory []byte, pane, size int) []byte {
+	return memory[pane*w.Size:][:size:size]
 }

@@ -25,7 +25,7 @@ type server struct {
 	owner      sync.Mutex
 	adapter    gpu.Device
 	memory     []byte
-	layout     Windows
+	layout     Panes
 	buffers    map[gpu.Buffer]*mirror
 	unfinished []unfinished
 }
@@ -128,11 +128,11 @@ func (r listRequest) serve(s *server) error {
 }
 
 func (r openRequest) serve(s *server) (err error) {
-	if s.memory, err = mapMemory(s.memoryFile, r.Windows.total()); err != nil {
+	if s.memory, err = mapMemory(s.memoryFile, r.Panes.total()); err != nil {
 		return err
 	}
 	adapter, info, err := s.open(r.Choice)
-	s.adapter, s.layout = adapter, r.Windows
+	s.adapter, s.layout = adapter, r.Panes
 	s.answer(r.Ticket, err, info)
 	return nil
 }
@@ -158,8 +158,8 @@ func (r compileRequest) serve(s *server) error {
 func (r newBufferRequest) serve(s *server) error {
 	handle, err := s.adapter.NewBuffer(r.Usage, r.Size)
 	b := &mirror{handle: handle, usage: r.Usage}
-	if r.Window != noWindow {
-		b.window = s.layout.of(s.memory, r.Window, r.Size)
+	if r.Pane != noPane {
+		b.pane = s.layout.of(s.memory, r.Pane, r.Size)
 	}
 	s.buffers[r.Buffer] = b
 	return err
