@@ -1,15 +1,23 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TEST := PKGPU_TEST_STRICT=1 go test -count=1 -timeout 60m
 
-.PHONY: test test-gpu race lint api cross generated setup
+# The packages whose tests depend on the adapter. The others run once.
+ON_ADAPTER = $(shell go list ./... | grep -Ev '/internal/(gpu|host|testenv)|/docs/')
+
+.PHONY: test test-platforms test-gpu race lint api cross generated setup
 
 # The suite on both software adapters, and a check of an old system lavapipe if there is one.
 test: setup
 	PKGPU_TEST_DEVICE=llvmpipe PKGPU_TEST_ARITH=wide $(TEST) ./...
-	PKGPU_TEST_DEVICE=llvmpipe PKGPU_TEST_ARITH=portable $(TEST) ./...
-	PKGPU_TEST_DEVICE=swiftshader PKGPU_TEST_ARITH=portable $(TEST) ./...
+	PKGPU_TEST_DEVICE=llvmpipe PKGPU_TEST_ARITH=portable $(TEST) $(ON_ADAPTER)
+	PKGPU_TEST_DEVICE=swiftshader PKGPU_TEST_ARITH=portable PKGPU_TEST_ISOLATE=1 $(TEST) $(ON_ADAPTER)
 	@old=$$(go run ./cmd/demo devices | sed -n 's/^\(llvmpipe ([^)]*)\).*Mesa 2[0-4]\..*/\1/p' | head -n 1); \
 	[ -z "$$old" ] || PKGPU_TEST_DEVICE="$$old" $(TEST) -v -run TestLongLoops ./device
+
+# The Windows build under Wine, and the kernels through Direct3D's and AMD's compilers.
+test-platforms: setup
+	.ci/wine
+	.ci/compilers
 
 # The suite, with its long sweeps, on the best adapter.
 test-gpu:
@@ -22,8 +30,8 @@ setup:
 	go run ./cmd/demo setup --software
 
 race: setup
-	PKGPU_TEST_DEVICE=llvmpipe $(TEST) -race -run 'Concurrent|Faults|Cancel|Auto|Callers|Signers|Answered' \
-		./internal/run/engine ./internal/call ./internal/gpu/native/setup ./rsa ./cmd/demo
+	PKGPU_TEST_DEVICE=llvmpipe $(TEST) -race -run 'Concurrent|Faults|Cancel|Auto|Callers|Signers|Answered|Progress|Report|AtClose|AHang|TwoHelpers' \
+		./internal/run/engine ./internal/call ./internal/gpu/... ./device ./rsa ./cmd/demo
 
 lint:
 	go build ./...

@@ -67,7 +67,7 @@ func (o *Options) openChoice(ctx context.Context, choice native.Choice) (gpu.Dev
 		return choice.Open()
 	}
 	size := stream.StagingLimit(cmp.Or(o.MemoryLimit, engine.DefaultMemory))
-	return helper.Open(ctx, choice, helper.Windows{Count: stream.StagingBuffers, Size: size})
+	return helper.Open(ctx, choice, helper.Panes{Count: stream.StagingBuffers, Size: size})
 }
 
 // List returns the adapters, best first, and then the CPU. Each opens by its ID. Of the options,
