@@ -51,7 +51,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	defer dev.Close()
+	defer func() { _ = dev.Close() }()
 	fmt.Println("Using", dev.Info().Name)
 
 	ctx = device.WithProgress(ctx, func(done, total int) { fmt.Printf("\r%d of %d", done, total) })
