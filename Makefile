@@ -2,7 +2,7 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TEST := PKGPU_TEST_STRICT=1 go test -count=1 -timeout 60m
 
 # The packages whose tests depend on the adapter. The others run once.
-ON_ADAPTER = $(shell go list ./... | grep -Ev '/internal/(gpu|host|testenv)|/docs/')
+ON_ADAPTER := ./cmd/... ./curve/... ./device ./dsa ./field ./rsa ./internal/arith/... ./internal/call ./internal/cli/... ./internal/run/...
 
 .PHONY: test test-platforms test-gpu race lint api cross generated setup
 

@@ -112,10 +112,10 @@ func (o *multiplyOperation) Program(_ multiplyShape, items batch.Items, v progra
 	return b.Program
 }
 
-func (o *multiplyOperation) CPU(i int, room []byte) (int, error) {
+func (o *multiplyOperation) CPU(_ context.Context, i int, room []byte) (int, error) {
 	curve := o.curve
 	scalar, _ := nat.Within(o.keys.At(i), maxScalarBytes)
-	k := nat.Reduce(scalar, curve.Scalars).Bytes(curve.Scalars)
+	k := curve.Scalars.Reduce(scalar)
 	defer clear(k)
 
 	var product []byte

@@ -8,8 +8,6 @@ import (
 	"crypto/rand"
 	"fmt"
 
-	"filippo.io/bigmod"
-
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
@@ -103,45 +101,40 @@ func (o *signOperation) Program(_ signShape, _ batch.Items, v program.Variant) *
 	return b.Program
 }
 
-func (o *signOperation) CPU(i int, room []byte) (int, error) {
+func (o *signOperation) CPU(_ context.Context, i int, room []byte) (int, error) {
 	r, s, err := o.signOnCPU(i)
 	if err != nil {
 		return 0, err
 	}
-	if n := o.curve.Scalars; o.lowS && nat.Less(o.curve.HalfOrder, s) {
-		s = bigmod.NewNat().ExpandFor(n).Sub(nat.Reduce(s, n), n).Bytes(n) // n - s
+	if o.lowS && nat.Less(o.curve.HalfOrder, s) {
+		s = o.curve.Scalars.Sub(nil, s) // n - s
 	}
 	return o.curve.Order.Encode(room, r, s, o.options.P1363), nil // step 7
 }
 
-func (o *signOperation) signOnCPU(i int) (rBytes, sBytes []byte, err error) {
+func (o *signOperation) signOnCPU(i int) (r, s []byte, err error) {
 	curve, n, d := o.curve, o.curve.Scalars, o.keys.At(i)
 	if o.key != nil && o.key.standard.Reveal() != nil && !o.deterministic { // hedged too, and faster
 		sig, err := ecdsa.SignASN1(rand.Reader, o.key.standard.Reveal(), o.digests.At(i))
-		rBytes, sBytes, _ = curve.Order.Parse(sig, false)
-		return rBytes, sBytes, err
+		r, s, _ = curve.Order.Parse(sig, false)
+		return r, s, err
 	}
 	e := make([]byte, curve.Size)
 	curve.Order.Truncate(e, o.digests.At(i)) // step 5
 
 	// Step 1: the nonce k, and R = k·G.
 	kForR, kForS := o.nonces.PairOnHost(curve.Order, n, i, d, e)
-	kBytes := kForR.Bytes(n)
-	defer clear(kBytes)
-	point, err := curve.Host.Combine(kBytes, nil, nil)
+	defer clear(kForR)
+	defer clear(kForS)
+	point, err := curve.Host.Combine(kForR, nil, nil)
 	if err != nil || ec.IsInfinity(point) {
 		return nil, nil, dss.ErrUnlucky
 	}
 	// Steps 2 and 3: r = x(R) mod n.
-	r := nat.Reduce(point[1:1+curve.Size], n)
-	// Step 6: s = (e + r·d)/k mod n, where 1/k = k^(n-2).
-	s := nat.Reduce(d, n).Mul(r, n)
-	s.Add(nat.Reduce(e, n), n)
-	s.Mul(bigmod.NewNat().Exp(kForS, curve.OrderLess2, n), n)
-	if r.IsZero()|s.IsZero() == 1 {
-		return nil, nil, dss.ErrUnlucky
-	}
-	return r.Bytes(n), s.Bytes(n), nil
+	r = n.Reduce(point[1 : 1+curve.Size])
+	// Step 6.
+	s, err = dss.Solve(n, e, r, d, kForS)
+	return r, s, err
 }
 
 // NeedsConfirming is true of deterministic signatures. A faulty one beside a good one, of the same
@@ -169,7 +162,7 @@ func (o *signOperation) ConfirmsOnCPU(i int, sig []byte) bool {
 	v := &verifyOperation{verifyShape: verifyShape{curve: o.curve}, options: o.options,
 		keys: batch.Of(public), digests: batch.Of(o.digests.At(i)), sigs: batch.Of(sig)}
 	defer v.sigs.Wipe()
-	_, err = v.CPU(0, nil)
+	_, err = v.CPU(context.Background(), 0, nil)
 	return err == nil
 }
 

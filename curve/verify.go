@@ -115,7 +115,7 @@ func (o *verifyOperation) Program(_ verifyShape, _ batch.Items, v program.Varian
 }
 
 // CPU uses math/big, since a verification has no secrets.
-func (o *verifyOperation) CPU(i int, _ []byte) (int, error) {
+func (o *verifyOperation) CPU(_ context.Context, i int, _ []byte) (int, error) {
 	curve, n := o.curve, o.curve.N
 	rBytes, sBytes, err := o.parse(i) // step 1
 	if err != nil {
@@ -133,7 +133,7 @@ func (o *verifyOperation) CPU(i int, _ []byte) (int, error) {
 	u1 := scalar(curve, new(big.Int).Mul(e, inverse))
 	u2 := scalar(curve, new(big.Int).Mul(r, inverse))
 	// Step 5: R = u1·G + u2·Q, which must not be infinity.
-	point, err := curve.Host.Combine(u1, u2, o.keys.At(i))
+	point, err := curve.Host.CombineVarTime(u1, u2, o.keys.At(i))
 	if err != nil {
 		return 0, ErrPoint
 	}

@@ -11,7 +11,7 @@ import (
 	"io"
 	"math/big"
 
-	"filippo.io/bigmod"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
@@ -34,18 +34,18 @@ type Key struct {
 type group struct {
 	p, g       []byte
 	q          dss.Order
-	modP, modQ *bigmod.Modulus
+	modP, modQ *ring.Ring
 }
 
-// newGroup takes odd moduli.
 func newGroup(p, q, g []byte) *group {
-	modP, _ := bigmod.NewModulus(p)
-	modQ, _ := bigmod.NewModulus(q)
-	return &group{p: p, q: q, g: g, modP: modP, modQ: modQ}
+	return &group{p: p, q: q, g: g, modP: ring.New(p), modQ: ring.New(q)}
 }
 
 // power returns g^e mod p, in constant time.
-func (g *group) power(e []byte) *bigmod.Nat { return nat.Exp(nat.Reduce(g.g, g.modP), e, g.modP) }
+func (g *group) power(e []byte) []byte {
+	power, _ := g.modP.Exp(context.Background(), g.g, e)
+	return power
+}
 
 var errNilKey = errors.New("the DSA key is nil, or did not come from NewKey")
 
@@ -70,7 +70,7 @@ func NewKey(dev *device.Device, private *dsa.PrivateKey) (*Key, error) {
 
 	// y = g^x mod p, and g has the prime order q.
 	y := private.Y.FillBytes(make([]byte, len(g.p)))
-	if !bytes.Equal(g.power(x).Bytes(g.modP), y) || g.power(g.q).IsOne() != 1 || !private.Q.ProbablyPrime(0) {
+	if !bytes.Equal(g.power(x), y) || !bytes.Equal(nat.Trim(g.power(g.q)), []byte{1}) || !private.Q.ProbablyPrime(0) {
 		return nil, errors.New("the parts of the DSA key do not belong together")
 	}
 	return &Key{dev: dev, group: g, y: y, x: hidden.NewSecret(x)}, nil

@@ -64,7 +64,7 @@ func digestOfSmallRemainder(g *group, nonces dss.Nonces, i int, x []byte) []byte
 	}
 	if nonces.Given != nil { // z = k - x·r, which makes s one
 		k := nonce()
-		r := number(g.power(k.Bytes()).Bytes(g.modP))
+		r := number(g.power(k.Bytes()))
 		return k.Sub(k, mulMod(number(x), r, q)).Mod(k, q).FillBytes(z)
 	}
 	for n := int64(1); nonce().BitLen() > q.BitLen()-leadingZeros; n++ {

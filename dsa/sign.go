@@ -92,25 +92,26 @@ func (o *signOperation) Program(shape signShape, items batch.Items, v program.Va
 	return b.Program
 }
 
-func (o *signOperation) CPU(i int, room []byte) (int, error) {
+func (o *signOperation) CPU(ctx context.Context, i int, room []byte) (int, error) {
 	key, p, q := o.key, o.key.group.modP, o.key.group.modQ
 	z := make([]byte, len(key.group.q))
 	key.group.q.Truncate(z, o.digests.At(i)) // (2)
 	kForR, kForS := o.nonces.PairOnHost(key.group.q, q, i, key.x.Reveal(), z)
-	kBytes := kForR.Bytes(q)
-	defer clear(kBytes)
+	defer clear(kForR)
+	defer clear(kForS)
 
 	// (1)
-	r := nat.Reduce(key.group.power(kBytes).Bytes(p), q)
-	// (3)
-	inverse, ok := nat.Inverse(kForS, q)
-	if !ok {
-		return 0, dss.ErrUnlucky
+	power, err := p.Exp(ctx, key.group.g, kForR)
+	if err != nil {
+		return 0, err
 	}
-	s := nat.Reduce(key.x.Reveal(), q).Mul(r, q)
-	s.Add(nat.Reduce(z, q), q)
-	s.Mul(inverse, q)
-	return o.encode(room, r.Bytes(q), s.Bytes(q))
+	r := q.Reduce(power)
+	// (3)
+	s, err := dss.Solve(q, z, r, key.x.Reveal(), kForS)
+	if err != nil {
+		return 0, err
+	}
+	return o.encode(room, r, s)
 }
 
 // encode writes a signature, unless r or s is zero.
@@ -135,6 +136,6 @@ func (o *signOperation) Confirm(ctx context.Context, sigs *device.Batch) error {
 func (o *signOperation) ConfirmsOnCPU(i int, sig []byte) bool {
 	v := &verifyOperation{keys: []*dsa.PublicKey{o.key.publicKey()}, options: o.options, digests: batch.Of(o.digests.At(i)), sigs: batch.Of(sig)}
 	defer v.sigs.Wipe()
-	_, err := v.CPU(0, nil)
+	_, err := v.CPU(context.Background(), 0, nil)
 	return err == nil
 }

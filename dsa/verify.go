@@ -133,7 +133,7 @@ func (o *verifyOperation) Program(shape verifyShape, items batch.Items, v progra
 }
 
 // CPU uses math/big, since a verification has no secrets.
-func (o *verifyOperation) CPU(i int, _ []byte) (int, error) {
+func (o *verifyOperation) CPU(_ context.Context, i int, _ []byte) (int, error) {
 	key := o.key(i)
 	size := key.Q.BitLen() / 8
 	parsed := make([]byte, 3*size)

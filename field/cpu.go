@@ -1,48 +1,51 @@
 package field
 
 import (
-	"filippo.io/bigmod"
+	"context"
 
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-func (o *operation) modulus(i int) (*bigmod.Modulus, error) {
+func (o *operation) ring(i int) *ring.Ring {
 	if o.m.Shared() {
-		return o.sharedModulus()
+		return o.sharedRing()
 	}
-	return bigmod.NewModulus(nat.Trim(o.m.At(i)))
+	return ring.New(o.m.At(i))
 }
 
-func (o *operation) CPU(i int, room []byte) (int, error) {
-	m, err := o.modulus(i)
-	if err != nil { // the modulus is 1, and every result is 0
-		clear(room)
-		return len(room), nil
-	}
-	first, _ := nat.Within(o.x.At(i), maxOperandBytes)
+func (o *operation) CPU(ctx context.Context, i int, room []byte) (int, error) {
+	x, _ := nat.Within(o.x.At(i), maxOperandBytes)
 	y, _ := nat.Within(o.y.At(i), maxOperandBytes)
-	x := nat.Reduce(first, m)
-	switch o.op {
-	case opExp:
-		x = nat.Exp(x, y, m)
-	case opExpVarTime:
-		x = nat.ExpVarTime(x, y, m)
-	case opMul:
-		x.Mul(nat.Reduce(y, m), m)
-	case opAdd:
-		x.Add(nat.Reduce(y, m), m)
-	case opSub:
-		x.Sub(nat.Reduce(y, m), m)
-	case opInverse:
-		inverse, ok := nat.Inverse(x, m)
-		if !ok {
-			return 0, ErrNoInverse
-		}
-		x = inverse
+	if o.op.isExp() {
+		y, _ = nat.Within(y, maxExponentBytes)
 	}
-	result := x.Bytes(m)
+	result, err := o.op.onCPU(ctx, o.ring(i), x, y)
+	if err != nil {
+		return 0, err
+	}
 	defer clear(result)
 	program.Align(room, result)
 	return len(room), nil
+}
+
+func (op operator) onCPU(ctx context.Context, m *ring.Ring, x, y []byte) ([]byte, error) {
+	switch op {
+	case opExp:
+		return m.Exp(ctx, x, y)
+	case opExpVarTime:
+		return m.ExpVarTime(ctx, x, y)
+	case opMul:
+		return m.Mul(x, y), nil
+	case opAdd:
+		return m.Add(x, y), nil
+	case opSub:
+		return m.Sub(x, y), nil
+	}
+	inverse, ok := m.Inverse(x)
+	if !ok {
+		return nil, ErrNoInverse
+	}
+	return inverse, nil
 }

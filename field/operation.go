@@ -9,11 +9,10 @@ import (
 	"math/bits"
 	"sync"
 
-	"filippo.io/bigmod"
-
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -50,13 +49,13 @@ var (
 type operation struct {
 	op      operator
 	x, y, m *batch.Batch
-	// sharedModulus prepares m for the CPU, if all items have the same.
-	sharedModulus func() (*bigmod.Modulus, error)
+	// sharedRing prepares m for the CPU, if all items have the same.
+	sharedRing func() *ring.Ring
 }
 
 func newOperation(op operator, x, y, m *batch.Batch) call.Operation[shape] {
-	prepare := func() (*bigmod.Modulus, error) { return bigmod.NewModulus(nat.Trim(m.At(0))) }
-	return &operation{op: op, x: x, y: y, m: m, sharedModulus: sync.OnceValues(prepare)}
+	prepare := func() *ring.Ring { return ring.New(m.At(0)) }
+	return &operation{op: op, x: x, y: y, m: m, sharedRing: sync.OnceValue(prepare)}
 }
 
 func run(ctx context.Context, dev *device.Device, op operator, out, x, y, m *device.Batch) error {

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -20,11 +19,11 @@ import (
 
 func TestTheCPUsBaseIsNewEveryTime(t *testing.T) {
 	key := bind(t, CPU(t), fileKey(t, 1024))
-	o, p := &privateOperation{keys: []*Key{key}, blinding: systemRandom}, key.primes.Reveal()[0].Modulus
-	c := nat.Reduce(NewRandom(t).Bytes(127), p)
+	o, prime := &privateOperation{keys: []*Key{key}, blinding: systemRandom}, &key.primes.Reveal()[0]
+	p, c := prime.Modulus, prime.number(NewRandom(t).Bytes(127))
 	seen := map[string]bool{string(c.Bytes(p)): true}
 	for _, item := range []int{0, 0, 1, 1} {
-		base, _ := o.blindOnCPU(item, p, c)
+		base, _ := o.blindOnCPU(item, prime, c)
 		seen[string(base.Bytes(p))] = true
 	}
 	assert.Len(t, seen, 5)

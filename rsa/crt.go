@@ -1,12 +1,7 @@
 package rsa
 
 import (
-	"errors"
-
-	"filippo.io/bigmod"
-
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
-	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -131,62 +126,4 @@ func (b *crtBuilder) blind(m *modexp.Multiplier, p, q modexp.Term, random random
 	p.Base, p.Factor = bases[0], factors[0]
 	q.Base, q.Factor = bases[1], factors[1]
 	return p, q
-}
-
-var errCheck = errors.New("the RSA result failed its check with the public key: are the key's primes prime?")
-
-func (o *privateOperation) CPU(i int, room []byte) (int, error) {
-	k := o.key(i)
-	n, primes := k.n.Modulus, k.primes.Reveal()
-	p, q := &primes[0], &primes[1]
-	block := make([]byte, n.Size())
-	defer clear(block)
-	if err := o.encode(i, k, block); err != nil {
-		return 0, err
-	}
-	c, err := bigmod.NewNat().SetBytes(block, n) // step 1: c < n
-	if err != nil {
-		return 0, errTooLarge
-	}
-
-	// Step 2.b.i: m1 = c^dP mod p, and m2 = c^dQ mod q.
-	m1, m2 := o.halfOnCPU(i, p, c), o.halfOnCPU(i, q, c)
-	// Step 2.b.iii: h = (m1 - m2)·qInv mod p.
-	h := m1.Sub(bigmod.NewNat().Mod(m2, p.Modulus), p.Modulus)
-	h.Mul(nat.Reduce(p.coefficient, p.Modulus), p.Modulus)
-	// Step 2.b.iv: m = m2 + q·h.
-	m := h.ExpandFor(n).Mul(q.Nat().ExpandFor(n), n)
-	m.Add(m2.ExpandFor(n), n)
-
-	// m^e = c mod n
-	if bigmod.NewNat().ExpShortVarTime(m, uint(k.public.E), n).Equal(c) != 1 {
-		return 0, errCheck
-	}
-	result := m.Bytes(n)
-	defer clear(result)
-	copy(room, result)
-	return o.finish(room)
-}
-
-// halfOnCPU returns c^dP mod p.
-func (o *privateOperation) halfOnCPU(i int, prime *prime, input *bigmod.Nat) *bigmod.Nat {
-	p := prime.Modulus
-	c := bigmod.NewNat().Mod(input, p)
-	if o.blinding == nil {
-		return bigmod.NewNat().Exp(c, prime.exponent, p)
-	}
-	exponent := lessOne(prime.exponent)
-	defer clear(exponent)
-	base, t := o.blindOnCPU(i, p, c)
-	return bigmod.NewNat().Exp(base, exponent, p).Mul(t, p) // (r·t)^(d-1)·t
-}
-
-// blindOnCPU returns r·t and t = r^(e-1)·c mod p, for a new random r.
-func (o *privateOperation) blindOnCPU(i int, p *bigmod.Modulus, c *bigmod.Nat) (base, t *bigmod.Nat) {
-	random := make([]byte, p.Size())
-	defer clear(random)
-	o.blinding(i, random)
-	r := nat.Reduce(random, p)
-	t = bigmod.NewNat().ExpShortVarTime(r, uint(o.key(i).public.E-1), p).Mul(c, p)
-	return r.Mul(t, p), t
 }

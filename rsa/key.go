@@ -11,6 +11,8 @@ import (
 	"math/big"
 	"sync"
 
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
+
 	"filippo.io/bigmod"
 
 	"github.com/pkgpu/pkgpu/device"
@@ -68,7 +70,8 @@ func (m *modulus) set(x *big.Int) (err error) {
 func (m *modulus) radixSquared(radix any) []byte {
 	square, ok := m.squares.Load(radix)
 	if !ok {
-		square, _ = m.squares.LoadOrStore(radix, nat.RadixSquared([]byte(radix.(string)), m.bytes))
+		r := []byte(radix.(string))
+		square, _ = m.squares.LoadOrStore(radix, ring.New(m.bytes).Mul(r, r))
 	}
 	return square.([]byte)
 }
@@ -124,21 +127,18 @@ func (p *prime) derive(d, e, other []byte) error {
 	if p.BitLen() < minPrimeBits {
 		return fmt.Errorf("the RSA key has a prime of under %d bits", minPrimeBits)
 	}
-	order, err := bigmod.NewModulus(lessOne(p.bytes))
-	if err != nil {
-		return errInconsistent
-	}
+	order := ring.New(lessOne(p.bytes))
 	// dP = d mod p-1, and e·dP = 1 mod p-1
-	exponent := nat.Reduce(d, order)
-	if nat.Reduce(e, order).Mul(exponent, order).IsOne() != 1 {
+	exponent := order.Reduce(d)
+	if !nat.IsZero(order.Sub(order.Mul(e, exponent), []byte{1})) {
 		return errInconsistent
 	}
 	// qInv = 1/q mod p
-	coefficient, ok := nat.Inverse(nat.Reduce(other, p.Modulus), p.Modulus)
+	coefficient, ok := ring.New(p.bytes).Inverse(other)
 	if !ok {
 		return errInconsistent
 	}
-	p.exponent, p.coefficient = exponent.Bytes(order), coefficient.Bytes(p.Modulus)
+	p.exponent, p.coefficient = exponent, coefficient
 	return nil
 }
 

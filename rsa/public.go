@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"filippo.io/bigmod"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
@@ -35,8 +35,8 @@ type publicOperation struct {
 	judge func(i int, block []byte) error
 
 	// If all items have one good key, this is its modulus, and the same prepared for the CPU.
-	modulus         []byte
-	preparedModulus func() (*bigmod.Modulus, error)
+	modulus    []byte
+	sharedRing func() *ring.Ring
 }
 
 // run computes the operation on the inputs. A refusal is the caller's own objection to the call.
@@ -51,7 +51,7 @@ func (o *publicOperation) start() call.Operation[publicShape] {
 	}
 	if len(o.keys) == 1 && checkPublic(o.keys[0]) == nil {
 		o.modulus = o.keys[0].N.Bytes()
-		o.preparedModulus = sync.OnceValues(func() (*bigmod.Modulus, error) { return bigmod.NewModulus(o.modulus) })
+		o.sharedRing = sync.OnceValue(func() *ring.Ring { return ring.New(o.modulus) })
 	}
 	return o
 }
@@ -148,24 +148,23 @@ func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Va
 	return b.Program
 }
 
-func (o *publicOperation) CPU(i int, room []byte) (int, error) {
+func (o *publicOperation) CPU(ctx context.Context, i int, room []byte) (int, error) {
 	key := o.key(i)
 	block := make([]byte, key.Size())
 	defer clear(block)
 	if err := o.input(i, block); err != nil {
 		return 0, err
 	}
-	n, err := o.modulusOnCPU(key)
+	result, err := o.ring(key).ExpVarTime(ctx, block, exponentBytes(key.E)) // step 2
 	if err != nil {
 		return 0, err
 	}
-	result := bigmod.NewNat().ExpShortVarTime(nat.Reduce(block, n), uint(key.E), n) // step 2
-	return o.finish(i, result.Bytes(n), room)
+	return o.finish(i, result, room)
 }
 
-func (o *publicOperation) modulusOnCPU(key *rsa.PublicKey) (*bigmod.Modulus, error) {
+func (o *publicOperation) ring(key *rsa.PublicKey) *ring.Ring {
 	if o.modulus != nil {
-		return o.preparedModulus()
+		return o.sharedRing()
 	}
-	return bigmod.NewModulus(key.N.Bytes())
+	return ring.New(key.N.Bytes())
 }

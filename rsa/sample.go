@@ -2,6 +2,7 @@ package rsa
 
 import (
 	"bytes"
+	"context"
 	"crypto/rsa"
 	"errors"
 	"math"
@@ -123,8 +124,8 @@ func (s privateShape) faultySample() program.Sample {
 	s.exponentBytes = 1
 	sample := s.sample(1, key)
 	onCPU := sample.CPU
-	sample.CPU = func(i int, room []byte) (int, error) {
-		n, err := onCPU(i, room)
+	sample.CPU = func(ctx context.Context, i int, room []byte) (int, error) {
+		n, err := onCPU(ctx, i, room)
 		if errors.Is(err, errCheck) {
 			err = program.ErrFault
 		}

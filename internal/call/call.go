@@ -200,17 +200,17 @@ func confirm[S Shape](ctx context.Context, h engine.Handle, op Operation[S], con
 	for i := range results.Len() {
 		if results.Err(i) == nil && device.ItemErr(verdicts, i) != nil {
 			clear(results.Room(i))
-			h.Redo(confirmed(checked(op), confirmer), i, results)
+			h.Redo(ctx, confirmed(checked(op), confirmer), i, results)
 		}
 	}
-	return nil
+	return context.Cause(ctx)
 }
 
 // confirmed returns a CPU function that releases only what the scheme accepts. The first attempt
 // may have been the CPU's too, and the second may meet the same fault.
 func confirmed(compute program.CPUFunc, confirmer Confirmer) program.CPUFunc {
-	return func(i int, room []byte) (int, error) {
-		n, err := compute(i, room)
+	return func(ctx context.Context, i int, room []byte) (int, error) {
+		n, err := compute(ctx, i, room)
 		if err == nil && !confirmer.ConfirmsOnCPU(i, room[:n]) {
 			clear(room)
 			return 0, program.ErrFault

@@ -29,8 +29,8 @@ type Operation[S Shape] interface {
 	// Program returns the program for some items, which have the shape s.
 	Program(s S, items batch.Items, v program.Variant) *program.Program
 	// CPU computes item i on the host, with the outcome that any program has. It writes the output
-	// to room, which may hold anything, and returns its length.
-	CPU(i int, room []byte) (int, error)
+	// to room, which may hold anything, and returns its length. Work of over some milliseconds ends with ctx.
+	CPU(ctx context.Context, i int, room []byte) (int, error)
 }
 
 // Confirmer is an Operation whose outputs may have to be checked, by another call, before their release.
@@ -63,11 +63,11 @@ func withCheck(p *program.Program, check func(i int) error) *program.Program {
 
 // checked returns the operation's CPU function, behind its check.
 func checked[S Shape](op Operation[S]) program.CPUFunc {
-	return func(i int, room []byte) (int, error) {
+	return func(ctx context.Context, i int, room []byte) (int, error) {
 		if err := op.Check(i); err != nil {
 			return 0, err
 		}
-		return op.CPU(i, room)
+		return op.CPU(ctx, i, room)
 	}
 }
 

@@ -5,9 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
-	"filippo.io/bigmod"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 
-	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -80,11 +79,11 @@ func (s Nonces) OnHost(n Order, i int, key, z []byte) []byte {
 
 // PairOnHost returns item i's nonce modulo the order, once for computing r and once for s. A given
 // nonce is derived twice, for the reason at OnDevice.
-func (s Nonces) PairOnHost(n Order, order *bigmod.Modulus, i int, key, z []byte) (forR, forS *bigmod.Nat) {
-	derive := func() *bigmod.Nat {
+func (s Nonces) PairOnHost(n Order, order *ring.Ring, i int, key, z []byte) (forR, forS []byte) {
+	derive := func() []byte {
 		nonce := s.OnHost(n, i, key, z)
 		defer clear(nonce)
-		return nat.Reduce(nonce, order)
+		return order.Reduce(nonce)
 	}
 	forR = derive()
 	if s.Given == nil {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"math/bits"
 
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
+
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -41,3 +43,18 @@ func (n Order) Digest(p *program.Program, digest func(i int) []byte) program.Num
 
 // ErrUnlucky has a chance of about 2/n an item.
 var ErrUnlucky = errors.New("the nonce gave a signature with a zero in it")
+
+// Solve returns s = (e + r·d)/k modulo the order, on the host. It fails if r or s is 0.
+func Solve(n *ring.Ring, e, r, d, k []byte) (s []byte, err error) {
+	rd := n.Mul(r, d)
+	defer clear(rd)
+	sum := n.Add(e, rd)
+	defer clear(sum)
+	inverse, ok := n.Inverse(k)
+	defer clear(inverse)
+	s = n.Mul(sum, inverse)
+	if !ok || nat.IsZero(r) || nat.IsZero(s) {
+		return nil, ErrUnlucky
+	}
+	return s, nil
+}

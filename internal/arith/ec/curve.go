@@ -7,7 +7,8 @@ import (
 	"math/big"
 	"sync"
 
-	"filippo.io/bigmod"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
+
 	"filippo.io/nistec"
 
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
@@ -20,12 +21,12 @@ type Curve struct {
 	MinusA   int64
 	Size     int // bytes in a coordinate or a scalar
 	Order    dss.Order
-	Scalars  *bigmod.Modulus // the order
-	// OrderLess2 inverts scalars as an exponent, and HalfOrder is the largest low s.
-	OrderLess2, HalfOrder []byte
+	Scalars  *ring.Ring // modulo the order
+	// HalfOrder is the largest low s.
+	HalfOrder []byte
 	// Generator is uncompressed SEC 1.
 	Generator []byte
-	// Host computes on the CPU, in constant time.
+	// Host computes on the CPU.
 	Host Group
 
 	kernelsByTarget sync.Map
@@ -38,7 +39,7 @@ var (
 	P256      = lazily(elliptic.P256, 3, hostGroup(nistec.NewP256Point))
 	P384      = lazily(elliptic.P384, 3, hostGroup(nistec.NewP384Point))
 	P521      = lazily(elliptic.P521, 3, hostGroup(nistec.NewP521Point))
-	Secp256k1 = lazily(koblitzCurve, 0, hostGroup(newKoblitzPoint))
+	Secp256k1 = lazily(koblitzCurve, 0, koblitzGroup{hostGroup(newKoblitzPoint)})
 
 	All = []func() *Curve{P224, P256, P384, P521, Secp256k1}
 )
@@ -47,8 +48,7 @@ func lazily(standard func() elliptic.Curve, minusA int64, host Group) func() *Cu
 	return sync.OnceValue(func() *Curve {
 		params := standard().Params()
 		c := &Curve{CurveParams: params, Standard: standard(), MinusA: minusA, Size: (params.BitSize + 7) / 8, Order: params.N.Bytes(), Host: host}
-		c.Scalars, _ = bigmod.NewModulus(c.Order)
-		c.OrderLess2, c.HalfOrder = new(big.Int).Sub(c.N, big.NewInt(2)).Bytes(), new(big.Int).Rsh(c.N, 1).Bytes()
+		c.Scalars, c.HalfOrder = ring.New(c.Order), new(big.Int).Rsh(c.N, 1).Bytes()
 		c.Generator = c.Marshal(params.Gx, params.Gy)
 		return c
 	})

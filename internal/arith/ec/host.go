@@ -1,10 +1,13 @@
 package ec
 
-// Group is a curve's arithmetic on the CPU. Points are SEC 1, and scalars have the curve's size.
+// Group is a curve's arithmetic on the CPU, in constant time but for CombineVarTime.
+// Points are SEC 1, and scalars have the curve's size.
 type Group interface {
 	// Combine returns the uncompressed g·G + k·point, where g or k may be nil to leave its term
 	// out. The result has one byte if it is infinity. It fails if the point is not on the curve.
 	Combine(g, k, point []byte) ([]byte, error)
+	// CombineVarTime is Combine for public scalars, with both terms.
+	CombineVarTime(g, k, point []byte) ([]byte, error)
 	// Decode returns a point uncompressed, if it is on the curve.
 	Decode(point []byte) ([]byte, error)
 }
@@ -44,6 +47,10 @@ func (infinity group[P]) Combine(g, k, point []byte) ([]byte, error) {
 		sum.Add(sum, term)
 	}
 	return sum.Bytes(), nil
+}
+
+func (infinity group[P]) CombineVarTime(g, k, point []byte) ([]byte, error) {
+	return infinity.Combine(g, k, point) // nistec has no faster way
 }
 
 func (infinity group[P]) Decode(point []byte) ([]byte, error) {

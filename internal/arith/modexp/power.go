@@ -4,8 +4,9 @@ import (
 	"maps"
 	"math/big"
 
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
+
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
-	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -35,7 +36,8 @@ func (m *Multiplier) Radix(b *words.Builder) *big.Int {
 
 // SharedModulus adds an odd modulus that all items have. The host finds R².
 func (m *Multiplier) SharedModulus(b *words.Builder, value []byte) Modulus {
-	squared := nat.RadixSquared(m.Radix(b).Bytes(), value)
+	radix := m.Radix(b).Bytes()
+	squared := ring.New(value).Mul(radix, radix)
 	defer clear(squared)
 	return Modulus{Num: b.Number(program.Shared(value, m.Bits/8)), RadixSquared: b.Constant(squared), Value: value}
 }

@@ -1,72 +1,47 @@
-// Package nat is arithmetic on the host, for the CPU device and for a program's constants. Its
-// time depends only on lengths, unless a function says more.
+// Package nat handles natural numbers on the host, as big-endian bytes. Its time depends only on
+// lengths, unless a function says more.
 package nat
 
 import (
-	"math/big"
-
-	"filippo.io/bigmod"
+	"bytes"
+	"encoding/binary"
+	"math/bits"
 )
 
-// Reduce returns x mod m, for x of any length.
-func Reduce(x []byte, m *bigmod.Modulus) *bigmod.Nat {
-	if 8*len(x) <= m.BitLen() { // then x < 2m
-		n, _ := bigmod.NewNat().SetOverflowingBytes(x, m)
-		return n
-	}
-	return bigmod.NewNat().Mod(natural(x), m)
+// Trim drops the leading zeros of a number, whose length is then public.
+func Trim(x []byte) []byte { return bytes.TrimLeft(x, "\x00") }
+
+// Within returns the last `size` bytes of x, or all if it has fewer, and whether those are the whole number.
+func Within(x []byte, size int) ([]byte, bool) {
+	extra := max(0, len(x)-size)
+	return x[extra:], IsZero(x[:extra])
 }
 
-// natural returns x with a length that depends on len(x) alone.
-func natural(x []byte) *bigmod.Nat {
-	bound := make([]byte, len(x)+2)
-	bound[0] = 1
-	m, _ := bigmod.NewModulus(bound) // even, so it needs no Montgomery constants
-	n, _ := bigmod.NewNat().SetBytes(x, m)
-	return n
-}
-
-// RadixSquared returns radix² mod m, for a public radix and a modulus that may be secret.
-func RadixSquared(radix, modulus []byte) []byte {
-	m, err := bigmod.NewModulus(Trim(modulus))
-	if err != nil { // the modulus is 1
-		return nil
+// Less reports whether x < y, for big-endian numbers of any lengths, in constant time.
+func Less(x, y []byte) bool {
+	var borrow uint64
+	for len(x) >= 8 && len(y) >= 8 {
+		_, borrow = bits.Sub64(binary.BigEndian.Uint64(x[len(x)-8:]), binary.BigEndian.Uint64(y[len(y)-8:]), borrow)
+		x, y = x[:len(x)-8], y[:len(y)-8]
 	}
-	r := Reduce(radix, m)
-	return r.Mul(r, m).Bytes(m)
-}
-
-// Exp returns x^e mod m. Its time depends on the lengths and on whether m is even.
-func Exp(x *bigmod.Nat, e []byte, m *bigmod.Modulus) *bigmod.Nat {
-	if m.Nat().IsOdd() == 1 {
-		return bigmod.NewNat().Exp(x, e, m)
-	}
-	// bigmod has no even moduli here: square and multiply, and keep the product under a mask.
-	result, product := Reduce([]byte{1}, m), bigmod.NewNat().ExpandFor(m)
-	for _, b := range e {
-		for bit := 7; bit >= 0; bit-- {
-			result.Mul(result, m)
-			copy(product.Bits(), result.Bits())
-			product.Mul(x, m)
-			choose(result.Bits(), product.Bits(), uint(b>>bit&1))
+	for i := 1; i <= max(len(x), len(y)); i++ {
+		var a, b uint64
+		if i <= len(x) {
+			a = uint64(x[len(x)-i])
 		}
+		if i <= len(y) {
+			b = uint64(y[len(y)-i])
+		}
+		_, borrow = bits.Sub64(a, b, borrow)
 	}
-	return result
+	return borrow == 1
 }
 
-// ExpVarTime returns x^e mod m, in a time that depends on e.
-func ExpVarTime(x *bigmod.Nat, e []byte, m *bigmod.Modulus) *bigmod.Nat {
-	e = Trim(e)
-	if len(e) > 0 && len(e) <= 4 && m.Nat().IsOdd() == 1 {
-		short := uint(new(big.Int).SetBytes(e).Uint64())
-		return bigmod.NewNat().ExpShortVarTime(x, short, m)
+// IsZero reports whether x is 0, in constant time.
+func IsZero(x []byte) bool {
+	var ored byte
+	for _, b := range x {
+		ored |= b
 	}
-	return Exp(x, e, m)
-}
-
-// choose sets x = y if on is 1, and leaves it if on is 0.
-func choose(x, y []uint, on uint) {
-	for i := range x {
-		x[i] ^= (x[i] ^ y[i]) & -on
-	}
+	return ored == 0
 }

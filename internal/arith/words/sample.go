@@ -1,6 +1,7 @@
 package words
 
 import (
+	"context"
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/internal/run/batch"
@@ -38,7 +39,7 @@ func DivisionSample(s program.Shape) program.Sample {
 		b.Take = func(_ int, output, room []byte) (int, error) { return copy(room, output), nil }
 		return b.Program
 	}
-	onCPU := func(i int, room []byte) (int, error) {
+	onCPU := func(_ context.Context, i int, room []byte) (int, error) {
 		return len(new(big.Int).Mod(xs[i], ms[i]).FillBytes(room)), nil
 	}
 	return program.Sample{Task: program.Task{Shape: s, Items: batch.All(len(xs)), Build: build, CPU: onCPU}, Room: mBytes}

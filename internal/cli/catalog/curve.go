@@ -9,6 +9,9 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/decred/dcrd/dcrec/secp256k1/v4"
+	dcrd "github.com/decred/dcrd/dcrec/secp256k1/v4/ecdsa"
+
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
 )
@@ -118,15 +121,24 @@ func ecdsaSign(_ context.Context, r request, keys keyPairs) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	standard := key.ECDSA()
+	theirs := goSigner(r.curve, key.ECDSA(), keys.private.At(0))
 	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
 	return &Workload{
 		Run: WithKey(bind, func(ctx context.Context, key *curve.Key) error {
 			return key.SignBatch(ctx, sigs, digests, ecdsaOptions)
 		}),
 		Check: func(i int) error { return checkECDSA(r.curve, keys.public.At(0), digests.At(i), sigs.At(i)) },
-		Go:    func(i int) { _, _ = ecdsa.SignASN1(rand.Reader, standard, digests.At(i)) },
+		Go:    func(i int) { theirs(digests.At(i)) },
 	}, nil
+}
+
+// goSigner signs with the fastest Go library for a curve.
+func goSigner(c *curve.Curve, key *ecdsa.PrivateKey, scalar []byte) func(digest []byte) {
+	if c == curve.Secp256k1() {
+		private := secp256k1.PrivKeyFromBytes(scalar)
+		return func(digest []byte) { dcrd.Sign(private, digest) }
+	}
+	return func(digest []byte) { _, _ = ecdsa.SignASN1(rand.Reader, key, digest) }
 }
 
 // ecdsaVerifyShared has one key for all items.
@@ -156,8 +168,17 @@ func ecdsaVerify(ctx context.Context, r request, keys keyPairs) (*Workload, erro
 	})
 }
 
-// checkECDSA verifies a signature with crypto/ecdsa.
+// checkECDSA verifies a signature with crypto/ecdsa, or on secp256k1 with dcrd.
 func checkECDSA(c *curve.Curve, public, digest, sig []byte) error {
+	if c == curve.Secp256k1() {
+		key, err := secp256k1.ParsePubKey(public)
+		if err != nil {
+			return err
+		}
+		var r, s secp256k1.ModNScalar
+		overflow := r.SetByteSlice(sig[:len(sig)/2]) || s.SetByteSlice(sig[len(sig)/2:])
+		return agree(!overflow && dcrd.NewSignature(&r, &s).Verify(digest, key))
+	}
 	key, err := c.ParsePublicKey(public)
 	if err != nil {
 		return err

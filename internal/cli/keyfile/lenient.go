@@ -3,6 +3,7 @@ package keyfile
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/dsa" //nolint:staticcheck // legacy keys are read on purpose
 	"crypto/rsa"
 	encoding "encoding/asn1"
@@ -12,13 +13,13 @@ import (
 	"strconv"
 	"strings"
 
-	"filippo.io/bigmod"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
+
 	"golang.org/x/crypto/cryptobyte"
 	"golang.org/x/crypto/cryptobyte/asn1"
 
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
-	"github.com/pkgpu/pkgpu/internal/arith/nat"
 )
 
 // parseLeniently reads the keys that crypto/x509 does not, and names the cause for those that
@@ -136,20 +137,16 @@ func parseWrappedDSA(parameters, value sequence, private bool) (*Key, error) {
 // deriveDSAPublic sets y = g^x mod p, which PKCS #8 leaves out.
 func deriveDSAPublic(key *dsa.PrivateKey) error {
 	bits := key.P.BitLen()
-	if bits > modexp.MaxBits || key.X.BitLen() > bits || key.G.BitLen() > bits {
-		return errMalformed
-	}
-	p, err := bigmod.NewModulus(key.P.Bytes())
-	if err != nil {
+	if bits < 2 || bits > modexp.MaxBits || key.X.BitLen() > bits || key.G.BitLen() > bits {
 		return errMalformed
 	}
 	// x is padded to the longest standard q, so that the time does not tell its length.
 	const longestQ = 256 / 8
 	x := key.X.FillBytes(make([]byte, max(longestQ, (key.X.BitLen()+7)/8)))
 	defer clear(x)
-	g := nat.Reduce(key.G.Bytes(), p)
-	key.Y = new(big.Int).SetBytes(nat.Exp(g, x, p).Bytes(p))
-	return nil
+	y, err := ring.New(key.P.Bytes()).Exp(context.Background(), key.G.Bytes(), x)
+	key.Y = new(big.Int).SetBytes(y)
+	return err
 }
 
 // parseWrappedEC parses a key that is an ECPrivateKey if it is private, and otherwise a point.

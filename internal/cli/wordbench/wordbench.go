@@ -55,7 +55,7 @@ func (k *Kernel) task(n, rounds int) program.Task {
 		Shape: k,
 		Items: batch.All(n),
 		Build: func(v program.Variant) *program.Program { return k.program(v.Target, rounds) },
-		CPU: func(i int, room []byte) (int, error) {
+		CPU: func(_ context.Context, i int, room []byte) (int, error) {
 			binary.BigEndian.PutUint32(room, k.expect(k.state(i), rounds))
 			return len(room), nil
 		},

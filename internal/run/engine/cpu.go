@@ -65,7 +65,7 @@ func (e *Engine) onCPU(ctx context.Context, t program.Task, items batch.Items, r
 				return
 			}
 			i := items.At(k)
-			length, err := t.CPU(i, results.Room(i))
+			length, err := t.CPU(ctx, i, results.Room(i))
 			results.Record(i, length, err)
 		}
 		busy.Add(int64(clock.Since(start)))

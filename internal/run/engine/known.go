@@ -27,7 +27,7 @@ func answer(shape program.Shape) (answered []answeredSample) {
 	for _, s := range shape.Samples() {
 		want := batch.NewResults(nil, s.Items.Len(), s.Room)
 		parallel.Each(want.Len(), 1, func(i int) {
-			n, err := s.CPU(i, want.Room(i))
+			n, err := s.CPU(context.Background(), i, want.Room(i))
 			want.Record(i, n, err)
 		})
 		answered = append(answered, answeredSample{s, want})

@@ -148,7 +148,7 @@ func (h Handle) onGPU(ctx context.Context, r *roster, t program.Task, items batc
 		h.engine.log.Warn("pkgpu: results failed their check", "operation", t.Shape.Name(), "items", len(report.Faulty), "cpu", h.fallsBack())
 	}
 	for _, i := range report.Faulty {
-		h.Redo(t.CPU, i, results)
+		h.Redo(ctx, t.CPU, i, results)
 	}
 	return report.Done, err
 }
@@ -178,14 +178,14 @@ func (l *Link) stream(ctx context.Context, s stream.Stream) (stream.Report, erro
 
 // Redo deals with an item whose result has failed a check: it is computed again on the CPU if
 // the device may fall back, and fails otherwise.
-func (h Handle) Redo(onCPU program.CPUFunc, i int, results *batch.Results) {
+func (h Handle) Redo(ctx context.Context, onCPU program.CPUFunc, i int, results *batch.Results) {
 	e := h.engine
 	e.noteFault(program.ErrFault)
 	if !h.fallsBack() {
 		results.Fail(i, program.ErrFault)
 		return
 	}
-	n, err := onCPU(i, results.Room(i))
+	n, err := onCPU(ctx, i, results.Room(i))
 	results.Record(i, n, err)
 	e.count(&e.stats.CPUFault, 1)
 }

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"context"
 	"math/rand/v2"
 
 	"github.com/pkgpu/pkgpu/internal/run/batch"
@@ -30,8 +31,8 @@ type Task struct {
 }
 
 // CPUFunc computes item i on the host, with the same outcome as any program. It writes the result
-// to room, and returns its length.
-type CPUFunc func(i int, room []byte) (int, error)
+// to room, and returns its length. It may give up if ctx ends.
+type CPUFunc func(ctx context.Context, i int, room []byte) (int, error)
 
 // Sample is a task of a few items on public data, always the same. It may run many times, and
 // on several goroutines at once.
