@@ -137,6 +137,9 @@ func (in *installer) install(ctx context.Context, r recipe) error {
 			return err
 		}
 		err := fill(ctx, temporary)
+		if err == nil && r.part == library {
+			err = writeChecksum(filepath.Join(temporary, r.entry))
+		}
 		if err == nil {
 			err = share(temporary)
 		}

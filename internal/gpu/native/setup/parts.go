@@ -65,7 +65,7 @@ func (p part) locate(cache string) (string, error) {
 	if err := check.run(name); err != nil {
 		return "", err
 	}
-	return filepath.Join(dir, p.entry), nil
+	return checkedAgainstSum(filepath.Join(dir, p.entry))
 }
 
 // manifest is the file by which the Vulkan loader finds a driver.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"testing"
@@ -46,7 +47,13 @@ func cacheError(t *testing.T) error {
 }
 
 func TestADamagedLibraryIsNamedAndRepaired(t *testing.T) {
-	for name, damage := range damages {
+	all := maps.Clone(damages)
+	all["changed inside"] = func(path string) error {
+		data, _ := os.ReadFile(path)
+		data[len(data)-1] ^= 1
+		return os.WriteFile(path, data, 0o600)
+	}
+	for name, damage := range all {
 		t.Run(name, func(t *testing.T) {
 			in, requests := localRelease(t)
 			require.NoError(t, in.run(t.Context()))
