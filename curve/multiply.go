@@ -26,7 +26,8 @@ type multiplyShape struct {
 }
 
 func (s multiplyShape) Name() string {
-	return fmt.Sprint(s.curve.Name, " multiply ", s.reduce, s.withY, s.generator, s.compressed)
+	return program.Describe(s.curve.Name+" multiplication",
+		map[string]bool{"any scalars": s.reduce, "x only": !s.withY, "of the generator": s.generator, "compressed points": s.compressed})
 }
 
 func (s multiplyShape) Variants(t program.Target, method string) ([]program.Variant, error) {

@@ -6,7 +6,6 @@ import (
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/rand"
-	"fmt"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
@@ -32,7 +31,9 @@ type signShape struct {
 	lowS          bool
 }
 
-func (s signShape) Name() string { return fmt.Sprint(s.curve.Name, " sign ", s.deterministic, s.lowS) }
+func (s signShape) Name() string {
+	return program.Describe(s.curve.Name+" signing", map[string]bool{"deterministic": s.deterministic, "low s": s.lowS})
+}
 
 func (s signShape) Variants(_ program.Target, method string) ([]program.Variant, error) {
 	return ec.FixedPointVariants(method)

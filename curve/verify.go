@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto"
-	"fmt"
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/device"
@@ -35,7 +34,7 @@ type verifyShape struct {
 }
 
 func (s verifyShape) Name() string {
-	return fmt.Sprint(s.curve.Name, " verify ", s.tabled, s.compressed)
+	return program.Describe(s.curve.Name+" verification", map[string]bool{"one key": s.tabled, "compressed keys": s.compressed})
 }
 
 func (s verifyShape) Variants(t program.Target, method string) ([]program.Variant, error) {

@@ -46,15 +46,15 @@ func cpuInfo() Info {
 // isCPUName ignores the number of threads, which may have changed since the name was listed.
 func isCPUName(name string) bool { return strings.HasPrefix(strings.ToUpper(name), cpuNameStart) }
 
-// Info says what the device is. With [Options.Isolate] that can change, when a new helper opens an
-// adapter. [Device.Stats] says how much of the work the device left to the CPU.
+// Info says what the device is. That can change: with [Options.Lazy] once an adapter is opened, and
+// with [Options.Isolate] when one is opened again or cannot be. [Device.Stats] says how much of the work the device left to the CPU.
 func (d *Device) Info() Info {
 	e := d.handle().Engine()
 	if e == nil {
 		return Info{}
 	}
 	noGPU := e.NoGPU()
-	if link := e.Link(); link != nil {
+	if link := e.Link(); link != nil && (noGPU == nil || !d.handle().FallsBack()) {
 		return adapterInfo(link.Info, link.Target.Wide)
 	}
 	info := cpuInfo()
@@ -73,7 +73,8 @@ type Stats struct {
 	CPUDevice int64
 	// CPUSmall counts items of batches too small to gain from the GPU.
 	CPUSmall int64
-	// CPUCompiling counts items that ran on the CPU while their kernel compiled.
+	// CPUCompiling counts items that ran on the CPU while their kernel compiled, or before a lazy
+	// device had its adapter.
 	CPUCompiling int64
 	// CPUFault counts items that ran on the CPU because the GPU had failed.
 	CPUFault int64

@@ -3,7 +3,6 @@ package device
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -35,12 +34,16 @@ func Open(ctx context.Context, opts *Options) (*Device, error) {
 		o.LibraryPath = absolute // a later helper may start in another working directory
 	}
 
+	if o.isolates() {
+		config.Reopen = o.openAdapter
+	}
+	if o.Lazy && config.Fallback {
+		config.Deferred = o.openAdapter
+		return deviceOf(engine.New(config)), nil
+	}
 	config.Adapter, config.NoGPU = o.openAdapter(ctx)
 	if config.NoGPU != nil && (!config.Fallback || ctx.Err() != nil) {
 		return nil, config.NoGPU
-	}
-	if o.isolates() && !errors.Is(config.NoGPU, ErrNoAdapter) { // on a machine without a GPU, none will come
-		config.Reopen = o.openAdapter
 	}
 	return deviceOf(engine.New(config)).WithMethod(o.Method)
 }
@@ -48,14 +51,18 @@ func Open(ctx context.Context, opts *Options) (*Device, error) {
 func (o *Options) isolates() bool { return o.Isolate && native.Linked }
 
 func (o *Options) openAdapter(ctx context.Context) (engine.Adapter, error) {
-	adapter, info, err := o.openChoice(ctx, native.Choice{LibraryPath: o.LibraryPath, ID: o.ID, Name: o.Name, Prefer: o.Prefer,
-		Hardware: o.Kind != Software, Software: o.Kind == Software || o.Kind == Auto && o.named()})
+	choice := native.Choice{LibraryPath: o.LibraryPath, ID: o.ID, Name: o.Name, Prefer: o.Prefer,
+		Hardware: o.Kind != Software, Software: o.Kind == Software || o.Kind == Auto && o.named()}
+	adapter, info, err := o.openChoice(ctx, choice)
 	if err != nil {
 		return engine.Adapter{}, err
 	}
 	if o.Arithmetic == Wide && !info.Int64 {
 		adapter.Close()
 		return engine.Adapter{}, gpu.Mark(ErrNoAdapter, fmt.Errorf("%s has no 64-bit integers, which the wide arithmetic needs", info.Name))
+	}
+	if o.Logger != nil && !choice.Names(info) {
+		o.Logger.Warn("pkgpu: the preferred adapter cannot be used", "id", o.ID, "name", o.Name)
 	}
 	wide := info.Int64 && o.Arithmetic != Portable
 	return engine.Adapter{GPU: adapter, Info: info, Target: engine.TargetOf(info, wide),

@@ -62,6 +62,10 @@ type Options struct {
 	// Isolate runs the driver in a helper process, so that the program outlives a driver that
 	// aborts or hangs, and gets its GPU back after a reset. It needs [AllowIsolation].
 	Isolate bool
+	// Lazy makes Open return at once, unless the options force an adapter. The CPU then works alone
+	// until it has spent 30 ms on batches, and only then is a GPU looked for. It suits a program
+	// that often has little to do, since opening a GPU takes some tenths of a second.
+	Lazy bool
 	// LibraryPath is the file of wgpu-native. By default it is PKGPU_WGPU_LIBRARY, or found
 	// beside the executable, in the cache that [Install] fills, or in the system's folders.
 	LibraryPath string
@@ -69,7 +73,8 @@ type Options struct {
 	// is 256 MiB and the least is 8 MiB.
 	MemoryLimit int
 	// Logger, if set, hears of each adapter that opens (Info), of losses, faults and the lack of a
-	// GPU (Warn), and of compiles and timings (Debug). It gets no item and no key.
+	// GPU (Warn), and of compiles and timings (Debug). It gets no item and no key. Its handler runs in
+	// the midst of the device's work, so it must not wait for a call or for Close.
 	Logger *slog.Logger
 }
 

@@ -22,7 +22,9 @@ type signShape struct {
 	deterministic bool
 }
 
-func (s signShape) Name() string { return fmt.Sprintf("dsa-sign %+v", s) }
+func (s signShape) Name() string {
+	return program.Describe(fmt.Sprintf("DSA-%d/%d signing", s.p, s.q), map[string]bool{"deterministic": s.deterministic})
+}
 
 func (s signShape) Variants(t program.Target, method string) ([]program.Variant, error) {
 	return modexp.Moduli{Bits: s.p, Shared: true}.Variants(t, method)

@@ -29,7 +29,9 @@ type verifyShape struct {
 	shared bool // all items have one key
 }
 
-func (s verifyShape) Name() string { return fmt.Sprintf("dsa-verify %+v", s) }
+func (s verifyShape) Name() string {
+	return program.Describe(fmt.Sprintf("DSA-%d/%d verification", s.p, s.q), map[string]bool{"one key": s.shared})
+}
 
 func (s verifyShape) Variants(t program.Target, method string) ([]program.Variant, error) {
 	return modexp.Moduli{Bits: s.p, Shared: s.shared}.Variants(t, method)

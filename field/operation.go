@@ -151,7 +151,8 @@ func trailingZeros(m []byte) int {
 }
 
 func (s shape) Name() string {
-	return fmt.Sprintf("%s %+v x%d y%d even%d %t", s.op, s.Moduli, s.xBytes, s.yBytes, s.evenBytes, s.sharedExponent)
+	return program.Describe(fmt.Sprintf("%s of %d and %d bytes modulo %d bits", s.op, s.xBytes, s.yBytes, s.Bits),
+		map[string]bool{"one modulus": s.Shared, "one exponent": s.sharedExponent, fmt.Sprintf("even in %d bytes", s.evenBytes): s.evenBytes > 0})
 }
 
 // usesMultiplier reports whether the program has an exponent loop. A product modulo P-224's prime

@@ -91,7 +91,10 @@ func (o *privateOperation) Shape(i int) (privateShape, error) {
 		shared: len(o.keys) == 1, sharedE: o.sharedE, blinded: o.blinding != nil}, nil
 }
 
-func (s privateShape) Name() string { return fmt.Sprintf("rsa-private %+v", s) }
+func (s privateShape) Name() string {
+	return program.Describe(fmt.Sprintf("RSA-%d private operation with primes of %d bits and exponents of %d", s.full, s.half, 8*s.exponentBytes),
+		map[string]bool{"one key": s.shared, "one exponent": s.sharedE, "blinded": s.blinded})
+}
 
 // multipliers is a variant's plan: one for the primes, and one for the check with the public key.
 type multipliers struct{ half, full *modexp.Multiplier }

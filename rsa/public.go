@@ -113,7 +113,9 @@ func (o *publicOperation) Shape(i int) (publicShape, error) {
 	return publicShape{Moduli: modexp.Moduli{Bits: modexp.Class(k.Size()), Shared: shared}, sharedE: shared || k.E == usualExponent}, nil
 }
 
-func (s publicShape) Name() string { return fmt.Sprintf("rsa-public %+v", s) }
+func (s publicShape) Name() string {
+	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits), map[string]bool{"one key": s.Shared, "one exponent": s.sharedE})
+}
 
 func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Variant) *program.Program {
 	b, m := words.NewBuilder(v.Target), v.Plan.(*modexp.Multiplier)

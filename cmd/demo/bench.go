@@ -131,6 +131,7 @@ const resultLayout = "%-30s %-20s %8v %9s %11s %9s %6s  %s\n"
 // report prints a result, and keeps it for the charts.
 func (c *benchCmd) report(s *session, r bench.Result) error {
 	startsTable := len(c.results) == 0 || c.results[len(c.results)-1].Table != r.Table
+	r.Isolated = *s.Isolate && r.Arith != "cpu"
 	c.results = append(c.results, r)
 	if c.JSON {
 		return json.NewEncoder(s.stdout).Encode(r)

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -219,7 +220,9 @@ func TestCommandsThatCannotRun(t *testing.T) {
 	assert.Contains(t, demo(t, "", "modexp", "--device", "hardware").stderr, "set PKGPU_WGPU_LIBRARY")
 	r := demo(t, "base,exp,mod\n2,3,5", "modexp", "--device", "auto")
 	assert.Equal(t, []byte{3}, r.one(t, "result"))
-	assert.Contains(t, r.stderr, "running on the CPU")
+	assert.Equal(t, result{stdout: itsResult}, demo(t, aPower, "modexp", "--device", "auto"), "so little work looks for no GPU")
+	muchWork := "base,exp,mod\n" + strings.Repeat("02,"+strings.Repeat("ab", 256)+","+strings.Repeat("cd", 256)+"\n", 200*runtime.GOMAXPROCS(0))
+	assert.Contains(t, demo(t, muchWork, "modexp", "--device", "auto").stderr, "running on the CPU")
 }
 
 func TestAKeyWithAnotherKeysPointIsRefused(t *testing.T) {

@@ -2,9 +2,11 @@ package main
 
 import (
 	"bufio"
+	"debug/elf"
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -63,5 +65,22 @@ func TestACommandOutlivesItsDriver(t *testing.T) {
 	require.NoError(t, p.cmd.Wait())
 	message, err := io.ReadAll(p.stderr)
 	require.NoError(t, err)
-	assert.Empty(t, string(message))
+	assert.Contains(t, string(message), "no row was lost, though the GPU was lost")
+}
+
+func TestAProgramStartedThroughTheDynamicLoaderHasAHelperToo(t *testing.T) {
+	program, err := os.Executable()
+	require.NoError(t, err)
+	binary, err := elf.Open(program)
+	require.NoError(t, err)
+	defer func() { _ = binary.Close() }()
+	loader, err := binary.Section(".interp").Data()
+	require.NoError(t, err)
+
+	command := exec.CommandContext(t.Context(), strings.TrimRight(string(loader), "\x00"), program, "-test.run=^TestBeDemo$")
+	command.Env = append(os.Environ(), demoArgs+"="+strings.Join(onAdapter(t, "modexp"), "\n"))
+	command.Stdin = strings.NewReader(aPower)
+	output, err := command.Output()
+	require.NoError(t, err)
+	assert.Equal(t, itsResult, string(output))
 }

@@ -49,7 +49,7 @@ func (c *keygenCmd) Run(s *session) error {
 		return c.write(s, &keyfile.Key{Private: true, RSA: key})
 	}
 
-	if err := s.open(); err != nil {
+	if err := s.openLazily(); err != nil {
 		return err
 	}
 	if c.Out == "" {

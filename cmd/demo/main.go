@@ -49,7 +49,8 @@ type session struct {
 	dev    *device.Device
 
 	changingFiles sync.Mutex // see changeFiles
-	lastWords     sync.Once  // see fail
+	notedNoGPU    sync.Once
+	lastWords     sync.Once // see fail
 }
 
 // errSomeFailed ends a command that ran, but had rows or checks that failed.

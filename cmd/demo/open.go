@@ -8,6 +8,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 )
 
@@ -36,15 +37,24 @@ func (c *cli) options() *device.Options {
 
 func (s *session) list() ([]device.Info, error) { return device.List(s.ctx, s.options()) }
 
-// open opens the device that the flags name, and says so if that is the CPU for want of a GPU.
+// open opens the device that the flags name.
 func (s *session) open() error {
-	if err := s.openWith(s.options()); err != nil {
-		return err
+	defer s.noteNoGPU()
+	return s.openWith(s.options())
+}
+
+// openLazily is open for a command that may have too little work for a GPU.
+func (s *session) openLazily() error {
+	o := s.options()
+	o.Lazy = true
+	return s.openWith(o)
+}
+
+// noteNoGPU says, once, if the device has turned out to be the CPU for want of a GPU.
+func (s *session) noteNoGPU() {
+	if s.dev.Info().Reason != "" {
+		s.notedNoGPU.Do(func() { s.notice("running on the CPU: %s", s.withAdvice(call.Handle(s.dev).Engine().NoGPU())) })
 	}
-	if noGPU := call.Handle(s.dev).Engine().NoGPU(); noGPU != nil {
-		s.notice("running on the CPU: %s", s.withAdvice(noGPU))
-	}
-	return nil
 }
 
 func (s *session) openWith(o *device.Options) (err error) {
@@ -58,7 +68,7 @@ func (c *cli) withAdvice(err error) string {
 	switch {
 	case errors.Is(err, device.ErrNoLibrary):
 		return strings.Replace(err.Error(), setup.Reinstall, "run `demo setup`", 1)
-	case !errors.Is(err, device.ErrNoAdapter):
+	case !errors.Is(err, gpu.ErrNotListed):
 		return err.Error()
 	case softwareName.MatchString(c.Device):
 		return err.Error() + "; `demo setup --software` adds SwiftShader and lavapipe"

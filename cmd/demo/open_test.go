@@ -1,12 +1,12 @@
 package main
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -33,8 +33,12 @@ func TestAMessageNamesTheCommandThatHelps(t *testing.T) {
 		assert.Contains(t, r.stderr, advice, name)
 	}
 
-	t.Setenv("PKGPU_WGPU_LIBRARY", filepath.Join(t.TempDir(), "missing"))
-	for _, args := range [][]string{{"devices"}, {"modexp", "--device", "auto"}, {"modexp", "--device", "hardware"}, {"modexp", "--device", "software", "--no-isolate"}} {
-		assert.Contains(t, demo(t, aPower, args...).stderr, "missing; run `demo setup`, or set", args)
+	t.Setenv("PKGPU_WGPU_LIBRARY", "")
+	t.Setenv("PKGPU_CACHE", t.TempDir())
+	if _, err := device.List(t.Context(), nil); err == nil {
+		t.Skip("this system has a wgpu-native of its own")
+	}
+	for _, args := range [][]string{{"devices"}, {"bench", "--op", "none", "--device", "auto"}, {"modexp", "--device", "hardware"}, {"modexp", "--device", "software", "--no-isolate"}} {
+		assert.Contains(t, demo(t, aPower, args...).stderr, "not installed; run `demo setup`, or set", args)
 	}
 }

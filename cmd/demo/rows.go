@@ -164,7 +164,7 @@ func (s *session) stream(c rowCommand) error {
 	if c.lines && c.flags.Key == "" {
 		return errors.New("--lines needs --key")
 	}
-	if err := s.open(); err != nil {
+	if err := s.openLazily(); err != nil {
 		return err
 	}
 	cmd, err := c.build(s.dev, c.flags)
@@ -180,6 +180,7 @@ func (s *session) stream(c rowCommand) error {
 	bar, start := s.progressBar(in, size), clock.Now()
 	defer context.AfterFunc(s.ctx, func() { _ = bar.Finish() })() // Stream may be abandoned
 	summary, err := cmd.Stream(s.ctx, reader, s.stdout, func(soFar command.Summary) {
+		s.noteNoGPU()
 		// Reading runs ahead, so the bar counts only the share of it that has been answered.
 		answered := float64(soFar.Rows) / float64(soFar.Read)
 		_ = bar.Set64(int64(answered * float64(bytesRead.Load())))
@@ -189,8 +190,11 @@ func (s *session) stream(c rowCommand) error {
 	})
 	_ = bar.Finish()
 
-	if stats := s.dev.Stats(); stats.CPUFault > 0 {
+	switch stats := s.dev.Stats(); {
+	case stats.CPUFault > 0:
 		s.notice("%d items ran on the CPU after the GPU failed: %v", stats.CPUFault, stats.LastFault)
+	case err == nil && errors.Is(stats.LastFault, device.ErrLost):
+		s.notice("no row was lost, though %v", stats.LastFault)
 	}
 	if err == nil && summary.Failed > 0 {
 		s.notice("%d of %d rows failed or are not valid", summary.Failed, summary.Rows)

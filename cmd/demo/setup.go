@@ -1,9 +1,11 @@
 package main
 
 import (
-	"fmt"
+	"errors"
+	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 )
 
 type setupCmd struct {
@@ -20,7 +22,11 @@ func (c *setupCmd) Run(s *session) error {
 		return err
 	}
 	if err != nil {
-		return fmt.Errorf("the cache is complete, but no adapter can be listed: %w", err)
+		cause := strings.Replace(err.Error(), setup.Reinstall, "delete that file and try again", 1)
+		return errors.New("the cache is complete, but no adapter can be listed: " + cause)
+	}
+	if len(list) == 1 && !c.Software {
+		s.notice("there is no adapter: install your GPU's driver, or add software ones with --software")
 	}
 	return nil
 }

@@ -44,6 +44,12 @@ const (
 	Download
 )
 
+// Mortal is a Device that learns of its loss without being polled.
+type Mortal interface {
+	// OnLoss has f called, on a goroutine of its own, once the device is lost or closed.
+	OnLoss(f func(error))
+}
+
 // Device is an open adapter with WebGPU's default limits. Compile and Pause may be called from
 // any goroutine at any time; the other methods need one owner at a time.
 type Device interface {

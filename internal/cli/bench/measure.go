@@ -30,6 +30,7 @@ type Result struct {
 	OpsPerS   float64 `json:"ops_per_s"`
 	LatencyMS float64 `json:"latency_ms"`
 
+	Isolated        bool               `json:"isolated,omitempty"`
 	Kernel          string             `json:"kernel,omitempty"`
 	KernelOpsPerS   float64            `json:"kernel_ops_per_s,omitempty"`
 	MultiplierShare float64            `json:"multiplier_share,omitempty"`

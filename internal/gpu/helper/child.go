@@ -14,25 +14,48 @@ import (
 // Opener opens an adapter in this process. It is native.Choice.Open, but for tests.
 type Opener func(native.Choice) (gpu.Device, gpu.Info, error)
 
+// inheritance is what a helper gets from its parent.
+type inheritance struct {
+	requests, events, memory *os.File
+	err                      error
+}
+
+// inherited is nil unless this process is a helper. It is taken before the program's own packages
+// are initialised, so that no process that they start gets the files, or takes itself for a helper.
+var inherited = takeInheritance()
+
+func takeInheritance() *inheritance {
+	value, isHelper := os.LookupEnv(variable)
+	if !isHelper {
+		return nil
+	}
+	_ = os.Unsetenv(variable)
+	var theirVersion int
+	var requests, events, memory uintptr
+	if _, err := fmt.Sscan(value, &theirVersion, &requests, &events, &memory); err != nil || theirVersion != version {
+		return &inheritance{err: fmt.Errorf("%s=%s is not from this version of the program", variable, value)}
+	}
+	return &inheritance{requests: inherit(requests), events: inherit(events), memory: inherit(memory)}
+}
+
 // Allow lets this process start helpers. In a helper it serves the parent instead, and never returns.
 func Allow(open Opener) {
-	inherited, isHelper := os.LookupEnv(variable)
-	if !isHelper {
+	if inherited == nil {
 		allowed.Store(true)
 		return
 	}
-	var theirVersion int
-	var requests, events, memory uintptr
-	if _, err := fmt.Sscan(inherited, &theirVersion, &requests, &events, &memory); err != nil || theirVersion != version {
-		fmt.Fprintf(os.Stderr, "%s=%s is not from this version of the program\n", variable, inherited)
+	if inherited.err != nil {
+		fmt.Fprintln(os.Stderr, inherited.err)
 		os.Exit(1)
 	}
+	nameProcess()
 
-	c := &child{events: gob.NewEncoder(inherit(events))}
-	s := newServer(c, open, inherit(memory))
+	c := &child{events: gob.NewEncoder(inherited.events)}
+	c.tell(event{}) // that it has come this far
+	s := newServer(c, open, inherited.memory)
 	c.run(c.answerBeats)
 	c.run(s.poll)
-	c.fail(parallel.Catch(func() error { return s.serve(inherit(requests)) }))
+	c.fail(parallel.Catch(func() error { return s.serve(inherited.requests) }))
 }
 
 // child is the helper's side of the pipes.

@@ -43,7 +43,8 @@ type connection struct {
 	outbox     []request
 	lastTicket ticket
 	awaited    map[ticket]func(event)
-	silence    int // beats since the last event
+	silence    int  // beats since the last event
+	heard      bool // there has been an event
 }
 
 func connect(memory *os.File) (*connection, error) {
@@ -59,7 +60,7 @@ func connect(memory *os.File) (*connection, error) {
 	c.reaped = parallel.Go(func() error {
 		_ = parallel.Catch(c.read) // it ends with the pipe, after the child's last event
 		c.kill()
-		c.lose(c.wait())
+		c.lose(c.wait(c.heard)) // only this goroutine sets that
 		return nil
 	})
 	return c, nil
@@ -74,15 +75,15 @@ func signal(c chan struct{}) {
 
 // lose ends the helper. The first reason stands.
 func (c *connection) lose(reason error) {
-	if !errors.Is(reason, gpu.ErrLost) {
-		reason = fmt.Errorf("%w: %w", gpu.ErrLost, reason)
-	}
-	c.end(reason)
+	c.end(gpu.Lost(reason))
 	c.kill()
 }
 
 // lost returns why the helper has ended, or nil.
 func (c *connection) lost() error { return context.Cause(c.life) }
+
+// OnLoss implements gpu.Mortal.
+func (c *connection) OnLoss(f func(error)) { context.AfterFunc(c.life, func() { f(c.lost()) }) }
 
 // hangUp ends the helper, and waits until it is gone. One that is stuck in the operating system
 // cannot be killed, and is collected whenever it comes free.
@@ -167,7 +168,7 @@ func (c *connection) read() error {
 func (c *connection) deliver(e event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.silence = 0
+	c.silence, c.heard = 0, true
 	for _, t := range e.Tickets {
 		if ended := c.awaited[t]; ended != nil {
 			delete(c.awaited, t)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/gpu/native"
+	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 )
 
 // allowed is set by Allow. Without it a helper would run the program itself, and start another.
@@ -29,7 +30,7 @@ func List(ctx context.Context, libraryPath string) ([]gpu.Info, error) {
 	}
 	defer d.Abandon()
 	listed, err := d.ask(ctx, "list the adapters", d.limits.open, func(t ticket) request { return listRequest{t, libraryPath} })
-	return listed.Adapters, err
+	return listed.Adapters, withSuspects(err, libraryPath)
 }
 
 // Open opens an adapter in a new helper.
@@ -41,9 +42,20 @@ func Open(ctx context.Context, choice native.Choice, panes Panes) (gpu.Device, g
 	opened, err := d.ask(ctx, "open an adapter", d.limits.open, func(t ticket) request { return openRequest{t, choice, panes} })
 	if err != nil {
 		d.Abandon()
-		return nil, gpu.Info{}, err
+		return nil, gpu.Info{}, withSuspects(err, choice.LibraryPath)
 	}
 	return d, opened.Adapters[0], nil
+}
+
+// withSuspects names the file that may have ended a helper before it had an adapter.
+func withSuspects(err error, libraryPath string) error {
+	if !errors.Is(err, gpu.ErrLost) {
+		return err
+	}
+	if paths, _ := setup.Libraries(libraryPath); len(paths) > 0 {
+		return fmt.Errorf("%w (it was to load %s and the drivers)", err, paths[0])
+	}
+	return err
 }
 
 func start(panes Panes) (*device, error) {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"runtime"
 	"strings"
 	"time"
 )
@@ -22,7 +21,7 @@ type process struct {
 
 // startProcess starts a helper that inherits the shared memory.
 func startProcess(memory *os.File) (*process, error) {
-	path, err := executable()
+	path, args, err := executable()
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +38,7 @@ func startProcess(memory *os.File) (*process, error) {
 	defer closeAll(theirEvents)
 
 	p := &process{requests: requests, events: events, lastWords: new(tail)}
-	p.command = &exec.Cmd{Path: path, Args: []string{executableName()}, Stderr: p.lastWords, WaitDelay: 100 * time.Millisecond}
+	p.command = &exec.Cmd{Path: path, Args: args, Stderr: p.lastWords, WaitDelay: 100 * time.Millisecond}
 	handles := bequeath(p.command, theirRequests, theirEvents, memory)
 	// The parent's own GOTRACEBACK might ask for a core dump, which would hold secrets.
 	p.command.Env = append(os.Environ(), "GOTRACEBACK=none", fmt.Sprint(variable, "=", version, " ", handles[0], " ", handles[1], " ", handles[2]))
@@ -51,18 +50,6 @@ func startProcess(memory *os.File) (*process, error) {
 		return nil, err
 	}
 	return p, nil
-}
-
-func executable() (string, error) {
-	if runtime.GOOS == "linux" {
-		return "/proc/self/exe", nil // this one, even if an update has replaced the file
-	}
-	return os.Executable()
-}
-
-func executableName() string {
-	name, _ := os.Executable()
-	return name
 }
 
 func closeAll(files ...*os.File) {
@@ -78,9 +65,12 @@ func (p *process) kill() {
 }
 
 // wait waits for the process to end, and says how it did.
-func (p *process) wait() error {
+func (p *process) wait(served bool) error {
 	_ = p.command.Wait()
 	how := "the helper process ended (" + p.command.ProcessState.String() + ")"
+	if !served {
+		how += " before it reached device.AllowIsolation"
+	}
 	if words := strings.Fields(strings.ToValidUTF8(string(p.lastWords.text), "")); len(words) > 0 {
 		how += ": " + strings.Join(words, " ")
 	}

@@ -92,7 +92,7 @@ type failure struct {
 	Kinds [len(kinds)]bool
 }
 
-var kinds = [...]error{gpu.ErrLost, gpu.ErrNoLibrary, gpu.ErrNoAdapter}
+var kinds = [...]error{gpu.ErrLost, gpu.ErrNoLibrary, gpu.ErrNoAdapter, gpu.ErrNotListed}
 
 func failureOf(err error) *failure {
 	if err == nil {

@@ -21,6 +21,9 @@ import (
 
 func TestMain(m *testing.M) {
 	_ = os.Unsetenv("PKGPU_TEST_ISOLATE") // or package testenv would serve in the helpers
+	if os.Getenv(quitVariable) != "" {
+		os.Exit(0)
+	}
 	helper.Allow(openSabotaged)
 	if folder := os.Getenv(parentVariable); folder != "" {
 		beAParent(folder)

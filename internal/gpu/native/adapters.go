@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 )
 
 // adapters returns the adapters, best first. They can be opened until release is called.
@@ -84,6 +85,9 @@ func (c Choice) rank(a gpu.Info) int {
 	return unfit
 }
 
+// Names reports whether a is an adapter that c asks for, and no stand-in.
+func (c Choice) Names(a gpu.Info) bool { return c.rank(a) <= named }
+
 // Open opens the best adapter that suits c and works.
 func (c Choice) Open() (gpu.Device, gpu.Info, error) {
 	all, release, err := adapters(c.LibraryPath)
@@ -91,7 +95,11 @@ func (c Choice) Open() (gpu.Device, gpu.Info, error) {
 		return nil, gpu.Info{}, err
 	}
 	defer release()
-	return c.openOneOf(all)
+	dev, info, err := c.openOneOf(all)
+	if errors.Is(err, gpu.ErrNotListed) && c.Software {
+		err = errors.Join(err, setup.Skipped()) // the cache's drivers are software ones
+	}
+	return dev, info, err
 }
 
 func (c Choice) openOneOf(all []gpu.Adapter) (gpu.Device, gpu.Info, error) {
@@ -108,16 +116,21 @@ func (c Choice) openOneOf(all []gpu.Adapter) (gpu.Device, gpu.Info, error) {
 			failures = append(failures, err)
 		}
 	}
-	return nil, gpu.Info{}, gpu.Mark(gpu.ErrNoAdapter, cmp.Or(errors.Join(failures...), c.notAmong(all)))
+	return nil, gpu.Info{}, gpu.Mark(gpu.ErrNoAdapter, cmp.Or(errors.Join(failures...), gpu.Mark(gpu.ErrNotListed, c.notAmong(all))))
 }
 
 func (c Choice) notAmong(all []gpu.Adapter) error {
 	var names []string
 	for _, a := range all {
+		if c.ID != "" {
+			a.Name += " as " + a.ID
+		}
 		names = append(names, a.Name)
 	}
 	found := cmp.Or(strings.Join(names, ", "), "none")
 	switch {
+	case c.ID != "" && !c.Prefer && slices.ContainsFunc(all, func(a gpu.Adapter) bool { return strings.EqualFold(a.ID, c.ID) }):
+		return fmt.Errorf("the adapter with the ID %q has another kind or name than was asked for (adapters: %s)", c.ID, found)
 	case c.ID != "" && !c.Prefer:
 		return fmt.Errorf("no adapter with the ID %q was found (adapters: %s)", c.ID, found)
 	case c.Name != "" && !c.Prefer:

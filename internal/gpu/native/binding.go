@@ -24,7 +24,7 @@ var enumerating sync.Mutex
 func enumerate(libraryPath string) ([]gpu.Adapter, func(), error) {
 	lib, err := load(libraryPath)
 	if err != nil {
-		return nil, nil, gpu.Mark(gpu.ErrNoLibrary, fmt.Errorf("%w; %s", err, setup.Remedy))
+		return nil, nil, gpu.Mark(gpu.ErrNoLibrary, fmt.Errorf("%w; %s", err, setup.Remedy(libraryPath)))
 	}
 	enumerating.Lock()
 	defer enumerating.Unlock()

@@ -32,7 +32,13 @@ func (e *Engine) cpuShare(pace *cpuPace, r *roster, remaining int) (int, *int64)
 	if onCPU < roundTrip || remaining == 1 && onCPU < loneItem {
 		return remaining, &e.stats.CPUSmall
 	}
-	if r == nil {
+	switch {
+	case r == nil && e.expectsAdapter():
+		e.noteDemand(min(onCPU, max(compiling, each)))
+		return block(compiling), &e.stats.CPUCompiling
+	case r == nil && e.Link() == nil:
+		return block(lost), &e.stats.CPUDevice
+	case r == nil:
 		return block(lost), &e.stats.CPUFault
 	}
 	v, onGPU, err := r.choose(remaining)

@@ -28,6 +28,8 @@ type Config struct {
 	Adapter // the zero value is the CPU device
 	// NoGPU says why there is no adapter, if one was looked for.
 	NoGPU error
+	// Deferred, if set, opens the first adapter once there is work for one. It needs Fallback.
+	Deferred func(context.Context) (Adapter, error)
 	// Reopen, if set, replaces an adapter that is lost or missing.
 	Reopen func(context.Context) (Adapter, error)
 	// Fallback lets the CPU take small batches, work that would wait for a compile, and work
@@ -90,7 +92,7 @@ func New(c Config) Handle {
 		memory:   cmp.Or(c.Memory, DefaultMemory),
 		log:      cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
 		noGPU:    c.NoGPU,
-		recovery: recovery{reopen: c.Reopen, hurry: make(chan struct{}, 1)},
+		recovery: recovery{deferred: c.Deferred, reopen: c.Reopen, hurry: make(chan struct{}, 1)},
 		cpuPaces: map[program.Shape]*cpuPace{},
 	}
 	e.life, e.end = context.WithCancelCause(context.Background())

@@ -50,7 +50,7 @@ func (h Handle) WithMethod(method string) (Handle, error) {
 	if err := cmp.Or(h.Check(), CheckMethod(method)); err != nil {
 		return Handle{}, err
 	}
-	if h.method != program.Auto && h.engine.Link() == nil {
+	if h.method != program.Auto && !h.engine.expectsAdapter() && h.engine.Link() == nil {
 		return Handle{}, gpu.Mark(program.ErrMethod, fmt.Errorf("the method %s needs a GPU or a software adapter, and this device is the CPU", method))
 	}
 	return h, nil
@@ -62,4 +62,5 @@ func (h Handle) OnAdapter() Handle {
 	return h
 }
 
-func (h Handle) fallsBack() bool { return h.engine.fallback && h.method == program.Auto && !h.pinned }
+// FallsBack reports whether the CPU does what the adapter cannot.
+func (h Handle) FallsBack() bool { return h.engine.fallback && h.method == program.Auto && !h.pinned }

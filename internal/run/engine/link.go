@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
@@ -34,6 +35,9 @@ func (e *Engine) newLink(a Adapter) *Link {
 		config.ClosePatience = 2 * time.Second
 	}
 	l.Queue = stream.NewQueue(config)
+	if mortal, ok := a.GPU.(gpu.Mortal); ok { // or the next call would count the loss as its own
+		mortal.OnLoss(l.Queue.GiveUp)
+	}
 	e.log.Info("pkgpu: adapter opened", "name", a.Info.Name, "id", a.Info.ID, "driver", a.Info.Driver, "arithmetic", a.Target.Arithmetic())
 	return l
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -23,6 +24,10 @@ const (
 	healthyAge = 30 * time.Second
 )
 
+// worthOpening is the CPU's work after which a deferred adapter is opened. It is a tenth of what
+// opening takes, so a short job never pays for that, and a long one is hardly delayed.
+const worthOpening = 30 * time.Millisecond
+
 // recovery replaces a lost link. It acts only when a call wants the GPU, so an idle program
 // starts nothing.
 type recovery struct {
@@ -31,6 +36,10 @@ type recovery struct {
 
 	mu      sync.Mutex
 	attempt *parallel.Promise // the latest
+	// deferred opens the first adapter, and is nil once that has been tried. Until then the CPU has
+	// spent `demand` on work that a GPU might have done.
+	deferred func(context.Context) (Adapter, error)
+	demand   time.Duration
 	// These belong to the attempt that is running.
 	delay    time.Duration
 	replaced *Link
@@ -50,14 +59,38 @@ func (e *Engine) working() (*Link, *parallel.Promise) {
 	switch {
 	case l != nil && l.Queue.Ended() == nil:
 		return l, nil
-	case r.reopen != nil && ended:
+	case l != nil && r.reopen == nil:
+		return nil, nil
+	case l == nil && errors.Is(e.NoGPU(), gpu.ErrNoAdapter): // on a machine without a GPU, none will come
+	case r.reopen != nil && ended && r.deferred == nil:
 		r.attempt = e.background(func(ctx context.Context) error { return e.replace(ctx, l) })
 	}
 	return nil, r.attempt
 }
 
+// expectsAdapter reports whether the first adapter is deferred, or is being opened.
+func (e *Engine) expectsAdapter() bool {
+	e.recovery.mu.Lock()
+	defer e.recovery.mu.Unlock()
+	begun := e.recovery.deferred != nil || e.recovery.attempt != nil
+	return begun && e.Link() == nil && e.NoGPU() == nil
+}
+
+// noteDemand notes work for a deferred adapter, and starts to open that once there has been enough.
+func (e *Engine) noteDemand(work time.Duration) {
+	r := &e.recovery
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.demand += work
+	if open := r.deferred; open != nil && r.demand >= worthOpening {
+		r.deferred = nil
+		r.attempt = e.background(func(ctx context.Context) error { return e.open(ctx, open) })
+	}
+}
+
 // awaitWorking returns a link that works, and waits for one attempt at a new one if need be.
 func (e *Engine) awaitWorking(ctx context.Context) (*Link, error) {
+	e.noteDemand(worthOpening)
 	l, attempt := e.working()
 	if l != nil {
 		return l, nil
@@ -86,15 +119,29 @@ func (e *Engine) replace(ctx context.Context, lost *Link) error {
 		return err
 	}
 
-	adapter, err := r.reopen(ctx)
-	if ctx.Err() == nil && err != nil {
-		e.log.Warn("pkgpu: no adapter could be opened again", "error", err)
+	err := e.open(ctx, r.reopen)
+	if err == nil || lost == nil || ctx.Err() != nil {
+		return err
+	}
+	if !errors.Is(err, gpu.ErrLost) {
+		err = fmt.Errorf("%w, and could not be opened again: %w", gpu.ErrLost, err)
+	}
+	e.noteFault(err)
+	return err
+}
+
+// open makes a new link, or notes why there is none.
+func (e *Engine) open(ctx context.Context, open func(context.Context) (Adapter, error)) error {
+	adapter, err := open(ctx)
+	if ctx.Err() != nil && err != nil {
+		return err
 	}
 	if err != nil {
+		e.log.Warn("pkgpu: no adapter could be opened", "error", err)
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		e.noGPU = err
-		return fmt.Errorf("%w, and could not be opened again: %w", gpu.ErrLost, err)
+		return err
 	}
 	l := e.newLink(adapter)
 	e.mu.Lock()

@@ -29,7 +29,7 @@ func (h Handle) Run(ctx context.Context, t program.Task, results *batch.Results)
 	defer context.AfterFunc(e.life, func() { cancel(ErrClosed) })()
 
 	traceOf(ctx).noteShape(t.Shape)
-	if e.Link() == nil {
+	if !e.expectsAdapter() && e.Link() == nil {
 		e.working() // an adapter may open for a later call
 		_, err := e.onCPU(ctx, t, t.Items, results, &e.stats.CPUDevice)
 		return err
@@ -58,8 +58,8 @@ func (h Handle) share(ctx context.Context, t program.Task, results *batch.Result
 		if losses++; errors.Is(err, gpu.ErrLost) && losses < mostLosses && e.recovery.reopen != nil {
 			continue
 		}
-		e.log.Warn("pkgpu: the adapter failed at a call", "operation", t.Shape.Name(), "items", remaining.Len(), "cpu", h.fallsBack(), "error", err)
-		if h.fallsBack() {
+		e.log.Warn("pkgpu: the adapter failed at a call", "operation", t.Shape.Name(), "items", remaining.Len(), "cpu", h.FallsBack(), "error", err)
+		if h.FallsBack() {
 			_, err = e.onCPU(ctx, t, remaining, results, &e.stats.CPUFault)
 		}
 		return err
@@ -81,7 +81,7 @@ func (h Handle) advance(ctx context.Context, t program.Task, items batch.Items, 
 		return 0, err
 	}
 
-	if h.fallsBack() {
+	if h.FallsBack() {
 		pace := e.cpuPace(t.Shape)
 		if n, counter := e.cpuShare(pace, r, items.Len()); n > 0 {
 			first, _ := items.Cut(n)
@@ -103,7 +103,7 @@ func (h Handle) advance(ctx context.Context, t program.Task, items batch.Items, 
 // roster returns a shape's roster on a link that works. If none does and the device may fall back,
 // it returns nil; otherwise it waits for a new link.
 func (h Handle) roster(ctx context.Context, shape program.Shape) (*roster, error) {
-	if h.fallsBack() {
+	if h.FallsBack() {
 		if l, _ := h.engine.working(); l != nil {
 			return l.roster(shape, h.method)
 		}
@@ -145,7 +145,7 @@ func (h Handle) onGPU(ctx context.Context, r *roster, t program.Task, items batc
 	trace.note(v.Variant, p, report.Done)
 	h.engine.count(&h.engine.stats.GPU, report.Done-len(report.Faulty))
 	if len(report.Faulty) > 0 {
-		h.engine.log.Warn("pkgpu: results failed their check", "operation", t.Shape.Name(), "items", len(report.Faulty), "cpu", h.fallsBack())
+		h.engine.log.Warn("pkgpu: results failed their check", "operation", t.Shape.Name(), "items", len(report.Faulty), "cpu", h.FallsBack())
 	}
 	for _, i := range report.Faulty {
 		h.Redo(ctx, t.CPU, i, results)
@@ -181,7 +181,7 @@ func (l *Link) stream(ctx context.Context, s stream.Stream) (stream.Report, erro
 func (h Handle) Redo(ctx context.Context, onCPU program.CPUFunc, i int, results *batch.Results) {
 	e := h.engine
 	e.noteFault(program.ErrFault)
-	if !h.fallsBack() {
+	if !h.FallsBack() {
 		results.Fail(i, program.ErrFault)
 		return
 	}

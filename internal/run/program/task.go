@@ -2,7 +2,9 @@ package program
 
 import (
 	"context"
+	"maps"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 )
@@ -11,6 +13,7 @@ import (
 // variant have the same kernels in the same modes, and cost about the same for each item. A shape
 // is comparable. It outlives the call, so it holds none of the call's data.
 type Shape interface {
+	// Name is for errors and logs. No two shapes have the same.
 	Name() string
 	// Variants lists the ways in which a method can do it. It fails with ErrMethod if there is none.
 	Variants(t Target, method string) ([]Variant, error)
@@ -54,4 +57,14 @@ func SampleOdd(seed, n int) []byte {
 	x[0] |= 0xc0
 	x[n-1] |= 1
 	return x
+}
+
+// Describe returns a shape's name: what it does, and then those of its traits that hold.
+func Describe(what string, traits map[string]bool) string {
+	for _, trait := range slices.Sorted(maps.Keys(traits)) {
+		if traits[trait] {
+			what += ", " + trait
+		}
+	}
+	return what
 }

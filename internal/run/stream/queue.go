@@ -99,8 +99,8 @@ func (q *Queue) Ended() error {
 	return nil
 }
 
-// GiveUp ends the use of a device that still answers, but wrongly.
-func (q *Queue) GiveUp(reason error) { _ = q.failed(fmt.Errorf("%w: %w", gpu.ErrLost, reason)) }
+// GiveUp ends the use of a device that still answers, but wrongly, or that is known to be lost.
+func (q *Queue) GiveUp(reason error) { _ = q.failed(gpu.Lost(reason)) }
 
 // failed remembers err if it means that the device is lost, and returns it.
 func (q *Queue) failed(err error) error {

@@ -19,8 +19,18 @@ const Version = "27.0.4.0"
 // Reinstall is the part of Remedy that a program may put in words of its own.
 const Reinstall = "install the application again or run its set-up"
 
-// Remedy tells an application's user how to get the right wgpu-native.
-const Remedy = Reinstall + ", or set PKGPU_WGPU_LIBRARY to a copy of wgpu-native v" + Version
+// Remedy tells an application's user how to get the right wgpu-native, given the path that the
+// application has asked for, if any.
+func Remedy(explicit string) string {
+	const variable = "set PKGPU_WGPU_LIBRARY to a copy of wgpu-native v" + Version
+	switch {
+	case explicit != "":
+		return Reinstall
+	case os.Getenv("PKGPU_WGPU_LIBRARY") != "":
+		return variable + ", or unset it"
+	}
+	return Reinstall + ", or " + variable
+}
 
 // Cache returns the folder that Install writes to: PKGPU_CACHE, or "pkgpu" in the user's cache.
 func Cache() (string, error) {
