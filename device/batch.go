@@ -33,6 +33,10 @@ func Repeat(value []byte, n int) *Batch { return batchOf(batch.Repeat(value, n))
 // Append adds a copy of item.
 func (b *Batch) Append(item []byte) { b.inside().Append(item) }
 
+// Grow makes room for so many more items, with so many bytes between them. Appending those then
+// moves nothing, and allocates only once, if their lengths differ.
+func (b *Batch) Grow(items, bytes int) { b.inside().Grow(max(items, 0), max(bytes, 0)) }
+
 // Len returns the number of items, which is 0 for a nil batch.
 func (b *Batch) Len() int {
 	if b == nil {

@@ -10,7 +10,6 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
@@ -88,9 +87,9 @@ func sign(ctx context.Context, dev *device.Device) error {
 		return err
 	}
 	var digests, sigs device.Batch
-	for i := range *count {
-		digest := sha256.Sum256(fmt.Append(nil, "message ", i))
-		digests.Append(digest[:])
+	message := func(i int) []byte { return fmt.Append(nil, "message ", i) }
+	if err := device.Hash(ctx, &digests, crypto.SHA256, *count, message); err != nil {
+		return err
 	}
 	return key.SignBatch(ctx, &sigs, &digests, crypto.SHA256)
 }

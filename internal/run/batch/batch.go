@@ -4,6 +4,7 @@ package batch
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/pkgpu/pkgpu/internal/run/hidden"
 )
@@ -14,6 +15,7 @@ type Batch struct {
 	size     int                   // bytes of the buffer that hold items
 	n, width int
 	ends     []int // where each item ends; empty while all items have one width
+	expected int   // items, as Grow was told
 	repeated bool  // the buffer is the one value of every item
 	borrowed bool  // the buffer is the caller's, and is never written to
 	err      error
@@ -91,12 +93,21 @@ func (b *Batch) Append(item []byte) {
 		b.width = len(item)
 	}
 	if len(b.ends) > 0 || len(item) != b.width {
+		b.ends = slices.Grow(b.ends, max(b.expected-len(b.ends), 0))
 		for i := len(b.ends); i < b.n; i++ {
 			b.ends = append(b.ends, (i+1)*b.width)
 		}
 		b.ends = append(b.ends, b.size)
 	}
 	b.n++
+}
+
+// Grow makes room for more items and bytes.
+func (b *Batch) Grow(items, bytes int) {
+	b.expected = b.n + items
+	if b.borrowed || b.size+bytes > len(b.buffer.Reveal()) {
+		b.own(slices.Grow(slices.Clip(b.Bytes()), max(bytes, 1))) // which always copies
+	}
 }
 
 // own makes data the items' bytes, and the rest of its capacity the room for more.

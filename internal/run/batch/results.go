@@ -141,7 +141,7 @@ func (r *Results) Pack() Batch {
 	if !r.unused.made.Load() && !r.failures.made.Load() {
 		return r.rooms
 	}
-	packed := Batch{buffer: r.rooms.buffer}
+	packed := Batch{buffer: r.rooms.buffer, expected: r.Len()}
 	if r.rooms.size == 0 { // a call with verdicts alone
 		packed.n = r.Len()
 		return packed

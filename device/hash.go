@@ -1,0 +1,64 @@
+package device
+
+import (
+	"context"
+	"crypto"
+	"errors"
+	"fmt"
+	"hash"
+	"runtime"
+
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+)
+
+// Hash sets digests[i] to the hash of message(i), for each i below n. It works on all cores, and
+// allocates nothing for an item. After an error digests is empty.
+//
+// The function message may be the method At of another batch. It is called from many goroutines at
+// once, and what it returns is only read.
+func Hash(ctx context.Context, digests *Batch, h crypto.Hash, n int, message func(i int) []byte) error {
+	if digests == nil {
+		return errors.New("the output batch is nil")
+	}
+	digests.Reset()
+	switch {
+	case !h.Available():
+		return fmt.Errorf("the hash %v is not linked into this program", h)
+	case n < 0 || n > mostMessages:
+		return fmt.Errorf("%d messages cannot be hashed", n)
+	case message == nil:
+		return errors.New("the function for the messages is nil")
+	}
+
+	results := batch.NewResults(digests.inside(), n, h.Size())
+	grain := min(max(n/(8*runtime.GOMAXPROCS(0)), 1), 1024) // so that the cores end together
+	err := parallel.Catch(func() error {
+		parallel.Blocks(n, grain, func(lo, hi int) {
+			hasher := h.New()
+			for i := lo; i < hi && ctx.Err() == nil; i++ {
+				hashInto(ctx, results.Room(i), hasher, message(i))
+			}
+		})
+		return ctx.Err()
+	})
+	if err != nil {
+		*digests.inside() = results.Discard()
+		return err
+	}
+	*digests.inside() = results.Pack()
+	return nil
+}
+
+const mostMessages = 1<<31 - 1
+
+// hashInto fills digest, unless ctx ends.
+func hashInto(ctx context.Context, digest []byte, hasher hash.Hash, message []byte) {
+	const piece = 1 << 20
+	hasher.Reset()
+	for ; len(message) > piece && ctx.Err() == nil; message = message[piece:] {
+		hasher.Write(message[:piece])
+	}
+	hasher.Write(message[:min(len(message), piece)])
+	hasher.Sum(digest[:0])
+}
