@@ -2,6 +2,9 @@ package command
 
 import (
 	"context"
+	"crypto"
+	"hash"
+	"slices"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/call"
@@ -13,10 +16,11 @@ import (
 // handing them out.
 const grain = 256
 
-// block is consecutive rows that are computed together.
+// block is consecutive rows that are computed together. Its memory serves a later block too.
 type block struct {
 	rows  []rows.Row
-	items []item // one for each row
+	items []item       // one for each row
+	out   device.Batch // of the first shape, which is usually the only one
 	// done gets one value: nil when every item has its result or its error, or else what ends
 	// the command.
 	done chan error
@@ -24,46 +28,69 @@ type block struct {
 
 // parse makes the items, on all cores. It fails only if ctx ends: a bad row fails alone.
 func (b *block) parse(ctx context.Context, c *Command, in *rows.Reader) error {
-	b.items = make([]item, len(b.rows))
-	parallel.Each(len(b.rows), grain, func(i int) {
-		if ctx.Err() != nil {
-			return // the rows that are left may name large files
+	b.items = slices.Grow(b.items[:0], len(b.rows))[:len(b.rows)]
+	parallel.Blocks(len(b.rows), grain, func(lo, hi int) {
+		s := &scratch{Finisher: rows.Finisher{Reader: in}, hashers: map[crypto.Hash]hash.Hash{}}
+		for i := lo; i < hi && ctx.Err() == nil; i++ { // the rows that are left may name large files
+			row, it := &b.rows[i], &b.items[i]
+			it.err = parallel.Catch(func() error {
+				s.Finish(row)
+				if row.Err != nil {
+					return row.Err
+				}
+				return c.parse(row, it, s)
+			})
 		}
-		row, it := &b.rows[i], &b.items[i]
-		it.err = parallel.Catch(func() error {
-			in.Finish(row)
-			if row.Err != nil {
-				return row.Err
-			}
-			return c.parse(row, it)
-		})
 	})
 	return context.Cause(ctx)
 }
 
-// run makes one call for each shape. It fails only if a call fails as a whole.
-func (b *block) run(ctx context.Context, c *Command) error {
-	byShape := map[shape][]*item{}
+// byShape returns the items that have not failed, in a list for each shape.
+func (b *block) byShape() (lists [][]*item) {
+	places, latest := map[shape]int{}, -1
 	for i := range b.items {
 		it := &b.items[i]
-		if it.err == nil {
-			byShape[it.shape] = append(byShape[it.shape], it)
+		if it.err != nil {
+			continue
 		}
+		if latest < 0 || it.shape != lists[latest][0].shape {
+			var known bool
+			if latest, known = places[it.shape]; !known {
+				latest, places[it.shape] = len(lists), len(lists)
+				lists = append(lists, nil)
+			}
+		}
+		lists[latest] = append(lists[latest], it)
 	}
-	for s, items := range byShape {
-		var out device.Batch
-		err := c.run(ctx, s, items, &out)
+	return lists
+}
+
+// run makes one call for each shape. It fails only if a call fails as a whole.
+func (b *block) run(ctx context.Context, c *Command) error {
+	for k, items := range b.byShape() {
+		out := &b.out
+		if k > 0 {
+			out = new(device.Batch)
+		}
+		err := c.run(ctx, items[0].shape, items, out)
 		if fatal := call.Fatal(err); fatal != nil {
 			return fatal
 		}
-		for i, it := range items {
+		parallel.Each(len(items), 16*grain, func(i int) {
+			it := items[i]
 			it.err = device.ItemErr(err, i)
 			if it.err == nil && c.output != outputVerdict {
 				it.result = out.At(i)
 			}
-		}
+		})
 	}
 	return nil
+}
+
+// empty lets go of all that the rows and the items point to.
+func (b *block) empty() {
+	clear(b.rows)
+	clear(b.items)
 }
 
 // failed counts the rows that failed or are not valid.

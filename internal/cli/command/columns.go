@@ -45,8 +45,10 @@ func columnOr[T any](row *rows.Row, column string, parse func(string) (T, error)
 }
 
 // decodeHex decodes a cell or a flag. An error gives its name, and never its text.
-func decodeHex(name, text string) ([]byte, error) {
-	data, err := rows.Hex(text)
+func decodeHex(name, text string) ([]byte, error) { return appendHex([]byte{}, name, text) }
+
+func appendHex(dst []byte, name, text string) ([]byte, error) {
+	data, err := rows.Hex(dst, text)
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", name, err)
 	}

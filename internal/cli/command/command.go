@@ -21,7 +21,7 @@ type Command struct {
 	Columns rows.Columns
 	output  string // the JSON member that holds the result
 	// parse fills in an item from its row. It runs on many goroutines at once.
-	parse func(row *rows.Row, it *item) error
+	parse func(row *rows.Row, it *item, s *scratch) error
 	// run computes items of one shape, in one call of the library.
 	run func(ctx context.Context, s shape, items []*item, out *device.Batch) error
 }

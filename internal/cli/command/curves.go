@@ -27,7 +27,7 @@ func PubKey(dev *device.Device, f Flags) (*Command, error) {
 	c := &Command{output: "pub"}
 	c.need("d")
 	c.allow("curve")
-	c.parse = func(row *rows.Row, it *item) error { return parseScalar(row, it, flagCurve) }
+	c.parse = func(row *rows.Row, it *item, _ *scratch) error { return parseScalar(row, it, flagCurve) }
 	c.run = func(ctx context.Context, s shape, items []*item, out *device.Batch) error {
 		return s.curve.PublicKeys(ctx, dev, out, operand(items, operandScalar))
 	}
@@ -44,7 +44,7 @@ func ECDH(dev *device.Device, f Flags) (*Command, error) {
 	c.need("d")
 	c.need("peer")
 	c.allow("curve")
-	c.parse = func(row *rows.Row, it *item) error {
+	c.parse = func(row *rows.Row, it *item, _ *scratch) error {
 		err := parseScalar(row, it, flagCurve)
 		if err != nil {
 			return err

@@ -22,7 +22,7 @@ func Encrypt(dev *device.Device, f Flags) (*Command, error) {
 	c := &Command{output: "ct"}
 	c.need(plaintextColumns...)
 	keyed.addColumns(c)
-	c.parse = func(row *rows.Row, it *item) error {
+	c.parse = func(row *rows.Row, it *item, _ *scratch) error {
 		err := keyed.parse(row, it)
 		if err != nil {
 			return err
@@ -49,7 +49,7 @@ func Decrypt(dev *device.Device, f Flags) (*Command, error) {
 	c := &Command{output: "msg"}
 	c.need("ct")
 	keyed.addColumns(c)
-	c.parse = func(row *rows.Row, it *item) error {
+	c.parse = func(row *rows.Row, it *item, _ *scratch) error {
 		err := keyed.parse(row, it)
 		if err != nil {
 			return err

@@ -8,6 +8,9 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 )
 
+// usualOperand bounds the guess at a batch's size, since the first of its values may be the one huge one.
+const usualOperand = 256
+
 // gatherBytes makes a batch of one value from each item. A value that all share is marked so,
 // since that opens faster paths.
 func gatherBytes(items []*item, of func(*item) []byte) *device.Batch {
@@ -17,6 +20,7 @@ func gatherBytes(items []*item, of func(*item) []byte) *device.Batch {
 		return device.Repeat(first, len(items))
 	}
 	values := new(device.Batch)
+	values.Grow(len(items), len(items)*min(len(first), usualOperand))
 	for _, it := range items {
 		values.Append(of(it))
 	}

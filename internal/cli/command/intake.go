@@ -34,21 +34,28 @@ func startIntake(ctx context.Context, in *rows.Reader) *intake {
 	return t
 }
 
-// fill adds rows, and returns what ended the input.
+// fill adds rows, as many at a time as have arrived, and returns what ended the input.
 func (t *intake) fill(in *rows.Reader) error {
-	for {
+	var arrived []rows.Row
+	var ended error
+	pass := func() {
+		ended = t.put(arrived)
+		arrived = arrived[:0]
+	}
+	in.BeforeWaiting(pass)
+	defer pass()
+	for ended == nil {
 		row, err := in.Next()
 		if err != nil {
 			return err
 		}
-		if err := t.put(row); err != nil {
-			return err
-		}
+		arrived = append(arrived, row)
 	}
+	return ended
 }
 
-// put waits for room and adds a row, unless the input has been ended.
-func (t *intake) put(row rows.Row) error {
+// put waits for room and adds rows, unless the input has been ended.
+func (t *intake) put(arrived []rows.Row) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for t.err == nil && (len(t.waiting) >= maxBlockRows || t.bytes >= maxBlockBytes) {
@@ -57,11 +64,18 @@ func (t *intake) put(row rows.Row) error {
 	if t.err != nil {
 		return t.err
 	}
-	t.waiting = append(t.waiting, row)
-	t.bytes += row.Size()
-	t.read.Add(1)
+	t.waiting = append(t.waiting, arrived...)
+	t.bytes += sizeOf(arrived)
+	t.read.Add(int64(len(arrived)))
 	t.changed.Broadcast()
 	return nil
+}
+
+func sizeOf(list []rows.Row) (size int) {
+	for i := range list {
+		size += list[i].Size
+	}
+	return size
 }
 
 // end ends the input. Only the first cause counts.
@@ -74,9 +88,9 @@ func (t *intake) end(cause error) {
 	t.changed.Broadcast()
 }
 
-// take waits for a row, and returns up to limit of those that have arrived. When all have been
+// take waits for a row, and appends up to limit of those that have arrived. When all have been
 // taken it returns what ended the input.
-func (t *intake) take(limit int) ([]rows.Row, error) {
+func (t *intake) take(taken []rows.Row, limit int) ([]rows.Row, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for len(t.waiting) == 0 && t.err == nil {
@@ -85,11 +99,9 @@ func (t *intake) take(limit int) ([]rows.Row, error) {
 	if len(t.waiting) == 0 {
 		return nil, t.err
 	}
-	taken := slices.Clone(t.waiting[:min(limit, len(t.waiting))])
+	taken = append(taken, t.waiting[:min(limit, len(t.waiting))]...)
 	t.waiting = slices.Delete(t.waiting, 0, len(taken))
-	for i := range taken {
-		t.bytes -= taken[i].Size()
-	}
+	t.bytes -= sizeOf(taken)
 	t.changed.Broadcast()
 	return taken, nil
 }

@@ -41,12 +41,12 @@ func message(row *rows.Row, columns []string) (rows.Cell, error) {
 	return rows.Cell{}, fmt.Errorf("the row has no %s", strings.Join(columns, " or "))
 }
 
-// messageBytes returns the content of a text or a msg.
-func messageBytes(cell rows.Cell) ([]byte, error) {
+// appendMessage appends the content of a text or a msg.
+func appendMessage(dst []byte, cell rows.Cell) ([]byte, error) {
 	if cell.Column == "msg" {
-		return decodeHex(cell.Column, cell.Value)
+		return appendHex(dst, cell.Column, cell.Value)
 	}
-	return []byte(cell.Value), nil
+	return append(dst, cell.Value...), nil
 }
 
 func plaintext(row *rows.Row) ([]byte, error) {
@@ -54,30 +54,30 @@ func plaintext(row *rows.Row) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return messageBytes(cell)
+	return appendMessage(nil, cell)
 }
 
 // digest returns the digest of the row's message.
-func digest(row *rows.Row, h crypto.Hash) ([]byte, error) {
+func (s *scratch) digest(row *rows.Row, h crypto.Hash) ([]byte, error) {
 	cell, err := message(row, signedColumns)
 	if err != nil {
 		return nil, err
 	}
 	switch cell.Column {
 	case "digest":
-		return decodeHex(cell.Column, cell.Value)
+		return appendHex(s.operand(len(cell.Value)/2), cell.Column, cell.Value)
 	case "file":
 		return hashFile(h, cell.Value)
 	}
-	data, err := messageBytes(cell)
+	s.message, err = appendMessage(s.message[:0], cell)
 	if err != nil {
 		return nil, err
 	}
-	hasher := h.New()
-	if _, err := hasher.Write(data); err != nil {
+	hasher := s.hasher(h)
+	if _, err := hasher.Write(s.message); err != nil {
 		return nil, err
 	}
-	return hasher.Sum(nil), nil
+	return hasher.Sum(s.operand(h.Size())), nil
 }
 
 func hashFile(h crypto.Hash, path string) ([]byte, error) {

@@ -31,7 +31,7 @@ func ModExp(dev *device.Device, f Flags) (*Command, error) {
 	c.needUnlessFlag("mod", f.Mod)
 
 	const base, exponent, modulus = 0, 1, 2 // the operands
-	c.parse = func(row *rows.Row, it *item) (err error) {
+	c.parse = func(row *rows.Row, it *item, _ *scratch) (err error) {
 		it.varTime = value(row, "exp") == ""
 		it.operands[base], err = hexColumn(row, "base")
 		if err != nil {

@@ -32,7 +32,7 @@ func Sign(dev *device.Device, f Flags) (*Command, error) {
 	c := &Command{output: "sig"}
 	c.need(signedColumns...)
 	keyed.addColumns(c)
-	c.parse = func(row *rows.Row, it *item) error {
+	c.parse = func(row *rows.Row, it *item, s *scratch) error {
 		err := keyed.parse(row, it)
 		if err != nil {
 			return err
@@ -40,7 +40,7 @@ func Sign(dev *device.Device, f Flags) (*Command, error) {
 		if it.scheme == schemeDSA {
 			it.sharedKey = it.key
 		}
-		it.operands[operandDigest], err = digest(row, it.hash)
+		it.operands[operandDigest], err = s.digest(row, it.hash)
 		return err
 	}
 	c.run = func(ctx context.Context, s shape, items []*item, out *device.Batch) error {
@@ -71,7 +71,7 @@ func Verify(dev *device.Device, f Flags) (*Command, error) {
 	c.need(signedColumns...)
 	c.need("sig")
 	keyed.addColumns(c)
-	c.parse = func(row *rows.Row, it *item) error {
+	c.parse = func(row *rows.Row, it *item, s *scratch) error {
 		err := keyed.parse(row, it)
 		if err != nil {
 			return err
@@ -80,11 +80,11 @@ func Verify(dev *device.Device, f Flags) (*Command, error) {
 		if !present {
 			return errors.New("the row has no sig")
 		}
-		it.operands[operandSignature], err = decodeHex("sig", sig)
+		it.operands[operandSignature], err = appendHex(s.operand(len(sig)/2), "sig", sig)
 		if err != nil {
 			return err
 		}
-		it.operands[operandDigest], err = digest(row, it.hash)
+		it.operands[operandDigest], err = s.digest(row, it.hash)
 		return err
 	}
 	c.run = func(ctx context.Context, s shape, items []*item, _ *device.Batch) error {
@@ -97,7 +97,10 @@ func Verify(dev *device.Device, f Flags) (*Command, error) {
 			keys := gatherKeys(items, func(k *key) *stddsa.PublicKey { return &k.DSA.PublicKey })
 			return dsa.Verify(ctx, dev, keys, digests, sigs, opts)
 		}
-		points := gatherBytes(items, func(it *item) []byte { return it.key.Point })
+		points := device.Repeat(items[0].key.Point, len(items))
+		if !haveOneKey(items) {
+			points = gatherBytes(items, func(it *item) []byte { return it.key.Point })
+		}
 		return s.curve.Verify(ctx, dev, points, digests, sigs, opts)
 	}
 	return c, nil

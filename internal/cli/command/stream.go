@@ -26,6 +26,8 @@ const (
 	blockTime      = time.Second
 	firstBlockRows = 512
 	maxBlockGrowth = 8
+	// mostBlocks exist: one at write, one in the queue, and one that waits for its place there.
+	mostBlocks = 3
 )
 
 // Summary counts the rows that were written, those of them that failed, and those read so far.
@@ -45,6 +47,7 @@ type pipeline struct {
 	// queue has the blocks in input order. With one here and one at write, two are under way:
 	// the host prepares or prints one while the device computes the other.
 	queue     chan *block
+	written   chan *block  // to be used again
 	blockRows atomic.Int64 // the limit for the next block
 	summary   Summary
 }
@@ -54,7 +57,8 @@ type pipeline struct {
 // When Stream returns it no longer uses the device or out, but may still be waiting to read in.
 func (c *Command) Stream(ctx context.Context, in *rows.Reader, out io.Writer, progress func(Summary)) (Summary, error) {
 	stages, ctx := errgroup.WithContext(ctx)
-	p := &pipeline{command: c, in: in, intake: startIntake(ctx, in), stages: stages, queue: make(chan *block, 1)}
+	p := &pipeline{command: c, in: in, intake: startIntake(ctx, in), stages: stages,
+		queue: make(chan *block, 1), written: make(chan *block, mostBlocks)}
 	p.blockRows.Store(firstBlockRows)
 	p.start(func() error { return p.dispatch(ctx) })
 	p.start(func() error { return p.write(ctx, out, progress) })
@@ -72,14 +76,19 @@ func (p *pipeline) start(stage func() error) {
 func (p *pipeline) dispatch(ctx context.Context) error {
 	for {
 		// A block gets its place first and its rows second, so that it has all that arrive meanwhile.
-		b := &block{done: make(chan error, 1)}
+		var b *block
+		select {
+		case b = <-p.written:
+		default:
+			b = &block{done: make(chan error, 1)}
+		}
 		select {
 		case p.queue <- b:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 		var err error
-		b.rows, err = p.intake.take(int(p.blockRows.Load()))
+		b.rows, err = p.intake.take(b.rows[:0], int(p.blockRows.Load()))
 		if err != nil {
 			b.done <- err
 			return nil
@@ -125,6 +134,8 @@ func (p *pipeline) write(ctx context.Context, out io.Writer, progress func(Summa
 		p.summary.Failed += b.failed()
 		p.summary.Read = int(p.intake.read.Load())
 		progress(p.summary)
+		b.empty()
+		p.written <- b
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 func echo() *Command {
 	return &Command{
 		output: "echo",
-		parse: func(row *rows.Row, it *item) error {
+		parse: func(row *rows.Row, it *item, _ *scratch) error {
 			it.operands[0] = []byte(value(row, "text"))
 			return nil
 		},
@@ -68,7 +68,7 @@ func TestAPanicInAnyStageIsAnError(t *testing.T) {
 func TestAPanicInParsingFailsItsRow(t *testing.T) {
 	const count = 4 * grain // enough for several goroutines
 	c := echo()
-	c.parse = func(*rows.Row, *item) error { panic("in parse") }
+	c.parse = func(*rows.Row, *item, *scratch) error { panic("in parse") }
 	var out strings.Builder
 	summary, err := stream(t.Context(), t, c, strings.NewReader(strings.Repeat("a\n", count)), &out)
 	require.NoError(t, err)

@@ -19,10 +19,10 @@ var (
 	errNotHex   = errors.New("is not hex")
 )
 
-// Hex decodes hex in either case, with an optional 0x, and with colons or spaces between its
-// digits. An odd number of digits gets a leading zero.
-func Hex(text string) ([]byte, error) {
-	if data, err := hex.DecodeString(text); err == nil {
+// Hex appends to dst the bytes of hex in either case, with an optional 0x, and with colons or spaces
+// between its digits. An odd number of digits gets a leading zero.
+func Hex(dst []byte, text string) ([]byte, error) {
+	if data, err := hex.AppendDecode(dst, []byte(text)); err == nil {
 		return data, nil
 	}
 	if decimalNumber.MatchString(text) {
@@ -41,7 +41,7 @@ func Hex(text string) ([]byte, error) {
 	if len(digits)%2 == 1 {
 		digits = "0" + digits
 	}
-	data, err := hex.DecodeString(digits)
+	data, err := hex.AppendDecode(dst, []byte(digits))
 	if err != nil {
 		return nil, errNotHex
 	}

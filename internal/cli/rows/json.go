@@ -3,98 +3,104 @@ package rows
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 var errNotObject = errors.New("the row is not one JSON object on one line")
 
-// jsonRow returns a row that Reader.Finish will parse.
+// jsonRow returns a row that a Finisher will parse.
 func jsonRow(l line) Row { return Row{Line: l.number, Err: l.damage, unparsed: l.text} }
 
-// parseJSON reads member by member, since decoding into a map would hide a repeated name.
-func (r *Row) parseJSON(columns Columns) error {
+// These two are checked here, for the columns that are read, and with errors that name them.
+var leniencies = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// jsonParser parses one row after another, with no allocation unless a string has escapes.
+type jsonParser struct {
+	decoder jsontext.Decoder
+	buffer  bytes.Buffer
+	line    string
+	seen    []string // columns
+}
+
+func (p *jsonParser) parse(r *Row, columns Columns) error {
 	if !utf8.ValidString(r.unparsed) {
 		return errUTF8
 	}
-	decoder := json.NewDecoder(strings.NewReader(r.unparsed))
-	opening, err := decoder.Token()
-	if err != nil || opening != json.Delim('{') {
+	p.line, p.seen = r.unparsed, p.seen[:0]
+	p.buffer.Reset()
+	p.buffer.WriteString(p.line)
+	p.decoder.Reset(&p.buffer, leniencies...)
+	if opening, err := p.decoder.ReadToken(); err != nil || opening.Kind() != '{' {
 		return errNotObject
 	}
-	var seen []string
 	var firstFailure error // reading goes on, for the sake of a later id
-	for decoder.More() {
-		name, value, err := readMember(decoder)
-		if err != nil {
+	for p.decoder.PeekKind() == '"' {
+		name, value := p.next(), p.next()
+		if name == "" || value == "" {
 			return errNotObject
 		}
-		if !columns.reads(name) {
-			continue
+		name, _ = unquote(name) // a damaged one is no column's
+		if column := columnName(name); columns.reads(column) {
+			firstFailure = cmp.Or(firstFailure, p.addMember(r, column, value))
 		}
-		if slices.Contains(seen, name) {
-			err = fmt.Errorf("two fields are named %s", name)
-		} else {
-			seen = append(seen, name)
-			err = r.addMember(name, value)
-		}
-		firstFailure = cmp.Or(firstFailure, err)
 	}
 	// The closing brace must follow, and then nothing.
-	if _, err := decoder.Token(); err != nil {
+	if closing, err := p.decoder.ReadToken(); err != nil || closing.Kind() != '}' {
 		return errNotObject
 	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+	if _, err := p.decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return errNotObject
 	}
 	return firstFailure
 }
 
-func readMember(decoder *json.Decoder) (column string, value json.RawMessage, err error) {
-	name, err := decoder.Token()
+// next returns the next name or value as it is written, or "" if it is malformed.
+func (p *jsonParser) next() string {
+	value, err := p.decoder.ReadValue()
 	if err != nil {
-		return "", nil, err
+		return ""
 	}
-	err = decoder.Decode(&value)
-	return columnName(fmt.Sprint(name)), value, err
+	end := int(p.decoder.InputOffset())
+	return p.line[end-len(value) : end]
 }
 
 // addMember takes any value as the id. Other members are strings, or null if they are absent.
-func (r *Row) addMember(column string, value json.RawMessage) error {
-	isNumber := value[0] == '-' || '0' <= value[0] && value[0] <= '9'
+func (p *jsonParser) addMember(r *Row, column, value string) error {
+	if slices.Contains(p.seen, column) {
+		return fmt.Errorf("two fields are named %s", column)
+	}
+	p.seen = append(p.seen, column)
 	switch {
 	case column == idColumn:
-		r.ID = string(value)
+		r.ID = value
 		return nil
-	case string(value) == "null":
+	case value == "null":
 		return nil
-	case isNumber:
+	case value[0] == '-' || '0' <= value[0] && value[0] <= '9':
 		return fmt.Errorf("%s is a JSON number, which could be decimal or hex; write it as a string", column)
-	}
-	var text string
-	if err := json.Unmarshal(value, &text); err != nil {
+	case value[0] != '"':
 		return fmt.Errorf("%s is not a string", column)
 	}
-	if lostSurrogate(value, text) {
+	text, err := unquote(value)
+	if err != nil { // with U+FFFD in its place, two different texts would get the same signature
 		return fmt.Errorf("%s has half of a UTF-16 surrogate pair", column)
 	}
 	r.Cells = append(r.Cells, Cell{column, text})
 	return nil
 }
 
-// lostSurrogate reports whether decoded has more of U+FFFD than was written. encoding/json puts
-// one for half of a surrogate pair, so two different texts would get the same signature.
-func lostSurrogate(written json.RawMessage, decoded string) bool {
-	found := strings.Count(decoded, replacementRune)
-	if found == 0 {
-		return false
+// unquote returns the text of a well-formed string.
+func unquote(quoted string) (string, error) {
+	if !strings.Contains(quoted, `\`) {
+		return quoted[1 : len(quoted)-1], nil
 	}
-	literal := bytes.Count(written, []byte(replacementRune))
-	escaped := bytes.Count(bytes.ToLower(written), []byte(`\ufffd`))
-	return found > literal+escaped
+	text, err := jsontext.AppendUnquote(nil, quoted)
+	return string(text), err
 }

@@ -47,18 +47,21 @@ func (l line) looksLikeObject() bool {
 // lineReader splits UTF-8 or UTF-16 into lines of UTF-8. It leaves the bytes of UTF-8 input as
 // they are, even invalid ones, since they may be what is signed.
 type lineReader struct {
-	source   *bufio.Reader // its buffer holds the longest line that is allowed
-	isUTF16  bool
-	end      byte // what ends a line
-	count    int  // of the lines so far
-	overflow bool // the last line was too long, and its rest is still to come
+	source        *bufio.Reader // its buffer holds the longest line that is allowed
+	isUTF16       bool
+	end           byte   // what ends a line
+	count         int    // of the lines so far
+	consumed      int64  // their bytes
+	ahead         string // lines that have left the source
+	beforeWaiting func()
+	overflow      bool // the last line was too long, and its rest is still to come
 }
 
 // newLineReader drops a leading byte order mark, and decodes UTF-16 if the mark says so. With
 // guess it also recognises UTF-16 without a mark, and lines that end in CR alone.
 func newLineReader(input io.Reader, longestLine int, guess bool) (*lineReader, error) {
 	bufferSize := longestLine + len("\r\n")
-	r := &lineReader{source: bufio.NewReaderSize(input, bufferSize), end: '\n'}
+	r := &lineReader{source: bufio.NewReaderSize(input, bufferSize), end: '\n', beforeWaiting: func() {}}
 	utf16, err := readEncoding(r.source, guess)
 	if err != nil {
 		return nil, err
@@ -119,35 +122,53 @@ func linesEndInCR(source *bufio.Reader) bool {
 // next returns the next line, or io.EOF. Reading may go on after a damaged line. One that is
 // too long is reported as soon as it fills the buffer, without waiting for its end.
 func (r *lineReader) next() (line, error) {
+	if r.ahead == "" {
+		r.beforeWaiting()
+		if err := r.readAhead(); err != nil {
+			return line{}, err
+		}
+	}
+	text := r.ahead // the last line needs no end
+	r.ahead = ""
+	if end := strings.IndexByte(text, r.end); end >= 0 {
+		text, r.ahead = strings.TrimSuffix(text[:end], "\r"), text[end+1:]
+	}
+	r.count++
+	r.consumed += int64(len(text) + 1)
+	l := line{number: r.count, beganWithBrace: strings.HasPrefix(text, "{")}
+	switch {
+	case len(text) > MaxRow:
+		l.damage = errLong
+	case r.isUTF16 && strings.Contains(text, replacementRune):
+		l.damage = errUTF16
+	default:
+		l.text = text
+	}
+	return l, nil
+}
+
+// readAhead takes the whole lines that have arrived, as one string, or else waits for one line.
+func (r *lineReader) readAhead() error {
+	const most = 64 << 10 // a row keeps the whole string in memory
 	for r.overflow {
 		_, err := r.source.ReadSlice(r.end)
 		r.overflow = errors.Is(err, bufio.ErrBufferFull)
 		if err != nil && !r.overflow {
-			return line{}, err
+			return err
 		}
 	}
+	arrived, _ := r.source.Peek(min(r.source.Buffered(), most))
+	if end := bytes.LastIndexByte(arrived, r.end); end >= 0 {
+		r.ahead = string(arrived[:end+1])
+		_, err := r.source.Discard(end + 1)
+		return err
+	}
 	data, err := r.source.ReadSlice(r.end)
-	switch {
-	case err == nil:
-		data = bytes.TrimSuffix(data[:len(data)-1], []byte("\r"))
-	case errors.Is(err, bufio.ErrBufferFull):
-		r.overflow = true
-	case errors.Is(err, io.EOF) && len(data) > 0:
-		// The last line needs no end.
-	default:
-		return line{}, err
+	r.overflow = errors.Is(err, bufio.ErrBufferFull)
+	if err == nil || r.overflow || errors.Is(err, io.EOF) && len(data) > 0 {
+		r.ahead, err = string(data), nil
 	}
-	r.count++
-	l := line{number: r.count, beganWithBrace: bytes.HasPrefix(data, []byte("{"))}
-	switch {
-	case len(data) > MaxRow:
-		l.damage = errLong
-	case r.isUTF16 && bytes.Contains(data, []byte(replacementRune)):
-		l.damage = errUTF16
-	default:
-		l.text = string(data)
-	}
-	return l, nil
+	return err
 }
 
 // Lines splits a whole file into lines, and takes the encodings and line ends that a table may

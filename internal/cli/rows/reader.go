@@ -108,9 +108,16 @@ func (r *Reader) unknownFormat(firstLine string, closest []string) error {
 	return fmt.Errorf("the input is neither JSON Lines nor a table whose header names the columns (%s)%s", known, hint)
 }
 
-// Next returns the next row, or io.EOF. Call Finish on the row before use. Any error ends the
+// Next returns the next row, or io.EOF. Pass the row to a Finisher before use. Any error ends the
 // input; a row that fails alone says so in its Err.
-func (r *Reader) Next() (Row, error) {
+func (r *Reader) Next() (row Row, err error) {
+	before := r.lines.consumed
+	row, err = r.next()
+	row.Size = int(min(r.lines.consumed-before, 2*MaxRow))
+	return row, err
+}
+
+func (r *Reader) next() (Row, error) {
 	switch {
 	case len(r.queued) > 0:
 		row := r.queued[0]
@@ -118,7 +125,7 @@ func (r *Reader) Next() (Row, error) {
 		return row, nil
 	case r.plain:
 		line, err := r.lines.next()
-		return Row{Line: line.number, Cells: []Cell{{"text", line.text}}, Err: line.damage}, err
+		return Row{Line: line.number, unparsed: line.text, Err: line.damage}, err
 	case r.table != nil:
 		return r.table.next(r.lines)
 	}
@@ -138,10 +145,25 @@ func (r *Reader) nextFilledLine() (line, error) {
 	}
 }
 
-// Finish does the part of reading a row that may run on any goroutine: it parses JSON.
-func (r *Reader) Finish(row *Row) {
-	if row.unparsed != "" {
-		row.Err = row.parseJSON(r.columns)
-		row.unparsed = ""
+// BeforeWaiting has f called whenever Next may be about to wait for input.
+func (r *Reader) BeforeWaiting(f func()) { r.lines.beforeWaiting = f }
+
+// Finisher does the part of reading rows that may run on any goroutine, each with its own.
+type Finisher struct {
+	Reader *Reader
+	json   jsonParser
+	cells  []Cell
+}
+
+// Finish makes a row ready for use. Its slice of cells is valid until the next call.
+func (f *Finisher) Finish(row *Row) {
+	switch {
+	case f.Reader.plain:
+		f.cells = append(f.cells[:0], Cell{"text", row.unparsed})
+		row.Cells = f.cells
+	case row.unparsed != "":
+		row.Cells = f.cells[:0]
+		row.Err = f.json.parse(row, f.Reader.columns)
+		f.cells = row.Cells
 	}
 }

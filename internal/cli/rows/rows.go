@@ -17,7 +17,10 @@ type Row struct {
 	ID    string // the column id as JSON, or ""
 	Err   error  // why the row cannot be used
 
-	unparsed string // a line of JSON that waits for Reader.Finish
+	// Size is about how many bytes of input the row keeps in memory.
+	Size int
+
+	unparsed string // a plain line, or one of JSON, that waits for a Finisher
 }
 
 // Cell is what a row has in one column. The value may be empty.
@@ -31,15 +34,6 @@ func (r *Row) Get(column string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// Size returns about how many bytes of input the row holds.
-func (r *Row) Size() int {
-	size := len(r.unparsed) + len(r.ID)
-	for _, cell := range r.Cells {
-		size += len(cell.Value)
-	}
-	return size
 }
 
 // Columns says what a command reads. Other columns are ignored.

@@ -17,12 +17,13 @@ var columns = Columns{Known: []string{"text", "sig"}, Needed: [][]string{{"text"
 // readAll describes each row, and then any error that ended the input.
 func readAll(input string, plain bool) (out []string) {
 	r, err := NewReader(strings.NewReader(input), plain, columns)
+	finisher := Finisher{Reader: r}
 	for err == nil {
 		var row Row
 		if row, err = r.Next(); err != nil {
 			break
 		}
-		if r.Finish(&row); row.Err != nil {
+		if finisher.Finish(&row); row.Err != nil {
 			out = append(out, fmt.Sprintf("line %d: %v", row.Line, row.Err))
 			continue
 		}
@@ -64,17 +65,18 @@ func TestAmbiguousRowsNameTheirLineAndCause(t *testing.T) {
 	const good = "\n" + `{"text":"t","sig":"s"}`
 	long := strings.Repeat("x", 3*MaxRow)
 	for input, cause := range map[string]string{
-		`{"sig":12}` + good:              "line 1: sig is a JSON number",
-		`{"sig":"a","SIG":"b"}` + good:   "line 1: two fields are named sig",
-		`{"text":"\ud800"}` + good:       "line 1: text has half of a UTF-16",
-		`{"text":["a"]}` + good:          "line 1: text is not a string",
-		`{"text":"a"} {}` + good:         "line 1: the row is not one JSON object",
-		"oops" + good:                    "line 1: the row is not one JSON object",
-		`{"text":"` + long + `"}` + good: "line 1: the row is longer than",
-		"text,sig\n" + long + ",s\nt,s":  "line 2: the row is longer than",
-		"text,sig\n\na,b,c\nt,s":         "line 3: the row has 3 cells",
-		"text,sig\n\xe9,b\nt,s":          "line 2: the row is not valid UTF-8",
-		"text,sig\n\"a\"b,c\nt,s":        "line 2: the row's quotes do not match",
+		`{"sig":12}` + good:               "line 1: sig is a JSON number",
+		`{"sig":"a","SIG":"b"}` + good:    "line 1: two fields are named sig",
+		`{"text":"\ud800"}` + good:        "line 1: text has half of a UTF-16",
+		`{"text":"\\ufffd\ud800"}` + good: "line 1: text has half of a UTF-16",
+		`{"text":["a"]}` + good:           "line 1: text is not a string",
+		`{"text":"a"} {}` + good:          "line 1: the row is not one JSON object",
+		"oops" + good:                     "line 1: the row is not one JSON object",
+		`{"text":"` + long + `"}` + good:  "line 1: the row is longer than",
+		"text,sig\n" + long + ",s\nt,s":   "line 2: the row is longer than",
+		"text,sig\n\na,b,c\nt,s":          "line 3: the row has 3 cells",
+		"text,sig\n\xe9,b\nt,s":           "line 2: the row is not valid UTF-8",
+		"text,sig\n\"a\"b,c\nt,s":         "line 2: the row's quotes do not match",
 	} {
 		rows := readAll(input, false)
 		require.Len(t, rows, 2, cause)
@@ -155,13 +157,13 @@ func TestLFAmongLinesThatEndInCR(t *testing.T) {
 
 func TestHex(t *testing.T) {
 	for _, text := range []string{"0abcde", "0ABCDE", "abcde", "0xABCDE", "0X0abcde", "0a:bc:de", " 0a bc\u00a0de\n", "0x0a 0xbc 0xde", "a:bc:de", "0a:bc:\n    de"} {
-		got, err := Hex(text)
+		got, err := Hex(nil, text)
 		assert.NoError(t, err, text)
 		assert.Equal(t, []byte{0x0a, 0xbc, 0xde}, got, text)
 	}
 	for text, cause := range map[string]string{"1.2E+15": "spreadsheet", "1,2E+15": "spreadsheet", "1E+5": "spreadsheet", "12.0": "spreadsheet",
 		"-5": "negative", "0x": "not hex", "secret": "not hex", "aa:b:cc": "two ways", "0x1 0x2": "two ways"} {
-		_, err := Hex(text)
+		_, err := Hex(nil, text)
 		assert.ErrorContains(t, err, cause, text)
 	}
 }
@@ -172,8 +174,17 @@ func FuzzReader(f *testing.F) {
 	f.Add("\xff\xfet\x00")
 	f.Fuzz(func(t *testing.T, input string) {
 		require.LessOrEqual(t, len(readAll(input, false)), len(input)+1)
-		if data, err := Hex(input); err == nil {
+		if data, err := Hex(nil, input); err == nil {
 			require.LessOrEqual(t, len(data), (len(input)+1)/2)
 		}
 	})
+}
+
+// Rows share the memory of their input, so all of that must count towards the limit on a block.
+func TestARowsSizeCoversWhatIsIgnored(t *testing.T) {
+	r, err := NewReader(strings.NewReader("text,sig,other\n\n\n\nt,s,"+strings.Repeat("x", 1000)), false, columns)
+	require.NoError(t, err)
+	row, err := r.Next()
+	require.NoError(t, err)
+	assert.Equal(t, 3+1005, row.Size)
 }

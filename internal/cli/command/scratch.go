@@ -1,0 +1,36 @@
+package command
+
+import (
+	"crypto"
+	"hash"
+
+	"github.com/pkgpu/pkgpu/internal/cli/rows"
+)
+
+// scratch is what one goroutine parses many rows with, so that a row allocates next to nothing.
+type scratch struct {
+	rows.Finisher
+	hashers map[crypto.Hash]hash.Hash
+	message []byte // the latest row's
+	spare   []byte // for operands
+}
+
+// operand returns an empty slice with room for n bytes, which stays the row's own.
+func (s *scratch) operand(n int) []byte {
+	const manyOperands = 16 << 10
+	if n > len(s.spare) {
+		s.spare = make([]byte, max(n, manyOperands))
+	}
+	room := s.spare[:0:n]
+	s.spare = s.spare[n:]
+	return room
+}
+
+// hasher returns a hash in its first state.
+func (s *scratch) hasher(h crypto.Hash) hash.Hash {
+	if s.hashers[h] == nil {
+		s.hashers[h] = h.New()
+	}
+	s.hashers[h].Reset()
+	return s.hashers[h]
+}
