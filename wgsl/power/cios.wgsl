@@ -7,6 +7,8 @@
 //! expects acc factor modulus
 //! constant LIMBS
 
+const_assert LIMBS % 4u == 0u;
+
 var<private> n: array<u32, LIMBS>;
 var<private> inverse: u32; // -1/m mod 2^32
 
@@ -54,8 +56,10 @@ fn multiply() {
         a[j] = difference.x;
     }
     let keep = mask(difference.y > t_top);
-    for (var j = 0u; j < LIMBS; j++) {
-        acc[j / 4u][j % 4u] = (t[j] & keep) | (a[j] & ~keep);
+    for (var j = 0u; j < LIMBS; j += 4u) {
+        let whole = vec4(t[j], t[j + 1u], t[j + 2u], t[j + 3u]);
+        let reduced = vec4(a[j], a[j + 1u], a[j + 2u], a[j + 3u]);
+        acc[j / 4u] = (whole & vec4(keep)) | (reduced & vec4(~keep));
     }
 }
 

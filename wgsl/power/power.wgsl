@@ -59,16 +59,17 @@ const LISTED_VAR_TIME = 2u;        // sliding windows, which the host has planne
 // Move i with fixed windows of `width` bits. The moves are the same for every exponent.
 fn fixed_move(i: u32, width: u32, moves: u32) -> Move {
     let size = 1u << width;
+    var next = Move(NONE, width, BY_DIGIT, NONE);
     if i < 2u {
-        return Move(ONE + i, 0u, RADIX_SQUARED, TABLE + i); // 1 and the base, times R
+        next = Move(ONE + i, 0u, RADIX_SQUARED, TABLE + i); // 1 and the base, times R
     } else if i < size {
-        return Move(NONE, 0u, TABLE + 1u, TABLE + i);       // base^i
+        next = Move(NONE, 0u, TABLE + 1u, TABLE + i);       // base^i
     } else if i == moves - 1u {
-        return Move(NONE, 0u, FACTOR, NONE);
+        next = Move(NONE, 0u, FACTOR, NONE);
     } else if i == size {
-        return Move(TABLE, 0u, BY_DIGIT, NONE);             // the top digit
+        next = Move(TABLE, 0u, BY_DIGIT, NONE);             // the top digit
     }
-    return Move(NONE, width, BY_DIGIT, NONE);
+    return next;
 }
 
 // The list follows the modulus, for methods that keep one in `uniforms`.
