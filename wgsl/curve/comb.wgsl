@@ -48,7 +48,7 @@ fn run() {
             term = Affine(coordinate(at, chosen, term.x), coordinate(at + 1u, chosen, term.y));
         }
         term.y = negate_if(term.y, d.negative);
-        acc = add_term(acc, Jacobian(term.x, term.y, FE_ONE), point_add_affine(acc, term), mask(d.size == 0u));
+        acc = add_affine_term(acc, term, mask(d.size == 0u));
     }
     store_point(slot_result(), 0u, acc);
     check_in_slot(slot_result());

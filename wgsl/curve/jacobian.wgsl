@@ -2,7 +2,7 @@
 // coordinates. Every bit costs both formulas, and a mask picks the result. A round is a bit.
 //
 // The scalar is folded, so P is added to 2j·P with 2j <= k < n/2. That is neither P nor -P,
-// and it is infinity only for j = 0, which add_term mends.
+// and it is infinity only for j = 0, which add_affine_term mends.
 
 //! import entry/thread
 //! import curve/point
@@ -22,7 +22,7 @@ fn run() {
     for (var round = dispatch.first; round < dispatch.last; round++) {
         let bit = bits_at(k, i32(BITS - 1u - round)) & 1u;
         acc = point_double(acc);
-        acc = add_term(acc, Jacobian(p.x, p.y, FE_ONE), point_add_affine(acc, p), bit - 1u);
+        acc = add_affine_term(acc, p, bit - 1u);
     }
     store_point(slot_result(), 0u, acc);
     check_in_slot(slot_result());

@@ -6,13 +6,26 @@
 //! slot q
 //! slot sum
 
+// The sum so far waits in its slot, and p and q are read anew for each case: registers cannot
+// hold all three beside a formula.
+fn replace_sum_if(chosen: u32, replacement: Jacobian) {
+    store_point(slot_sum(), 0u, point_select(load_point(slot_sum(), 0u), replacement, chosen));
+}
+
+fn p() -> Jacobian {
+    return load_point(slot_p(), 0u);
+}
+
+fn q() -> Jacobian {
+    return load_point(slot_q(), 0u);
+}
+
 fn run() {
-    let p = load_point(slot_p(), 0u);
-    let q = load_point(slot_q(), 0u);
-    var sum = point_add(p, q);
-    sum = point_select(sum, point_double(p), fe_is_zero(sum.z) & fe_is_zero(sum.x)); // p = q
-    sum = point_select(sum, q, fe_is_zero(p.z));                                     // p is infinity
-    sum = point_select(sum, p, fe_is_zero(q.z));                                     // q is infinity
-    store_point(slot_sum(), 0u, sum);
+    store_point(slot_sum(), 0u, chord(pair(p(), q()), 0u));
+    let doubled = point_double(p());
+    let sum = load_point(slot_sum(), 0u);
+    replace_sum_if(fe_is_zero(sum.z) & fe_is_zero(sum.x), doubled); // p = q
+    replace_sum_if(fe_is_zero(p().z), q());                         // p is infinity
+    replace_sum_if(fe_is_zero(q().z), p());                         // q is infinity
     check_in_slot(slot_sum());
 }

@@ -15,17 +15,19 @@ struct Rung {
     z: Fe,
 }
 
-// p + q, where p - q has the affine coordinate x:
+// p + q, where ±(p - q) has the affine coordinate x:
 //
 //     z' = (x₁z₂ - x₂z₁)²
 //     x' = 2(x₁z₂ + x₂z₁)(x₁x₂ + a·z₁z₂) + 4b·(z₁z₂)² - x·z'
 fn differential_add(p: Rung, q: Rung, x: Fe) -> Rung {
-    let left = fe_mul(p.x, q.z);
-    let right = fe_mul(q.x, p.z);
-    let zz = fe_mul(p.z, q.z);
-    let z = fe_square(fe_sub(left, right));
-    let cross = fe_mul(fe_add(left, right), fe_sub(fe_mul(p.x, q.x), times_minus_a(zz)));
-    let rest = fe_sub(fe_mul(x, z), fe_mul(CURVE_4B, fe_square(zz)));
+    let left = fe_mul(q.z, p.x);  // x₁z₂
+    let zz = fe_mul(q.z, p.z);    // z₁z₂
+    let right = fe_mul(q.x, p.z); // x₂z₁
+    let xx = fe_mul(q.x, p.x);    // x₁x₂
+    let gap = fe_sub(left, right);
+    let cross = fe_mul(fe_add(left, right), fe_sub(xx, times_minus_a(zz)));
+    let z = fe_square(gap);
+    let rest = fe_sub(fe_mul(z, x), fe_mul(CURVE_4B, fe_square(zz)));
     return Rung(fe_sub(fe_double(cross), rest), z);
 }
 
@@ -34,13 +36,15 @@ fn differential_add(p: Rung, q: Rung, x: Fe) -> Rung {
 //     x' = (x² - a·z²)² - 8b·x·z³
 //     z' = 4xz·(x² + a·z²) + 4b·z⁴
 fn rung_double(q: Rung) -> Rung {
+    let xz = fe_double(fe_mul(q.x, q.z));                    // 2xz
     let xx = fe_square(q.x);
     let zz = fe_square(q.z);
-    let xz = fe_double(fe_mul(q.x, q.z));  // 2xz
-    let shift = times_minus_a(zz);         // -a·z²
-    let scaled = fe_mul(CURVE_4B, zz);     // 4b·z²
-    let x = fe_sub(fe_square(fe_add(xx, shift)), fe_mul(xz, scaled));
-    return Rung(x, fe_add(fe_double(fe_mul(xz, fe_sub(xx, shift))), fe_mul(scaled, zz)));
+    let shift = times_minus_a(zz);                           // -a·z²
+    let base = fe_add(xx, shift);                            // x² - a·z²
+    let cross = fe_double(fe_mul(fe_sub(xx, shift), xz));    // 4xz·(x² + a·z²)
+    let scaled = fe_mul(CURVE_4B, zz);                       // 4b·z²
+    let z = fe_add(cross, fe_mul(zz, scaled));
+    return Rung(fe_sub(fe_square(base), fe_mul(xz, scaled)), z);
 }
 
 fn rung_select(p: Rung, q: Rung, chosen: u32) -> Rung {
@@ -60,8 +64,9 @@ fn run() {
     }
     for (var round = dispatch.first; round < dispatch.last; round++) {
         let bit = 0u - (bits_at(k, i32(BITS - 1u - round)) & 1u);
-        let sum = differential_add(lower, upper, x);
-        let doubled = rung_double(rung_select(lower, upper, bit));
+        let chosen = rung_select(lower, upper, bit);
+        let sum = differential_add(chosen, rung_select(upper, lower, bit), x);
+        let doubled = rung_double(chosen);
         lower = rung_select(doubled, sum, bit);
         upper = rung_select(sum, doubled, bit);
     }

@@ -1,4 +1,7 @@
 // Points of y² = x³ + a·x + b, where a is -3 or 0, and the group's order is prime.
+//
+// The order of a formula's steps, and of each product's factors, keeps few elements alive at once.
+// P-521 then just fits the registers of AMD's GPUs, which .ci/compilers checks.
 
 //! import curve/field
 //! constant MINUS_A
@@ -73,46 +76,69 @@ fn point_double(p: Jacobian) -> Jacobian {
     let yy = fe_double(fe_square(p.y));           // 2y²
     let s = fe_double(fe_mul(p.x, yy));           // s = 4x·y²
     let x = fe_sub_twice(fe_square(slope), s);    // x' = m² - 2s
-    let rise = fe_mul(slope, fe_sub(s, x));       // m·(s - x')
+    let rise = fe_mul(fe_sub(s, x), slope);       // m·(s - x')
     let y = fe_sub_twice(rise, fe_square(yy));    // y' = m·(s - x') - 8y⁴
-    let z = fe_double(fe_mul(p.y, p.z));          // z' = 2y·z
+    let z = fe_mul(fe_double(p.y), p.z);          // z' = 2y·z
     return Jacobian(x, y, z);
 }
 
-// The chord through two points that have been brought to one denominator z: the first is
-// (u, s), and the second lies h and r further on. If h = 0 the result has z = 0, which is right
-// for opposite points and wrong for equal ones.
-fn chord(u: Fe, s: Fe, h: Fe, r: Fe, z: Fe) -> Jacobian {
-    let hh = fe_square(h);                                   // h²
-    let hhh = fe_mul(hh, h);                                 // h³
-    let v = fe_mul(u, hh);                                   // v = u·h²
-    let x = fe_sub_twice(fe_sub(fe_square(r), hhh), v);      // x' = r² - h³ - 2v
-    let y = fe_sub(fe_mul(r, fe_sub(v, x)), fe_mul(s, hhh)); // y' = r·(v - x') - s·h³
-    return Jacobian(x, y, fe_mul(z, h));                     // z' = z·h
+// Two points that have been brought to one denominator: the first is (u, s, z), and the second
+// lies h and r further on.
+struct Pair {
+    u: Fe,
+    s: Fe,
+    z: Fe,
+    h: Fe,
+    r: Fe,
 }
 
-// p + q, for finite points that are not equal. For equal ones, x and z are both zero.
-fn point_add(p: Jacobian, q: Jacobian) -> Jacobian {
+// For a finite q, the pair's first point is p, and a blank z stays blank.
+fn pair(p: Jacobian, q: Jacobian) -> Pair {
     let qq = fe_square(q.z);
     let u = fe_mul(p.x, qq);                         // u = x₁·z₂²
     let s = fe_mul(p.y, fe_mul(qq, q.z));            // s = y₁·z₂³
+    let z = fe_mul(p.z, q.z);                        // z = z₁·z₂
     let pp = fe_square(p.z);
     let h = fe_sub(fe_mul(q.x, pp), u);              // h = x₂·z₁² - u
     let r = fe_sub(fe_mul(q.y, fe_mul(pp, p.z)), s); // r = y₂·z₁³ - s
-    return chord(u, s, h, r, fe_mul(p.z, q.z));
+    return Pair(u, s, z, h, r);
 }
 
 // The same with an affine q.
-fn point_add_affine(p: Jacobian, q: Affine) -> Jacobian {
+fn pair_affine(p: Jacobian, q: Affine) -> Pair {
     let pp = fe_square(p.z);
     let h = fe_sub(fe_mul(q.x, pp), p.x);              // h = x₂·z₁² - x₁
     let r = fe_sub(fe_mul(q.y, fe_mul(pp, p.z)), p.y); // r = y₂·z₁³ - y₁
-    return chord(p.x, p.y, h, r, p.z);
+    return Pair(p.x, p.y, p.z, h, r);
 }
 
-// One step of a scalar multiplication, where `sum` is acc + term by the formulas above. It
-// mends the two cases with infinity: acc has a blank z until the first term, and a term may
-// be skipped. The callers show that equal and opposite points cannot occur.
-fn add_term(acc: Jacobian, term: Jacobian, sum: Jacobian, skip: u32) -> Jacobian {
-    return point_select(point_select(sum, term, fe_is_blank(acc.z)), acc, skip);
+// The sum of a pair of finite points, or its first point if the mask `keep` is all ones. If h = 0
+// the sum has z = 0, which is right for opposite points. For equal ones it is wrong, and x = 0 too.
+fn chord(p: Pair, keep: u32) -> Jacobian {
+    let z = fe_select(fe_mul(p.z, p.h), p.z, keep);              // z' = z·h
+    let hh = fe_square(p.h);                                     // h²
+    let hhh = fe_mul(hh, p.h);                                   // h³
+    let v = fe_mul(p.u, hh);                                     // v = u·h²
+    let x = fe_sub_twice(fe_sub(fe_square(p.r), hhh), v);        // x' = r² - h³ - 2v
+    let kept_x = fe_select(x, p.u, keep);
+    let y = fe_sub(fe_mul(fe_sub(v, x), p.r), fe_mul(p.s, hhh)); // y' = (v - x')·r - s·h³
+    return Jacobian(kept_x, fe_select(y, p.s, keep), z);
+}
+
+// One step of a scalar multiplication: acc + term, or acc if the mask `skip` is all ones. The
+// term's z is never 0, even if it is skipped. The callers show that equal and opposite points
+// cannot occur.
+//
+// Until the first term acc is infinity, with a blank z. That term takes its place, and is kept.
+// So neither point is needed once they are paired, which leaves their registers to the chord.
+fn add_term(acc: Jacobian, term: Jacobian, skip: u32) -> Jacobian {
+    let is_first = fe_is_blank(acc.z) & ~skip;
+    return chord(pair(point_select(acc, term, is_first), term), is_first | skip);
+}
+
+// The same with an affine term.
+fn add_affine_term(acc: Jacobian, term: Affine, skip: u32) -> Jacobian {
+    let is_first = fe_is_blank(acc.z) & ~skip;
+    let start = point_select(acc, Jacobian(term.x, term.y, FE_ONE), is_first);
+    return chord(pair_affine(start, term), is_first | skip);
 }

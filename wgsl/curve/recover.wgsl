@@ -18,12 +18,12 @@ fn run() {
     let xz = fe_mul(p.x, r.z0);
     let left = fe_sub(fe_mul(p.x, r.x0), times_minus_a(r.z0));    // a·z0 + x·x0
     let product = fe_mul(left, fe_add(xz, r.x0));                 // times x·z0 + x0
+    let gap = fe_mul(fe_square(fe_sub(xz, r.x0)), r.x1);          // x1·(x·z0 - x0)²
     let twice_b = fe_double(fe_mul(CURVE_B, fe_square(r.z0)));    // 2b·z0²
-    let gap = fe_square(fe_sub(xz, r.x0));                        // (x·z0 - x0)²
-    let numerator = fe_sub(fe_mul(r.z1, fe_add(twice_b, product)), fe_mul(r.x1, gap));
-    let w = fe_mul(fe_double(p.y), fe_mul(r.z0, r.z1));           // 2y·z0·z1
+    let numerator = fe_sub(fe_mul(fe_add(twice_b, product), r.z1), gap);
+    let w = fe_mul(fe_mul(fe_double(p.y), r.z0), r.z1);           // 2y·z0·z1
     let z = fe_mul(w, r.z0); // y0 = numerator/z, and z = 0 if k·P is infinity
-    let point = Jacobian(fe_mul(fe_mul(r.x0, w), z), fe_mul(numerator, fe_square(z)), z);
+    let point = Jacobian(fe_mul(fe_mul(w, r.x0), z), fe_mul(numerator, fe_square(z)), z);
 
     // For k = n - 1 the second point is infinity, and says nothing. Then k·P is -P.
     let negated = Jacobian(p.x, fe_neg(p.y), FE_ONE);

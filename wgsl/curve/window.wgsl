@@ -17,9 +17,9 @@ const WINDOW = 4u;
 const ENTRIES = 8u; // P..8P
 const WINDOWS = (BITS + WINDOW - 1u) / WINDOW;
 
-// size·P, or blank for 0. It reads the entries first..last whatever the size.
+// size·P, or (0, 0, 1) for 0. It reads the entries first..last whatever the size.
 fn multiple(size: u32, first: u32, last: u32) -> Jacobian {
-    var found = Jacobian();
+    var found = Jacobian(FE_ZERO, FE_ZERO, FE_ONE);
     for (var entry = first; entry <= last; entry++) {
         found = point_select(found, load_point(slot_multiples(), entry - 1u), mask(entry == size));
     }
@@ -64,7 +64,7 @@ fn run() {
         if round >= 2u {
             var term = multiple(d.size, first, last);
             term.y = negate_if(term.y, d.negative);
-            acc = add_term(acc, term, point_add(acc, term), mask(d.size == 0u));
+            acc = add_term(acc, term, mask(d.size == 0u));
         }
         if round < ENTRIES {
             store_point(slot_multiples(), round, acc);
