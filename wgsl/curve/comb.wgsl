@@ -19,7 +19,7 @@ const ENTRIES = 16u;
 // An entry is x, then y, each in CELLS cells.
 fn coordinate(index: u32, chosen: u32, so_far: Fe) -> Fe {
     var a = so_far;
-    for (var j = 0u; j < LIMBS; j++) { // unroll
+    for (var j = 0u; j < WORDS; j++) { // unroll
         a[j] |= bitcast<i32>(table[index * CELLS + j / 4u][j % 4u] & chosen);
     }
     return a;

@@ -6,6 +6,7 @@
 //! constant BITS: of the prime
 //! constant WIDTH: bits in a limb
 //! constant LIMBS: of an element
+//! constant WORDS: of an element, each with one limb or two
 //! constant CELLS: of an element, in a slot
 
 const FE_ZERO = Fe();
@@ -13,7 +14,7 @@ const FE_ZERO = Fe();
 // b if the mask is all ones, and a if it is 0.
 fn fe_select(a: Fe, b: Fe, chosen: u32) -> Fe {
     var r = a;
-    for (var j = 0u; j < LIMBS; j++) { // unroll
+    for (var j = 0u; j < WORDS; j++) { // unroll
         r[j] ^= (a[j] ^ b[j]) & bitcast<i32>(chosen);
     }
     return r;
@@ -22,7 +23,7 @@ fn fe_select(a: Fe, b: Fe, chosen: u32) -> Fe {
 // All ones if every limb is 0. Other representations of zero need fe_is_zero.
 fn fe_is_blank(a: Fe) -> u32 {
     var ored = 0i;
-    for (var j = 0u; j < LIMBS; j++) { // unroll
+    for (var j = 0u; j < WORDS; j++) { // unroll
         ored |= a[j];
     }
     return mask(ored == 0i);
@@ -34,16 +35,16 @@ fn fe_is_zero(a: Fe) -> u32 {
 
 // The element for a number of up to BITS bits.
 fn fe_read(x: Num) -> Fe {
-    var limbs = Fe();
+    var limbs = FeLimbs();
     for (var j = 0u; j < LIMBS; j++) { // unroll
         limbs[j] = i32(bits_at(x, i32(j * WIDTH)) & ((1u << min(WIDTH, BITS - j * WIDTH)) - 1u));
     }
-    return fe_mul(limbs, FE_RADIX);
+    return fe_mul(fe_from_limbs(limbs), FE_RADIX);
 }
 
 // The limbs of the number in 0..p-1 that a stands for.
-fn fe_number(a: Fe) -> Fe {
-    return fe_canonical(fe_mul(a, FE_PLAIN_ONE));
+fn fe_number(a: Fe) -> FeLimbs {
+    return fe_limbs(fe_canonical(fe_mul(a, FE_PLAIN_ONE)));
 }
 
 // Sets x, which is still 0 or has been checked out, and checks it in.
@@ -81,8 +82,8 @@ fn load(slot: Slot, n: u32) -> Fe {
     for (var c = 0u; c < CELLS; c++) { // unroll
         let cell = bitcast<vec4<i32>>(vectors[cell_of(slot, n * CELLS + c)]);
         for (var j = 0u; j < 4u; j++) { // unroll
-            if 4u * c + j < LIMBS {
-                a[min(4u * c + j, LIMBS - 1u)] = cell[j];
+            if 4u * c + j < WORDS {
+                a[min(4u * c + j, WORDS - 1u)] = cell[j];
             }
         }
     }
@@ -91,7 +92,7 @@ fn load(slot: Slot, n: u32) -> Fe {
 
 // The slot must be checked in afterwards.
 fn store(slot: Slot, n: u32, a: Fe) {
-    const LAST = LIMBS - 1u;
+    const LAST = WORDS - 1u;
     for (var c = 0u; c < CELLS; c++) { // unroll
         let cell = vec4(a[4u * c], a[min(4u * c + 1u, LAST)], a[min(4u * c + 2u, LAST)], a[min(4u * c + 3u, LAST)]);
         vectors[cell_of(slot, n * CELLS + c)] = bitcast<vec4<u32>>(cell);

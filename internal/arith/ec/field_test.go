@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/big"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -23,16 +24,20 @@ const everyFunction = `
 //! operand b
 //! operand results
 
-fn run() {
-    var a = Fe();
-    var b = Fe();
+fn read(x: Num) -> Fe {
+    var limbs = FeLimbs();
     for (var j = 0u; j < LIMBS; j++) {
-        a[j] = bitcast<i32>(word(operand_a(), j));
-        b[j] = bitcast<i32>(word(operand_b(), j));
+        limbs[j] = bitcast<i32>(word(x, j));
     }
+    return fe_from_limbs(limbs);
+}
+
+fn run() {
+    let a = read(operand_a());
+    let b = read(operand_b());
     var results = array(a, fe_mul(a, b), fe_square(a), fe_add(a, b), fe_sub(a, b), fe_sub_twice(a, b), fe_neg(a), fe_double(a), fe_triple(a));
     for (var k = 0u; k < 9u; k++) {
-        var limbs = fe_canonical(results[k]);
+        var limbs = fe_limbs(fe_canonical(results[k]));
         for (var j = 0u; j < LIMBS; j++) {
             set_word(operand_results(), k * LIMBS + j, bitcast<u32>(limbs[j]));
         }
@@ -43,9 +48,9 @@ fn run() {
 // TestFieldAtItsBounds drives every generated function with the limbs that random points never reach.
 func TestFieldAtItsBounds(t *testing.T) {
 	for _, get := range ec.All {
-		for _, kind := range []string{"field", "order", "as on a GPU"} {
+		for _, kind := range []string{"field", "order", "field as on a GPU", "order as on a GPU"} {
 			target := Target(t)
-			if kind == "as on a GPU" {
+			if strings.HasSuffix(kind, "as on a GPU") {
 				if target.Software = false; get() != ec.P224() && get() != ec.P256() {
 					continue
 				}
@@ -53,7 +58,7 @@ func TestFieldAtItsBounds(t *testing.T) {
 			t.Run(get().Name+" "+kind, func(t *testing.T) {
 				t.Parallel()
 				f := get().BaseField(target)
-				if kind == "order" {
+				if strings.HasPrefix(kind, "order") {
 					f = get().ScalarField(target)
 				}
 				f.Compact = get() == ec.P256()

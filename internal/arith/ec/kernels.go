@@ -26,6 +26,10 @@ var limbChoices = map[string]limbChoice{
 	"wide":     {fieldWidth: 29, orderWidth: 28, mostUnrolled: 14},
 }
 
+// mostUnpacked is the most portable limbs that take a register each. A point addition holds some
+// ten elements at once, and a thread has 256 registers at best.
+const mostUnpacked = 20
+
 // BaseField returns the limbs for coordinates.
 func (c *Curve) BaseField(t program.Target) limb.Field {
 	return fieldOf(t, c.P, limbChoices[t.Arithmetic()].fieldWidth)
@@ -42,11 +46,12 @@ func fieldOf(t program.Target, prime *big.Int, width int) limb.Field {
 		f.Width--
 	}
 	f.Unrolled = !t.Software && f.Limbs() <= limbChoices[t.Arithmetic()].mostUnrolled
+	f.Packed = !t.Wide && f.Limbs() > mostUnpacked
 	return f
 }
 
 // cells returns the size of an element in a slot or a table.
-func cells(f limb.Field) int { return (f.Limbs() + 3) / 4 }
+func cells(f limb.Field) int { return (f.Words() + 3) / 4 }
 
 // twos returns the number of times that 2 divides p - 1.
 func (c *Curve) twos() int { return int(new(big.Int).Sub(c.P, big.NewInt(1)).TrailingZeroBits()) }
@@ -83,7 +88,7 @@ func (c *Curve) kernels(t program.Target) *kernels {
 	k := &kernels{base: c.BaseField(t), scalars: c.ScalarField(t)}
 	overField := func(name string, f limb.Field, elements func() map[string]*big.Int) kernel.Recipe {
 		return kernel.Recipe{Name: fmt.Sprintf("%s-%s-%s", c.ShortName(), name, t.Arithmetic()), File: "curve/" + name,
-			Constants: kernel.Constants{"BITS": c.BitSize, "WIDTH": f.Width, "LIMBS": f.Limbs(), "CELLS": cells(f)},
+			Constants: kernel.Constants{"BITS": c.BitSize, "WIDTH": f.Width, "LIMBS": f.Limbs(), "WORDS": f.Words(), "CELLS": cells(f)},
 			Generate:  func() (string, error) { return f.Generate(elements()) }}
 	}
 	onScalars := func(name string) kernel.Recipe {

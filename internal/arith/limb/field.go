@@ -25,10 +25,21 @@ type Field struct {
 	Unrolled bool
 	// Compact keeps the multiplication, though not the square, in a loop all the same.
 	Compact bool
+	// Packed holds two limbs in each word of an element, which halves the registers that it takes
+	// between operations. It is for the portable arithmetic.
+	Packed bool
 }
 
 // Limbs returns the number of limbs, which leaves R at least 8 times the prime.
 func (f Field) Limbs() int { return (f.Prime.BitLen() + 3 + f.Width - 1) / f.Width }
+
+// Words returns the length of an element.
+func (f Field) Words() int {
+	if f.Packed {
+		return (f.Limbs() + 1) / 2
+	}
+	return f.Limbs()
+}
 
 // Radix returns the Montgomery radix R.
 func (f Field) Radix() *big.Int { return power(f.Width * f.Limbs()) }
@@ -36,10 +47,23 @@ func (f Field) Radix() *big.Int { return power(f.Width * f.Limbs()) }
 // TopBits returns how many bits of the prime fall in the top limb.
 func (f Field) TopBits() int { return f.Prime.BitLen() - f.Width*(f.Limbs()-1) }
 
-// Encode returns the limbs of x in Montgomery form.
+// Encode returns the words of x in Montgomery form.
 func (f Field) Encode(x *big.Int) []uint32 {
 	x = new(big.Int).Lsh(x, uint(f.Width*f.Limbs()))
-	return f.split(x.Mod(x, f.Prime))
+	return f.element(x.Mod(x, f.Prime))
+}
+
+// element returns the words of a number that is not negative.
+func (f Field) element(x *big.Int) []uint32 {
+	limbs := f.split(x)
+	if !f.Packed {
+		return limbs
+	}
+	words := make([]uint32, f.Words())
+	for j, limb := range limbs {
+		words[j/2] |= limb << (j % 2 * halfWord)
+	}
+	return words
 }
 
 func (f Field) split(x *big.Int) []uint32 {
@@ -71,6 +95,8 @@ func (f Field) reduction() rows {
 	r := rows{unit: integers{i32, i32, f.Width}, modulus: f.digits(sign), inverse: i32.literal(inverse.Int64()).expr, endsInOnes: inverse.Int64() == 1, lanes: 1}
 	if f.Wide {
 		r.unit = integers{i32, i64, f.Width}
+	} else {
+		r.straightRows, r.packed = 1, f.Packed
 	}
 	return r
 }
@@ -129,16 +155,22 @@ func (f Field) Generate(constants map[string]*big.Int) (string, error) {
 
 	g.line("// Arithmetic modulo %#x, in Montgomery form with R = 2^%d.", f.Prime, n*f.Width)
 	g.line("// The top limb is in %v and the others in %v, in and out of every function.", g.bounds[n-1], g.bounds[0])
-	g.line("alias Fe = array<i32, %d>;", n)
+	g.line("alias Fe = array<i32, %d>;", f.Words())
+	if f.Packed {
+		g.line("alias FeLimbs = array<i32, %d>;", n)
+	} else {
+		g.line("alias FeLimbs = Fe;") // naga's HLSL does not compile if an array type is spelt out under two names
+	}
 	one := big.NewInt(1)
-	g.constant("FE_PLAIN_ONE", f.split(one))
+	g.constant("FE_PLAIN_ONE", f.element(one))
 	g.constant("FE_ONE", f.Encode(one))
 	g.constant("FE_RADIX", f.Encode(f.Radix()))
 	for _, name := range slices.Sorted(maps.Keys(constants)) {
 		g.constant(name, f.Encode(constants[name]))
 	}
-	g.product("fe_mul(a: Fe, b: Fe)", "", f.multiplication())
-	g.product("fe_square(a: Fe)", "let b = a;", f.square())
+	g.conversions()
+	g.product("fe_mul(a: Fe, b: Fe)", false, f.multiplication())
+	g.product("fe_square(a: Fe)", true, f.square())
 	g.combination("fe_add(a: Fe, b: Fe)", 1, 1)
 	g.combination("fe_sub(a: Fe, b: Fe)", 1, -1)
 	g.combination("fe_sub_twice(a: Fe, b: Fe)", 1, -2)
@@ -149,28 +181,90 @@ func (f Field) Generate(constants map[string]*big.Int) (string, error) {
 	return g.result()
 }
 
-func (g *fieldGenerator) constant(name string, limbs []uint32) {
-	parts := make([]value, len(limbs))
-	for j, limb := range limbs {
-		parts[j] = i32.literal(int64(limb))
+func (g *fieldGenerator) constant(name string, words []uint32) {
+	parts := make([]value, len(words))
+	for j, word := range words {
+		parts[j] = i32.literal(int64(word))
 	}
 	g.line("const %s = %s;", name, construct("Fe", parts))
 }
 
-func (g *fieldGenerator) returns(limbs []value) {
-	for j, limb := range limbs {
-		g.require(limb, g.bounds[j], "the bound on elements")
+// limbs returns the limbs of the element called name. Only the top one has a sign, so in a packed
+// element it alone is read by an arithmetic shift, or has a word to itself.
+func (g *fieldGenerator) limbs(name string) []value {
+	limbs := limbsOf(name, g.bounds)
+	if !g.Packed {
+		return limbs
 	}
-	g.line("return %s;", construct("Fe", limbs))
+	for j := range limbs {
+		word, isTop := fmt.Sprintf("%s[%d]", name, j/2), j == len(limbs)-1
+		switch {
+		case j%2 == 0 && isTop:
+			limbs[j].expr = word
+		case j%2 == 0:
+			limbs[j].expr = "(" + word + " & 0xffffi)"
+		case isTop:
+			limbs[j].expr = "(" + word + " >> 16u)"
+		default:
+			limbs[j].expr = "bitcast<i32>(bitcast<u32>(" + word + ") >> 16u)"
+		}
+	}
+	return limbs
 }
 
-// product writes a function that returns a·b/R. Its preface, if there is one, declares b.
-func (g *fieldGenerator) product(signature, preface string, s outline) {
-	g.block("fn "+signature+" -> Fe", func() {
-		if preface != "" {
-			g.line("%s", preface)
+// factors is limbs for a product. Unpacking has shown the size of each limb that shares a word.
+func (g *fieldGenerator) factors(name string) []value {
+	limbs := g.limbs(name)
+	for j := range limbs {
+		if sharesWord := g.Packed && j < len(limbs)/2*2; !sharesWord {
+			limbs[j] = g.rows.short(g.writer, limbs[j])
 		}
-		limbs := g.rows.ripple(g.writer, g.rows.product(g.writer, limbsOf("a", g.bounds), limbsOf("b", g.bounds), s))
+	}
+	return limbs
+}
+
+func (g *fieldGenerator) returns(limbs []value) {
+	var words []value
+	for j, limb := range limbs {
+		g.require(limb, g.bounds[j], "the bound on elements")
+		if g.Packed {
+			g.require(limb, signed(halfWord), "a half word")
+		}
+		if g.Packed && j%2 == 1 {
+			words[j/2].expr += " | (" + limb.expr + " << 16u)"
+		} else {
+			words = append(words, limb)
+		}
+	}
+	g.line("return %s;", construct("Fe", words))
+}
+
+// conversions writes the functions between an element and its limbs.
+func (g *fieldGenerator) conversions() {
+	g.block("fn fe_limbs(a: Fe) -> FeLimbs", func() { g.line("return %s;", construct("FeLimbs", g.limbs("a"))) })
+	g.block("fn fe_from_limbs(limbs: FeLimbs) -> Fe", func() { g.returns(limbsOf("limbs", g.bounds)) })
+}
+
+// product writes a function that returns a·b/R. In a square, b is a.
+func (g *fieldGenerator) product(signature string, isSquare bool, s outline) {
+	g.block("fn "+signature+" -> Fe", func() {
+		if isSquare {
+			g.line("let b = a;")
+		}
+		a, b := g.factors("a"), g.factors("b")
+		if g.Packed && isSquare {
+			// A second mask changes no limb. It keeps a compiler from holding these unpacked
+			// limbs in registers until the same element is a factor of a multiplication.
+			for j := range len(a) - 1 {
+				a[j] = g.linear.low(g.require(a[j], unsigned(g.Width), "a lower limb"))
+			}
+		}
+		if !g.Wide { // every row reads all of a
+			for j := range a {
+				a[j] = g.let(fmt.Sprint("a", j), a[j])
+			}
+		}
+		limbs := g.rows.ripple(g.writer, g.rows.product(g.writer, a, b, s))
 		for j := range limbs {
 			limbs[j] = g.rows.unit.(integers).narrow(g.writer, limbs[j])
 		}
@@ -204,14 +298,34 @@ func (g *fieldGenerator) fold(t []value) []value {
 // combination writes a function that returns weights[0]·a + weights[1]·b.
 func (g *fieldGenerator) combination(signature string, weights ...int64) {
 	g.block("fn "+signature+" -> Fe", func() {
-		t := make([]value, g.Limbs())
-		for i, weight := range weights {
-			for j, limb := range limbsOf("ab"[i:i+1], g.bounds) {
-				t[j] = g.sum(i32, t[j], scaled(limb, weight))
+		combine := func(index int, bound interval) (total value) {
+			for i, weight := range weights {
+				total = g.sum(i32, total, scaled(value{fmt.Sprintf("%c[%d]", "ab"[i], index), bound}, weight))
+			}
+			return total
+		}
+		var t []value
+		for word := range g.Words() {
+			j := len(t)
+			t = append(t, combine(word, g.bounds[j]))
+			if g.Packed && j+1 < g.Limbs() {
+				both := combine(word, g.bounds[j].plus(g.bounds[j+1].times(between(1<<halfWord, 1<<halfWord))))
+				t = append(t, combine(word, g.bounds[j+1]))
+				t[j].expr, t[j+1].expr = g.halves(g.let(fmt.Sprint("w", word), both), t[j].interval)
 			}
 		}
 		g.returns(g.linear.ripple(g.writer, g.fold(t)))
 	})
+}
+
+// halves returns the expressions for low and high, where word = low + high·2^16 and low has a sign.
+//
+// Sums are taken of whole words, and split afterwards. That is less work, and a compiler finds no
+// unpacked limbs that it could keep in registers for a later product.
+func (g *fieldGenerator) halves(word value, low interval) (lowExpr, highExpr string) {
+	g.require(value{word.expr, low}, signed(halfWord), "a half word")
+	rounded := g.sum(i32, word, i32.literal(1<<(halfWord-1))) // now the low half is not negative
+	return "((" + word.expr + " << 16u) >> 16u)", "((" + rounded.expr + ") >> 16u)"
 }
 
 // canonical relies on the value, which intervals on limbs cannot show: folding an element
@@ -230,7 +344,7 @@ func (g *fieldGenerator) canonical() {
 	}
 	g.line("// The one representation of a that is in 0..p-1.")
 	g.block("fn fe_canonical(a: Fe) -> Fe", func() {
-		limbs := g.linear.ripple(g.writer, g.fold(limbsOf("a", g.bounds)))
+		limbs := g.linear.ripple(g.writer, g.fold(g.limbs("a")))
 		// Subtract p unless negative, then add it back wherever the result is negative.
 		limbs = plusPrime("less", limbs, g.let("minus", value{"~(" + limbs[n-1].expr + " >> 31u)", between(-1, 0)}))
 		limbs = plusPrime("reduced", limbs, g.let("plus", value{"(" + limbs[n-1].expr + " >> 31u) & 1", between(0, 1)}))

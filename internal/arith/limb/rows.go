@@ -18,7 +18,11 @@ type rows struct {
 	// endsInOnes says that n ≡ -1 mod 2^width, for integers in one lane. Then q is the lowest
 	// column's own limb, and taking it away leaves that column's carry as it is.
 	endsInOnes bool
-	lanes      int
+	// straightRows is the number of rows, at the end, that stay out of loops. A signed limb there
+	// would hide from the compiler that the others are short.
+	straightRows int
+	packed       bool // the array b has two limbs in a word
+	lanes        int
 	// exchangeLimb and exchangeWord name the functions that read another lane's value.
 	exchangeLimb, exchangeWord string
 }
@@ -89,14 +93,15 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 	if len(bounds) <= k {
 		w.line("var scanned = b; // indexed at run time")
 	}
-	row := func(x string, i, lo, hi int) {
-		if r.lanes > 1 {
-			x = r.exchangeLimb + "(" + x + ", source)"
+	row := func(limb value, looped bool, lo, hi int) {
+		limb.expr = r.limbFrom("source", limb.expr)
+		if looped || r.lanes > 1 {
+			limb = r.short(w, limb)
 		}
 		if !s.square {
 			lo, hi = 0, k
 		}
-		w.block("", func() { r.row(w, t, a, w.let("x", r.factor(value{x, b[i].interval})), lo, hi) })
+		w.block("", func() { r.row(w, t, a, w.let("x", r.factor(limb)), lo, hi) })
 	}
 	pending := 0 // rows since the last carry
 	makeRoom := func(rows int) {
@@ -111,11 +116,12 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		if carries {
 			body = s.carryEvery
 		}
-		if trips := (end - next) / body; trips > 1 {
+		if trips := (min(end, k-r.straightRows) - next) / body; trips > 1 {
 			makeRoom(trips * body)
 			w.loop("i", 0, trips, func(i int) {
 				for n := range body {
-					row(fmt.Sprintf("scanned[%du * i + %du]", body, next+n), next+body*i+n, lo, hi)
+					index := fmt.Sprintf("%du * i + %du", body, next+n)
+					row(value{r.scanned(index), b[next+body*i+n].interval}, true, lo, hi)
 				}
 				if carries {
 					r.relieve(w, t)
@@ -126,7 +132,7 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		}
 		for ; next < end; next++ {
 			makeRoom(1)
-			row(fmt.Sprintf("b[%d]", next), next, lo, hi)
+			row(b[next], false, lo, hi)
 		}
 	}
 	// Frequent carries go at the end of a loop's body, and rare ones between loops: whichever
@@ -134,7 +140,8 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 	segment := func(lo, hi int) {
 		length := hi - lo
 		if s.carryEvery*s.carryEvery > length {
-			length = s.carryEvery
+			loops := (length + s.carryEvery - 1) / s.carryEvery
+			length = (length + loops - 1) / loops // a compiler would unroll a short last one
 		}
 		for next := lo; next < hi; next += length {
 			stretch(next, min(next+length, hi), lo, hi)
@@ -157,6 +164,23 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 	return t
 }
 
+// scanned returns the expression for a limb of b at a run-time index. If b is packed, the bits
+// above a half word are left for short to clear.
+func (r rows) scanned(index string) string {
+	if r.packed {
+		return fmt.Sprintf("(scanned[(%[1]s) / 2u] >> ((%[1]s) %% 2u * %[2]du))", index, halfWord)
+	}
+	return "scanned[" + index + "]"
+}
+
+// limbFrom returns the expression for the limb that a lane has as expr.
+func (r rows) limbFrom(lane, expr string) string {
+	if r.lanes == 1 {
+		return expr
+	}
+	return fmt.Sprintf("%s(%s, %s)", r.exchangeLimb, expr, lane)
+}
+
 // row adds x·a[lo..hi-1] + 2x·a[hi..] and q·n to the columns t, and moves them down by one.
 func (r rows) row(w *writer, t, a []value, x value, lo, hi int) {
 	k, twice := len(a), x
@@ -174,10 +198,7 @@ func (r rows) row(w *writer, t, a []value, x value, lo, hi int) {
 	}
 
 	lowest := w.let("c", withA(0))
-	q := r.quotient(lowest, r.inverse)
-	if r.lanes > 1 {
-		q.expr = r.exchangeLimb + "(" + q.expr + ", 0u)"
-	}
+	q := r.quotient(lowest, r.inverse, func(expr string) string { return r.limbFrom("0u", expr) })
 	q = w.let("q", r.factor(q))
 	if !r.endsInOnes {
 		lowest = w.let("d", r.addProduct(w, lowest, r.modulus[0], q))

@@ -3,6 +3,7 @@ package limb
 import (
 	"fmt"
 	"math/big"
+	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 )
@@ -15,14 +16,16 @@ type unit interface {
 	// factor prepares a limb to multiply a row, and doubled gives twice such a factor.
 	factor(limb value) value
 	doubled(factor value) value
+	// short returns the same limb, written so that a compiler can see how few bits it has.
+	short(w *writer, limb value) value
 	addProduct(w *writer, c, limb, factor value) value
 	// addCarry adds the carry of the column below. If whole is set, that has no other bits.
 	addCarry(w *writer, c, below value, whole bool) value
 	// low and topCarry split a column into words, at the limb width.
 	low(c value) value
 	topCarry(w *writer, c value) value
-	// quotient returns the limb c·inverse mod 2^width.
-	quotient(c value, inverse string) value
+	// quotient returns the limb c·inverse mod 2^width, as the lane that `from` reads has it.
+	quotient(c value, inverse string, from func(expr string) string) value
 }
 
 // integers multiplies limbs into columns of 32 or 64 bits, which are its words too.
@@ -42,6 +45,26 @@ func (integers) factor(limb value) value { return limb }
 
 func (integers) doubled(x value) value { return value{x.expr + " + " + x.expr, x.plus(x.interval)} }
 
+// halfWord is the number of bits that hold any limb of the portable arithmetic.
+const halfWord = 16
+
+func (u integers) portable() bool { return u.sum.name == u.limb.name }
+
+// short serves AMD's GPUs, which multiply 24-bit factors four times as fast as others, but only
+// where the compiler can prove their size. It cannot for a value from memory or from another lane.
+// The mask, or the extension of the sign, changes no value, and is dropped where it tells nothing new.
+func (u integers) short(w *writer, v value) value {
+	switch {
+	case !u.portable():
+		return v
+	case v.lo.Sign() < 0:
+		w.require(v, signed(halfWord), "a half word")
+		return value{fmt.Sprintf("((%s << %[2]du) >> %[2]du)", v.expr, 32-halfWord), v.interval}
+	}
+	w.require(v, unsigned(halfWord), "a half word")
+	return value{fmt.Sprintf("(%s & %s)", v.expr, u.limb.literal(1<<halfWord-1).expr), v.interval}
+}
+
 func (u integers) widen(v value) value {
 	if u.sum.name != u.limb.name {
 		v.expr = u.sum.name + "(" + v.expr + ")"
@@ -58,7 +81,12 @@ func (u integers) narrow(w *writer, v value) value {
 
 func (u integers) addProduct(w *writer, c, a, b value) value {
 	a, b = w.require(a, u.limb.interval, "a limb"), w.require(b, u.limb.interval, "a limb")
-	return w.sum(u.sum, c, value{u.widen(a).expr + " * " + u.widen(b).expr, a.times(b.interval)})
+	product := value{u.widen(a).expr + " * " + u.widen(b).expr, a.times(b.interval)}
+	sum := w.sum(u.sum, c, product)
+	if magnitude, negative := strings.CutPrefix(product.expr, "-"); negative && u.portable() {
+		sum.expr = c.expr + " - " + magnitude // a negative digit of a prime is short only without its sign
+	}
+	return sum
 }
 
 func (u integers) addCarry(w *writer, c, below value, _ bool) value {
@@ -76,8 +104,12 @@ func (u integers) low(c value) value {
 }
 
 // quotient wraps on purpose: only the low bits of the product are kept.
-func (u integers) quotient(c value, inverse string) value {
-	return value{fmt.Sprintf("(%s(%s) * %s) & %s", u.limb.name, c.expr, inverse, u.limb.literal(1<<u.width-1).expr), unsigned(u.width)}
+func (u integers) quotient(c value, inverse string, from func(string) string) value {
+	product, mask := fmt.Sprintf("(%s(%s) * %s)", u.limb.name, c.expr, inverse), " & "+u.limb.literal(1<<u.width-1).expr
+	if u.portable() { // a mask after the exchange also does the work of short
+		return value{from(product) + mask, unsigned(u.width)}
+	}
+	return value{from(product + mask), unsigned(u.width)}
 }
 
 // FloatWidth is the limb width of the unit F64.
@@ -108,6 +140,8 @@ func (floats) factor(limb value) value { return value{"factor_of(" + limb.expr +
 
 func (floats) doubled(x value) value { return value{"doubled(" + x.expr + ")", x.plus(x.interval)} }
 
+func (floats) short(_ *writer, limb value) value { return limb }
+
 func (floats) addProduct(w *writer, c, limb, x value) value {
 	limb, x = w.require(limb, unsigned(52), "a double"), w.require(x, unsigned(52), "a double")
 	sum := value{fmt.Sprintf("add_product(%s, %s, %s)", c.expr, limb.expr, x.expr), c.plus(limb.times(x.interval))}
@@ -130,6 +164,7 @@ func (floats) topCarry(w *writer, c value) value {
 	return w.require(carry, unsigned(45), "a top carry")
 }
 
-func (floats) quotient(c value, inverse string) value {
-	return floatWords.low(value{expr: fmt.Sprintf("(word_of(%s) * %s)", c.expr, inverse)})
+func (floats) quotient(c value, inverse string, from func(string) string) value {
+	q := floatWords.low(value{expr: fmt.Sprintf("(word_of(%s) * %s)", c.expr, inverse)})
+	return value{from(q.expr), q.interval}
 }
