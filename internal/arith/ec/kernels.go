@@ -91,8 +91,8 @@ func (c *Curve) kernels(t program.Target) *kernels {
 			Constants: kernel.Constants{"BITS": c.BitSize, "WIDTH": f.Width, "LIMBS": f.Limbs(), "WORDS": f.Words(), "CELLS": cells(f)},
 			Generate:  func() (string, error) { return f.Generate(elements()) }}
 	}
-	onScalars := func(name string) kernel.Recipe {
-		return overField(name, k.scalars, func() map[string]*big.Int { return nil })
+	onScalars := func(name string, f limb.Field) kernel.Recipe {
+		return overField(name, f, func() map[string]*big.Int { return nil })
 	}
 	onPoints := func(name string, f limb.Field) kernel.Recipe {
 		r := overField(name, f, c.elements)
@@ -100,23 +100,29 @@ func (c *Curve) kernels(t program.Target) *kernels {
 		return r
 	}
 
-	decompress := onPoints("decompress", k.base)
+	// In the portable arithmetic a straight product is some 600 statements, and the time that
+	// Direct3D's FXC takes grows faster than the square of a kernel's length. So only the loops of
+	// scalar multiplications have them. A power, which is mostly squares, keeps those straight.
+	compact, compactScalars, once := k.base, k.scalars, k.base
+	if !t.Wide {
+		compact.Compact, compactScalars.Compact, once.Unrolled = true, true, false
+	}
+	decompress := onPoints("decompress", compact)
 	decompress.Constants["TWOS"] = c.twos()
-	compact := k.base
-	compact.Compact = !t.Wide // the window's 24 products would overflow the instruction cache
 	ladder7 := onPoints("ladder7", k.base)
 	ladder7.Group = 4 * ladderLanes // one of a GPU's subgroups
 	if t.Software {
 		ladder7.Group = ladderLanes // idle items work on padding
 	}
 
-	k.decompress, k.decode = kernel.New(decompress), kernel.New(onPoints("decode", k.base))
-	k.window, k.comb = kernel.New(onPoints("window", compact)), kernel.New(onPoints("comb", k.base))
+	k.decompress, k.decode = kernel.New(decompress), kernel.New(onPoints("decode", once))
+	k.window = kernel.New(onPoints("window", compact)) // its 24 products would overflow the instruction cache
+	k.comb = kernel.New(onPoints("comb", k.base))
 	k.jacobian = kernel.New(onPoints("jacobian", k.base))
 	k.ladder, k.ladder7 = kernel.New(onPoints("ladder", k.base)), kernel.New(ladder7)
-	k.recover = kernel.New(onPoints("recover", k.base))
-	k.join, k.affine = kernel.New(onPoints("join", k.base)), kernel.New(onPoints("affine", k.base))
-	k.sign, k.verify = kernel.New(onScalars("sign")), kernel.New(onScalars("verify"))
+	k.recover = kernel.New(onPoints("recover", once))
+	k.join, k.affine = kernel.New(onPoints("join", once)), kernel.New(onPoints("affine", compact))
+	k.sign, k.verify = kernel.New(onScalars("sign", compactScalars)), kernel.New(onScalars("verify", compactScalars))
 	c.kernelsByTarget.Store(t, k)
 	return k
 }
