@@ -15,7 +15,7 @@ const module = "github.com/pkgpu/pkgpu/"
 
 // layers lists the folders from the top down, as docs/architecture.md does.
 var layers = [][]string{
-	{"internal/testenv", "testvectors", "cmd", "docs"},
+	{"internal/testenv", "internal/platforms", "testvectors", "cmd", "docs"},
 	{"internal/cli"},
 	{"rsa", "dsa", "field", "curve"},
 	{"internal/call"},
