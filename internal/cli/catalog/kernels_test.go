@@ -25,6 +25,7 @@ import (
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 	"github.com/pkgpu/pkgpu/internal/cli/wordbench"
+	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
@@ -35,11 +36,17 @@ import (
 // kernelsOf returns every kernel of a target, by name.
 func kernelsOf(t testing.TB, target program.Target) map[string]*kernel.Kernel {
 	kernels := map[string]*kernel.Kernel{}
+	for _, k := range kernelsWithRepeats(t, target) {
+		kernels[k.Name] = k
+	}
+	return kernels
+}
+
+// kernelsWithRepeats returns every kernel of a target, once for each use.
+func kernelsWithRepeats(t testing.TB, target program.Target) (kernels []*kernel.Kernel) {
 	add := func(list []*kernel.Kernel, err error) {
 		require.NoError(t, err)
-		for _, k := range list {
-			kernels[k.Name] = k
-		}
+		kernels = append(kernels, list...)
 	}
 	cases := append(catalog.Cases(device.Software), catalog.Case{Op: "modexp-8", Method: program.Cooperative})
 	for _, curve := range []string{"p256", "p384", "p521", "secp256k1"} {
@@ -63,8 +70,7 @@ func kernelsOf(t testing.TB, target program.Target) map[string]*kernel.Kernel {
 		for _, method := range program.ExpMethods {
 			variants, _ := moduli.Variants(target, method)
 			for _, v := range variants {
-				k := v.Plan.(*modexp.Multiplier).Kernel()
-				kernels[k.Name] = k
+				kernels = append(kernels, v.Plan.(*modexp.Multiplier).Kernel())
 			}
 		}
 	}
@@ -117,6 +123,36 @@ func BenchmarkCompile(b *testing.B) {
 func onlyOnce(t *testing.T) {
 	if os.Getenv("PKGPU_TEST_ARITH") == "portable" {
 		t.Skip("this test uses no adapter, so `make test` runs it only in its wide pass")
+	}
+}
+
+// An adapter's pipelines are kept by name, and under `auto` a wide adapter runs portable variants
+// too. If two kernels shared a name, whichever came first would run for both.
+func TestKernelsWithOneNameHaveOneSource(t *testing.T) {
+	onlyOnce(t)
+	for _, adapter := range []gpu.Info{
+		{Subgroups: true, Float64: true},
+		{},
+		{Subgroups: true, Float64: true, Software: true},
+	} {
+		sources, seen, inBoth := map[string]string{}, map[*kernel.Kernel]bool{}, 0
+		for _, wide := range []bool{true, false} {
+			earlier := maps.Clone(sources)
+			for _, k := range kernelsWithRepeats(t, engine.TargetOf(adapter, wide)) {
+				if _, shared := earlier[k.Name]; shared {
+					inBoth++
+				}
+				if seen[k] {
+					continue
+				}
+				source, err := k.Source()
+				require.NoError(t, err)
+				first, known := sources[k.Name]
+				assert.True(t, !known || first == source, "%s has two sources on %+v", k.Name, adapter)
+				sources[k.Name], seen[k] = source, true
+			}
+		}
+		assert.Positive(t, inBoth, "the arithmetics share kernels, such as load")
 	}
 }
 
