@@ -4,10 +4,8 @@
 
 //! import words/words
 //! import words/product_portable
-//! expects acc factor modulus
+//! expects acc factor modulus CELLS
 //! constant LIMBS
-
-const_assert LIMBS % 4u == 0u;
 
 var<private> n: array<u32, LIMBS>;
 var<private> inverse: u32; // -1/m mod 2^32
@@ -24,8 +22,8 @@ fn prepare() {
 }
 
 fn multiply() {
-    var a = array<u32, LIMBS>();
-    var t = array<u32, LIMBS>();
+    var a = array<u32, 4u * CELLS>(); // whole cells, whose words beyond LIMBS stay 0
+    var t = array<u32, 4u * CELLS>();
     var t_top = 0u; // word LIMBS of t, which is 0 or 1 between rows
     for (var j = 0u; j < LIMBS; j++) {
         a[j] = acc[j / 4u][j % 4u];
