@@ -4,6 +4,7 @@ package gpu
 
 import (
 	"regexp"
+	"strings"
 	"sync/atomic"
 )
 
@@ -20,6 +21,10 @@ var oldMesa = regexp.MustCompile(`^Mesa (1\d|2[0-4])\.`)
 
 // CutsLoops reports whether the driver may end all loops after 65,535 iterations in a dispatch.
 func (i Info) CutsLoops() bool { return i.Software && oldMesa.MatchString(i.Driver) }
+
+// CrashesOnFloats reports whether the driver may crash while it compiles a kernel with doubles.
+// RADV, Mesa's driver for AMD, does in version 25.0. Doubles are too slow on a Radeon to be missed.
+func (i Info) CrashesOnFloats() bool { return strings.Contains(i.Name, "RADV") }
 
 // Adapter is a GPU that can be opened.
 type Adapter struct {

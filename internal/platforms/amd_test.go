@@ -14,12 +14,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/gpu/native"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 )
 
 // chips are one of RDNA 2 and one of RDNA 3, by their names in Mesa.
 var chips = []string{"navi21", "navi31"}
+
+// radeon is their wide target. Each child checks that against its adapter.
+var radeon = engine.TargetOf(gpu.Info{Name: "RADV", Subgroups: true, Float64: true}, true)
 
 // chipVariable makes the test binary a child that compiles its standard input for that chip.
 // Mesa's stand-in for a card must be preloaded, and the driver prints from C, so it takes a process.
@@ -41,11 +46,14 @@ func compileInput(chip string) error {
 	if err != nil {
 		return err
 	}
-	dev, _, err := native.Choice{Hardware: true, Name: chip}.Open()
+	dev, info, err := native.Choice{Hardware: true, Name: chip}.Open()
 	if err != nil {
 		return err
 	}
 	defer dev.Close()
+	if target := engine.TargetOf(info, true); target != radeon {
+		return fmt.Errorf("%s has the target %+v", info.Name, target)
+	}
 	_, err = dev.Compile(string(source))
 	return err
 }
@@ -74,7 +82,7 @@ func compileForAMD(t *testing.T, chip, source string) counts {
 	child.Env = append(os.Environ(), chipVariable+"="+chip, "AMDGPU_GPU_ID="+chip, "RADV_DEBUG=shaderstats,asm,nocache",
 		"LD_PRELOAD="+shim, "LD_LIBRARY_PATH="+filepath.Dir(shim), "VK_DRIVER_FILES="+installed(t, "mesa/radeon.json"))
 	output, err := child.CombinedOutput()
-	require.NoError(t, err, "%s", output[max(0, len(output)-2000):])
+	require.NoError(t, err, "on %s: %.2000s", chip, output)
 
 	statistic := func(name string) int {
 		found := regexp.MustCompile(`\n`+name+`: (\d+)\n`).FindAllSubmatch(output, -1)
@@ -112,7 +120,7 @@ func isOverCurveField(k *kernel.Kernel) bool {
 
 func TestAMDCompilesTheDefaultKernels(t *testing.T) {
 	installed(t, "mesa/radeon.json")
-	portables, all := defaultKernels(t, portable), defaultKernels(t, wide)
+	portables, all := defaultKernels(t, portable), defaultKernels(t, radeon)
 	all.add(portables.sorted()...)
 	for _, k := range all.sorted() {
 		t.Run(k.Name, func(t *testing.T) {

@@ -19,11 +19,8 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-// The targets of a GPU that has every feature.
-var (
-	portable = engine.TargetOf(gpu.Info{}, false)
-	wide     = engine.TargetOf(gpu.Info{Subgroups: true, Float64: true}, true)
-)
+// portable is the same for every GPU.
+var portable = engine.TargetOf(gpu.Info{}, false)
 
 // installed returns the path of a file that .ci/compilers has installed.
 func installed(t *testing.T, name string) string {

@@ -53,7 +53,7 @@ type Adapter struct {
 func TargetOf(a gpu.Info, wide bool) program.Target {
 	t := program.Target{Software: a.Software, Subnormals: !a.Software}
 	if wide {
-		t.Wide, t.Subgroups, t.Float64 = true, a.Subgroups, a.Float64
+		t.Wide, t.Subgroups, t.Float64 = true, a.Subgroups, a.Float64 && !a.CrashesOnFloats()
 	}
 	return t
 }
