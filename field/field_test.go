@@ -137,9 +137,7 @@ func TestOtherOperations(t *testing.T) {
 		for _, op := range []operation{mul, add, sub, inverse} {
 			op.check(t, dev, cases)
 			op.check(t, dev, cases[:40], 2)
-			if op.name != "Inverse" || Full(dev) {
-				op.check(t, dev, []triple{large, {r.Exact(65536), large[1], Int(large[2], -1)}})
-			}
+			op.check(t, dev, []triple{large, {r.Exact(65536), large[1], Int(large[2], -1)}})
 		}
 	})
 }

@@ -1,70 +1,163 @@
-// v = 1/a mod m for odd m and a < m, by the binary GCD with a fixed number of rounds. The item
-// fails if there is no inverse.
+// Sets d to a number that is 1/x modulo an odd m, or fails the item if there is none. x is no longer than m.
 //
-// Throughout, b is odd, a = u·a0 and b = v·a0 mod m. A round at least halves a·b until a = 0,
-// so twice the bits of m are rounds enough. Then b is the GCD.
+// It takes the division steps of Bernstein and Yang. For an odd f, a step takes (δ, f, g) to
+//
+//     (1 - δ, g, (g - f)/2)             if δ > 0 and g is odd,
+//     (1 + δ, f, (g + (g mod 2)·f)/2)   otherwise.
+//
+// From (1, m, x) that ends with g = 0 and f = ±gcd(m, x). Alongside, d·x = f and e·x = g mod m.
+//
+// A round is STEPS steps. They depend only on the low words of f and g, and amount to
+//
+//     f' = (u·f + v·g)/2^STEPS,    g' = (q·f + r·g)/2^STEPS,    |u| + |v|, |q| + |r| <= 2^STEPS.
+//
+// d and e get the same, with the multiple of m that makes their division exact. That adds less than m
+// to their size in each round. All four are in two's complement, with two words more than m, which
+// hold that growth and the factor of 2^STEPS.
 
 //! import entry/thread
 //! import words/words
-//! operand v: the result; it starts at 0
-//! operand a: is overwritten
+//! import $product
+//! operand d: the result; it starts at 0
+//! operand x
 //! operand m
-//! operand u: scratch
-//! operand b: scratch
-//! operand one: the number 1
-//! argument rounds: twice the bits that m has room for
+//! operand e: scratch
+//! operand f: scratch
+//! operand g: scratch
+//! operand delta: scratch, of one word
+//! argument rounds: enough for any numbers of m's length
 //! argument no_inverse: the failure
 
-fn swap_if(x: Num, y: Num, chosen: u32) {
-    for (var i = 0u; i < x.words; i++) {
-        let difference = (word(x, i) ^ word(y, i)) & chosen;
-        set_word(x, i, word(x, i) ^ difference);
-        set_word(y, i, word(y, i) ^ difference);
-    }
+const STEPS = 30u;
+
+// All ones for a negative word, and else 0.
+fn sign_of(x: u32) -> u32 {
+    return 0u - (x >> 31u);
 }
 
-// x = (x + top·2^(32·words)) / 2.
-fn halve(x: Num, top: u32) {
-    for (var i = 0u; i < x.words; i++) {
-        let above = select(word(x, i + 1u), top, i + 1u == x.words);
-        set_word(x, i, (word(x, i) >> 1u) | (above << 31u));
+// -x if the mask is all ones, and x if it is 0.
+fn negated_if(x: u32, chosen: u32) -> u32 {
+    return (x ^ chosen) - chosen;
+}
+
+// (f, u, v) and (g, q, r), with only the low bits of f and g.
+struct Transition {
+    f: vec3<u32>,
+    g: vec3<u32>,
+    delta: u32,
+}
+
+fn division_steps(delta: u32, f: u32, g: u32) -> Transition {
+    var t = Transition(vec3(f, 1u, 0u), vec3(g, 0u, 1u), delta);
+    for (var step = 0u; step < STEPS; step++) {
+        let odd = 0u - (t.g.x & 1u);
+        let swap = odd & sign_of(0u - t.delta);
+        t.g += ((t.f ^ vec3(swap)) - vec3(swap)) & vec3(odd); // g + f if g is odd, or g - f for a swap
+        t.f += t.g & vec3(swap);                              // for a swap, f + (g - f)
+        t.delta = 1u + negated_if(t.delta, swap);
+        // Halving g is doubling u and v, as all four factors are scaled by 2 for each step.
+        t.g.x >>= 1u;
+        t.f = vec3(t.f.x, 2u * t.f.yz);
     }
+    return t;
+}
+
+// The sum a·x + b·y + k·m, a word at a time. A negative a gives |a|·(~x + 1), and likewise b.
+struct Sum {
+    sizes: vec2<u32>,
+    signs: vec2<u32>,
+    k: u32,
+    carry: u32,
+    latest: u32, // word of the sum
+    before: u32, // the word below that
+}
+
+fn new_sum(factors: vec2<u32>, k: u32) -> Sum {
+    let signs = vec2(sign_of(factors.x), sign_of(factors.y));
+    let sizes = (factors ^ signs) - signs;
+    return Sum(sizes, signs, k, (sizes.x & signs.x) + (sizes.y & signs.y), 0u, 0u);
+}
+
+// With |a| + |b| and k at most 2^30, the double word stays below 2^63 + 2^32.
+fn next_word(s: Sum, x: u32, y: u32, m: u32) -> Sum {
+    let both = double_add(mul_add(s.sizes.x, x ^ s.signs.x, s.carry, 0u), mul_add(s.sizes.y, y ^ s.signs.y, 0u, 0u));
+    let total = double_add(both, mul_add(s.k, m, 0u, 0u));
+    return Sum(s.sizes, s.signs, s.k, high(total), low(total), s.latest);
+}
+
+// The word of sum/2^STEPS that has just become known.
+fn divided(s: Sum) -> u32 {
+    return (s.before >> STEPS) | (s.latest << (32u - STEPS));
+}
+
+// Its top word, once the sum is complete.
+fn divided_top(s: Sum) -> u32 {
+    return (s.latest >> STEPS) | (sign_of(s.latest) << (32u - STEPS));
+}
+
+// Sets x and y to their two sums, divided by 2^STEPS. `inverse` is -1/m, or 0 if they need no multiple of m.
+fn apply(t: Transition, x: Num, y: Num, m: Num, inverse: u32) {
+    const LOW_BITS = (1u << STEPS) - 1u;
+    let bottom = vec2(word(x, 0u), word(y, 0u));
+    var for_x = new_sum(t.f.yz, (dot(t.f.yz, bottom) * inverse) & LOW_BITS);
+    var for_y = new_sum(t.g.yz, (dot(t.g.yz, bottom) * inverse) & LOW_BITS);
+    for_x = next_word(for_x, bottom.x, bottom.y, word(m, 0u));
+    for_y = next_word(for_y, bottom.x, bottom.y, word(m, 0u));
+    for (var i = 1u; i < x.words; i++) {
+        let words = vec3(word(x, i), word(y, i), word(m, i));
+        for_x = next_word(for_x, words.x, words.y, words.z);
+        for_y = next_word(for_y, words.x, words.y, words.z);
+        set_word(x, i - 1u, divided(for_x));
+        set_word(y, i - 1u, divided(for_y));
+    }
+    set_word(x, x.words - 1u, divided_top(for_x));
+    set_word(y, x.words - 1u, divided_top(for_y));
+}
+
+// x has an inverse if f = ±1. That is ±d, and (rounds + 1)·m more is not negative.
+fn finish(d: Num, f: Num, m: Num) {
+    let negative = sign_of(word(f, f.words - 1u));
+    var result = new_sum(vec2(negative | 1u, 0u), argument_rounds() + 1u);
+    var wrong = 0u;
+    for (var i = 0u; i < d.words; i++) {
+        wrong |= word(f, i) ^ (negative | u32(i == 0u));
+        result = next_word(result, word(d, i), 0u, word(m, i));
+        set_word(d, i, result.latest);
+    }
+    fail_if(wrong != 0u, argument_no_inverse());
 }
 
 fn run() {
-    let v = operand_v();
-    let a = operand_a();
+    let d = operand_d();
+    let e = operand_e();
+    let f = operand_f();
+    let g = operand_g();
     let m = operand_m();
-    let u = operand_u();
-    let b = operand_b();
-    let one = operand_one();
-    check_out(a);
-    check_out(b);
-    check_out(u);
-    check_out(v);
+    let delta = operand_delta();
+    check_out(d);
+    check_out(e);
+    check_out(f);
+    check_out(g);
+    check_out(delta);
     if dispatch.first == 0u {
-        assign(b, m);
-        assign(u, one);
+        assign(f, m);
+        assign(g, operand_x());
+        set_word(e, 0u, 1u);
+        set_word(delta, 0u, 1u);
     }
+    let inverse = 0u - word_inverse(word(m, 0u));
     for (var round = dispatch.first; round < dispatch.last; round++) {
-        // If a is odd, see that a >= b, and then (a, u) -= (b, v).
-        let odd = 0u - (word(a, 0u) & 1u);
-        let exchange = odd & mask(less(a, b, 0u));
-        swap_if(a, b, exchange);
-        swap_if(u, v, exchange);
-        _ = subtract(a, a, b, 0u, odd);
-        let borrow = subtract(u, u, v, 0u, odd);
-        _ = add(u, u, m, 0u - borrow);
-        // Now a is even: (a, u) /= 2. An odd u is first made even by adding m.
-        halve(a, 0u);
-        let carry = add(u, u, m, 0u - (word(u, 0u) & 1u));
-        halve(u, carry);
+        let t = division_steps(word(delta, 0u), word(f, 0u), word(g, 0u));
+        set_word(delta, 0u, t.delta);
+        apply(t, f, g, ZERO, 0u);
+        apply(t, d, e, m, inverse);
     }
     if dispatch.last == argument_rounds() {
-        fail_if(!equal(b, one), argument_no_inverse());
+        finish(d, f, m);
     }
-    check_in(a);
-    check_in(b);
-    check_in(u);
-    check_in(v);
+    check_in(d);
+    check_in(e);
+    check_in(f);
+    check_in(g);
+    check_in(delta);
 }

@@ -44,14 +44,15 @@ func multiplying(name string) map[string]*kernel.Kernel {
 var (
 	compareKernel    = plain("compare")
 	copyKernel       = plain("copy")
-	inverseKernel    = plain("inverse")
 	sumKernel        = plain("sum")
+	inverseKernels   = multiplying("inverse")
 	liftKernels      = multiplying("lift")
 	lowPowerKernels  = multiplying("low_power")
 	multiplyKernels  = multiplying("multiply")
 	remainderKernels = multiplying("remainder")
 
-	digitBits = kernel.Constant("words/remainder", "DIGIT_BITS")
+	digitBits     = kernel.Constant("words/remainder", "DIGIT_BITS")
+	divisionSteps = kernel.Constant("words/inverse", "STEPS")
 )
 
 // Remainders returns x mod m for each of up to two moduli, which have one length. The time
@@ -126,11 +127,15 @@ func (b *Builder) RequireEqual(x, y program.Num, err error) {
 
 // Inverse returns 1/x mod m for odd m, or fails the item with err.
 func (b *Builder) Inverse(x, m program.Num, err error) program.Num {
-	const passes = 9
-	reduced, inverse := b.Remainder(x, m), b.Scratch(m.Words)
-	rounds := 2 * 32 * m.Words
-	b.Add(program.Step{Kernel: inverseKernel, Arguments: program.Arguments{"rounds": rounds, "no_inverse": b.Failure(err)},
-		Rounds: rounds, Cost: passes * PassCost * m.Words},
-		program.Operands{"v": inverse, "a": reduced, "m": m, "u": b.Scratch(m.Words), "b": b.Scratch(m.Words), "one": b.One})
-	return inverse
+	const passes, stepCost = 5, 15
+	if x.Words > m.Words {
+		x = b.Remainder(x, m)
+	}
+	steps := (49*32*m.Words + 80) / 17 // Bernstein and Yang, theorem 11.2
+	rounds, words := (steps+divisionSteps-1)/divisionSteps, m.Words+2
+	d := b.Scratch(words)
+	b.Add(program.Step{Kernel: inverseKernels[b.Target.Arithmetic()], Arguments: program.Arguments{"rounds": rounds, "no_inverse": b.Failure(err)},
+		Rounds: rounds, Cost: passes*PassCost*words + stepCost*divisionSteps},
+		program.Operands{"d": d, "x": x, "m": m, "e": b.Scratch(words), "f": b.Scratch(words), "g": b.Scratch(words), "delta": b.Scratch(1)})
+	return b.Remainder(d, m)
 }
