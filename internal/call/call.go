@@ -167,17 +167,29 @@ func (c Call) newResults(output *batch.Batch, n int, alike bool, room func(i int
 
 // failures returns the BatchError that lists the failed items, or nil if there are none.
 func failures(results *batch.Results) error {
-	count := results.Failures()
-	if count == 0 {
+	if !results.AnyFailed() {
 		return nil
 	}
-	items := make([]device.ItemError, 0, count+1)
-	for i := range results.Len() {
-		if err := results.Err(i); err != nil {
-			items = append(items, device.ItemError{Index: i, Err: err})
+	n := results.Len()
+	offsets := parallel.Offsets(n, groupingGrain, func(lo, hi int) (count int) {
+		for i := lo; i < hi; i++ {
+			if results.Err(i) != nil {
+				count++
+			}
 		}
-	}
-	items = append(items, device.ItemError{Index: results.Len(), Err: batch.ErrEnd}) // for device.ItemErr alone
+		return count
+	})
+	count := offsets[len(offsets)-1]
+	items := make([]device.ItemError, count+1)
+	parallel.Blocks(n, groupingGrain, func(lo, hi int) {
+		list := items[offsets[lo/groupingGrain]:][:0]
+		for i := lo; i < hi; i++ {
+			if err := results.Err(i); err != nil {
+				list = append(list, device.ItemError{Index: i, Err: err})
+			}
+		}
+	})
+	items[count] = device.ItemError{Index: n, Err: batch.ErrEnd} // for device.ItemErr alone
 	return &device.BatchError{Items: items[:count]}
 }
 

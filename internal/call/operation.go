@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/pkgpu/pkgpu/device"
-	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -69,52 +68,6 @@ func checked[S Shape](op Operation[S]) program.CPUFunc {
 		}
 		return op.CPU(ctx, i, room)
 	}
-}
-
-// groupingGrain is the number of items whose shapes a goroutine compares at a time.
-const groupingGrain = 4096
-
-type group[S Shape] struct {
-	shape S
-	items batch.Items
-}
-
-// groups sorts the items by shape, in order of first appearance. It fails those that have none.
-func groups[S Shape](op Operation[S], results *batch.Results) []group[S] {
-	n := results.Len()
-	first, err := op.Shape(0)
-	if err != nil && op.Alike() {
-		for i := range n {
-			results.Fail(i, err)
-		}
-		return nil
-	}
-	likeFirst := func(i int) bool {
-		s, err := op.Shape(i)
-		return err == nil && s == first
-	}
-	if err == nil && (op.Alike() || parallel.All(n, groupingGrain, likeFirst)) { // as in most calls
-		return []group[S]{{first, batch.All(n)}}
-	}
-
-	var shapes []S
-	indices := map[S][]int{}
-	for i := range n {
-		s, err := op.Shape(i)
-		if err != nil {
-			results.Fail(i, err)
-			continue
-		}
-		if indices[s] == nil {
-			shapes = append(shapes, s)
-		}
-		indices[s] = append(indices[s], i)
-	}
-	var all []group[S]
-	for _, s := range shapes {
-		all = append(all, group[S]{s, batch.Listed(indices[s])})
-	}
-	return all
 }
 
 // KeyOf returns item i's key, out of one for all items or one for each.

@@ -22,6 +22,7 @@ func RunProgram(t testing.TB, p *program.Program, items int) *batch.Batch {
 	p.Take = func(_ int, output, room []byte) (int, error) { return copy(room, output), nil }
 	report, err := call.Handle(Adapter(t)).Engine().Link().Queue.Run(t.Context(), stream.Stream{Program: p, Items: batch.All(items), Results: results})
 	require.NoError(t, err)
-	require.Zero(t, results.Failures()+len(report.Faulty))
+	require.False(t, results.AnyFailed())
+	require.Empty(t, report.Faulty)
 	return results.Copy()
 }

@@ -107,15 +107,8 @@ func (r *Results) Record(i, n int, err error) {
 // Err returns the failure of item i, or nil.
 func (r *Results) Err(i int) error { return r.failures.get(i) }
 
-// Failures returns how many items have failed.
-func (r *Results) Failures() (count int) {
-	for _, err := range r.failures.list {
-		if err != nil {
-			count++
-		}
-	}
-	return count
-}
+// AnyFailed reports whether an item has failed.
+func (r *Results) AnyFailed() bool { return r.failures.made.Load() }
 
 // Output returns output i, which is empty if the item failed.
 func (r *Results) Output(i int) []byte {
@@ -124,33 +117,6 @@ func (r *Results) Output(i int) []byte {
 	}
 	room := r.Room(i)
 	return room[:len(room)-int(r.unused.get(i))]
-}
-
-// Copy returns the outputs so far.
-func (r *Results) Copy() *Batch {
-	out := new(Batch)
-	out.own(make([]byte, 0, r.rooms.size))
-	for i := range r.Len() {
-		out.Append(r.Output(i))
-	}
-	return out
-}
-
-// Pack returns the outputs, in the memory of the rooms. Only Err and Failures work afterwards.
-func (r *Results) Pack() Batch {
-	if !r.unused.made.Load() && !r.failures.made.Load() {
-		return r.rooms
-	}
-	packed := Batch{buffer: r.rooms.buffer, expected: r.Len()}
-	if r.rooms.size == 0 { // a call with verdicts alone
-		packed.n = r.Len()
-		return packed
-	}
-	for i := range r.Len() {
-		packed.Append(r.Output(i)) // an output only ever moves towards the front
-	}
-	clear(r.rooms.Bytes()[packed.size:])
-	return packed
 }
 
 // Discard overwrites the outputs, and returns an empty batch with their memory.

@@ -1,0 +1,83 @@
+package batch
+
+import "github.com/pkgpu/pkgpu/internal/host/parallel"
+
+// packGrain is the number of outputs that a core moves at a time.
+const packGrain = 2048
+
+// Copy returns the outputs so far.
+func (r *Results) Copy() *Batch {
+	offsets, out := r.offsets(), new(Batch)
+	out.own(make([]byte, offsets[len(offsets)-1]))
+	out.n, out.ends = r.Len(), r.ends(offsets)
+	parallel.Blocks(r.Len(), packGrain, func(lo, hi int) { r.join(out.Bytes()[offsets[lo/packGrain]:], lo, hi) })
+	return out.evened()
+}
+
+// Pack returns the outputs, in the memory of the rooms. Only Err and AnyFailed work afterwards.
+func (r *Results) Pack() Batch {
+	if !r.unused.made.Load() && !r.AnyFailed() {
+		return r.rooms
+	}
+	packed := &Batch{buffer: r.rooms.buffer, n: r.Len()}
+	if r.rooms.size == 0 { // a call with verdicts alone
+		return *packed
+	}
+	offsets, memory := r.offsets(), r.rooms.Bytes()
+	packed.size, packed.ends = offsets[len(offsets)-1], r.ends(offsets)
+
+	// Each grain's outputs close up where they are. Then the grains do, in order: one may land on
+	// the place that the one before has left.
+	parallel.Blocks(r.Len(), packGrain, func(lo, hi int) { r.join(memory[r.rooms.start(lo):], lo, hi) })
+	for k := range len(offsets) - 1 {
+		copy(memory[offsets[k]:offsets[k+1]], memory[r.rooms.start(k*packGrain):])
+	}
+	clear(memory[packed.size:])
+	return *packed.evened()
+}
+
+// offsets returns where each grain of outputs begins once they lie end to end, and last their total.
+func (r *Results) offsets() []int {
+	return parallel.Offsets(r.Len(), packGrain, func(lo, hi int) (size int) {
+		for i := lo; i < hi; i++ {
+			size += len(r.Output(i))
+		}
+		return size
+	})
+}
+
+// ends returns where each output then ends.
+func (r *Results) ends(offsets []int) []int {
+	ends := make([]int, r.Len())
+	parallel.Blocks(r.Len(), packGrain, func(lo, hi int) {
+		end := offsets[lo/packGrain]
+		for i := lo; i < hi; i++ {
+			end += len(r.Output(i))
+			ends[i] = end
+		}
+	})
+	return ends
+}
+
+// join writes the outputs lo..hi-1 end to end. dst may begin where the first of them does.
+func (r *Results) join(dst []byte, lo, hi int) {
+	for i := lo; i < hi; i++ {
+		dst = dst[copy(dst, r.Output(i)):]
+	}
+}
+
+// evened drops the list of ends if all items have one width.
+func (b *Batch) evened() *Batch {
+	if b.n > 0 && parallel.All(b.n, packGrain, func(i int) bool { return b.ends[i] == (i+1)*b.ends[0] }) {
+		b.width, b.ends = b.ends[0], nil
+	}
+	return b
+}
+
+// start returns where item i begins.
+func (b *Batch) start(i int) int {
+	if len(b.ends) > 0 && i > 0 {
+		return b.ends[i-1]
+	}
+	return i * b.width
+}
