@@ -30,6 +30,7 @@ func TestEveryOperationAgreesWithGo(t *testing.T) {
 		"modexp-256", "modexp-256-each-even-vartime", "modmul-64-even", "modadd-8", "modinv-256-each-even",
 		"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "dsa-1024-sign", "dsa-1024-verify",
 		"p224-ecdh", "p521-pubkey", "p256-sign", "p384-verify", "p256-verify-shared", "secp256k1-verify-compressed",
+		"modexp-256-base", "rsa-1024-verify-pss", "rsa-mixed-verify", "p256-sign-der", "p256-sign-deterministic", "p256-verify-invalid",
 	} {
 		op, err := catalog.Parse(name)
 		require.NoError(t, err, name)

@@ -3,9 +3,11 @@ package catalog
 import (
 	"bytes"
 	"context"
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"math/big"
 	"slices"
 
@@ -14,6 +16,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/call"
 )
 
 const curvePrefix = `(?P<curve>p224|p256|p384|p521|secp256k1)-`
@@ -23,8 +26,11 @@ var curveScheme = scheme{
 	entries: []entry{
 		{pattern: curvePrefix + "ecdh", prepare: withKeyPairs(curveECDH)},
 		{pattern: curvePrefix + "pubkey", prepare: withKeyPairs(curvePublicKey)},
-		{pattern: curvePrefix + "sign", prepare: withKeyPairs(ecdsaSign)},
+		{pattern: curvePrefix + "sign", prepare: withKeyPairs(ecdsaSign(ecdsaOptions))},
+		{pattern: curvePrefix + "sign-der", prepare: withKeyPairs(ecdsaSign(&curve.Options{}))},
+		{pattern: curvePrefix + "sign-deterministic", prepare: withKeyPairs(ecdsaSign(&curve.Options{Hash: crypto.SHA256, P1363: true, Deterministic: true}))},
 		{pattern: curvePrefix + "verify", prepare: withKeyPairs(ecdsaVerify)},
+		{pattern: curvePrefix + "verify-invalid", prepare: withKeyPairs(ecdsaVerifyInvalid)},
 		{pattern: curvePrefix + "verify-shared", prepare: withKeyPairs(ecdsaVerifyShared)},
 		{pattern: curvePrefix + "verify-compressed", prepare: withKeyPairs(ecdsaVerifyCompressed)},
 	},
@@ -115,30 +121,59 @@ func coordinate(key *ecdsa.PublicKey, x *big.Int) []byte {
 }
 
 // ecdsaSign signs SHA-256 digests with one key.
-func ecdsaSign(_ context.Context, r request, keys keyPairs) (*Workload, error) {
-	bind := func(dev *device.Device) (*curve.Key, error) { return r.curve.NewKey(dev, keys.private.At(0)) }
-	key, err := bind(r.dev)
-	if err != nil {
-		return nil, err
+func ecdsaSign(options *curve.Options) func(context.Context, request, keyPairs) (*Workload, error) {
+	return func(_ context.Context, r request, keys keyPairs) (*Workload, error) {
+		bind := func(dev *device.Device) (*curve.Key, error) { return r.curve.NewKey(dev, keys.private.At(0)) }
+		key, err := bind(r.dev)
+		if err != nil {
+			return nil, err
+		}
+		standard := key.ECDSA()
+		theirs := goSigner(r.curve, standard, keys.private.At(0), options.Deterministic)
+		sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+		return &Workload{
+			Run: WithKey(bind, func(ctx context.Context, key *curve.Key) error { return key.SignBatch(ctx, sigs, digests, options) }),
+			Check: func(i int) error {
+				if !options.P1363 {
+					return agree(ecdsa.VerifyASN1(&standard.PublicKey, digests.At(i), sigs.At(i)))
+				}
+				return checkECDSA(r.curve, keys.public.At(0), digests.At(i), sigs.At(i))
+			},
+			Go: func(i int) { theirs(digests.At(i)) },
+		}, nil
 	}
-	theirs := goSigner(r.curve, key.ECDSA(), keys.private.At(0))
-	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
-	return &Workload{
-		Run: WithKey(bind, func(ctx context.Context, key *curve.Key) error {
-			return key.SignBatch(ctx, sigs, digests, ecdsaOptions)
-		}),
-		Check: func(i int) error { return checkECDSA(r.curve, keys.public.At(0), digests.At(i), sigs.At(i)) },
-		Go:    func(i int) { theirs(digests.At(i)) },
-	}, nil
 }
 
-// goSigner signs with the fastest Go library for a curve.
-func goSigner(c *curve.Curve, key *ecdsa.PrivateKey, scalar []byte) func(digest []byte) {
-	if c == curve.Secp256k1() {
+// goSigner signs with the fastest Go library for a curve. dcrd is always deterministic.
+func goSigner(c *curve.Curve, key *ecdsa.PrivateKey, scalar []byte, deterministic bool) func(digest []byte) {
+	switch {
+	case c == curve.Secp256k1():
 		private := secp256k1.PrivKeyFromBytes(scalar)
 		return func(digest []byte) { dcrd.Sign(private, digest) }
+	case deterministic:
+		return func(digest []byte) { _, _ = key.Sign(nil, digest, crypto.SHA256) }
 	}
 	return func(digest []byte) { _, _ = ecdsa.SignASN1(rand.Reader, key, digest) }
+}
+
+// ecdsaVerifyInvalid has a key for each item, and signatures of other digests.
+func ecdsaVerifyInvalid(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
+	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	if err := r.curve.Sign(ctx, r.dev, sigs, keys.private, RandomBatch(r.items, sha256.Size), ecdsaOptions); err != nil {
+		return nil, err
+	}
+	theirs := func(i int) error { return checkECDSA(r.curve, keys.public.At(i), digests.At(i), sigs.At(i)) }
+	var verdicts error
+	return &Workload{
+		Run: func(ctx context.Context, dev *device.Device) error {
+			verdicts = r.curve.Verify(ctx, dev, keys.public, digests, sigs, ecdsaOptions)
+			return call.Fatal(verdicts)
+		},
+		Check: func(i int) error {
+			return agree(errors.Is(device.ItemErr(verdicts, i), curve.ErrSignature) && errors.Is(theirs(i), errMismatch))
+		},
+		Go: func(i int) { _ = theirs(i) },
+	}, nil
 }
 
 // ecdsaVerifyShared has one key for all items.

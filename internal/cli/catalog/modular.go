@@ -20,6 +20,7 @@ var modularScheme = scheme{
 	allowsBits: func(bits int) bool { return bits > 0 && bits%8 == 0 && bits <= modexp.MaxBits },
 	entries: []entry{
 		{pattern: "modexp" + modularSuffix, prepare: modExp},
+		{pattern: `modexp-(?P<bits>\d{1,4})-base`, prepare: modExp},
 		{pattern: "modmul" + modularSuffix, prepare: modMul},
 		{pattern: "modadd" + modularSuffix, prepare: modAdd},
 		{pattern: "modinv" + modularSuffix, prepare: modInverse},
@@ -58,6 +59,9 @@ type modularFunc func(ctx context.Context, dev *device.Device, out, x, y, moduli
 func modularWorkload(r request, ours modularFunc, theirs func(x, y, m *big.Int) *big.Int) *Workload {
 	size := r.bits / 8
 	x, y, moduli := RandomBatch(r.items, size), fullLength(r.items, size), randomModuli(r)
+	if strings.HasSuffix(r.name, "-base") {
+		x = device.Repeat(x.At(0), r.items)
+	}
 	out := new(device.Batch)
 	expect := func(i int) *big.Int { return theirs(integer(x.At(i)), integer(y.At(i)), integer(moduli.At(i))) }
 	return &Workload{

@@ -23,6 +23,8 @@ var rsaScheme = scheme{
 	entries: []entry{
 		{pattern: rsaPrefix + "sign", prepare: rsaSign},
 		{pattern: rsaPrefix + "verify", prepare: rsaVerify},
+		{pattern: rsaPrefix + "verify-pss", prepare: rsaVerifyPSS},
+		{pattern: "rsa-mixed-verify", prepare: rsaVerifyMixed},
 		{pattern: rsaPrefix + "decrypt", prepare: rsaDecrypt},
 	},
 }
@@ -64,6 +66,27 @@ func rsaVerify(ctx context.Context, r request) (*Workload, error) {
 	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
 	return verifying(ctx, r, rsaSigning(private, sigs, digests), func(ctx context.Context, dev *device.Device) error {
 		return rsa.Verify(ctx, dev, public, digests, sigs, crypto.SHA256)
+	})
+}
+
+// rsaVerifyPSS has salts as long as the digests.
+func rsaVerifyPSS(ctx context.Context, r request) (*Workload, error) {
+	private, err := RSAKey(r.bits)
+	if err != nil {
+		return nil, err
+	}
+	key, err := rsa.NewKey(r.dev, private)
+	if err != nil {
+		return nil, err
+	}
+	public, pss := []*stdrsa.PublicKey{&private.PublicKey}, &stdrsa.PSSOptions{Hash: crypto.SHA256, SaltLength: stdrsa.PSSSaltLengthEqualsHash}
+	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	signing := &Workload{
+		Run:   func(ctx context.Context, _ *device.Device) error { return key.SignBatch(ctx, sigs, digests, pss) },
+		Check: func(i int) error { return stdrsa.VerifyPSS(public[0], crypto.SHA256, digests.At(i), sigs.At(i), pss) },
+	}
+	return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
+		return rsa.Verify(ctx, dev, public, digests, sigs, pss)
 	})
 }
 
