@@ -35,7 +35,7 @@ func (s sizes) sampleQ() *big.Int {
 func (s sizes) sampleP() []byte { return program.SampleOdd(0, s.p/8) }
 
 func (s signShape) Samples() []program.Sample {
-	return []program.Sample{s.Typical(), words.DivisionSample(s)}
+	return []program.Sample{s.Typical(), words.DivisionSample(s), words.InverseSample(s)}
 }
 
 func (s signShape) Typical() program.Sample {
@@ -76,10 +76,10 @@ func digestOfSmallRemainder(g *group, nonces dss.Nonces, i int, x []byte) []byte
 func (s verifyShape) Samples() []program.Sample {
 	usual, unlucky := s.sampleP(), modexp.UnluckyModulus(s.p/8)
 	if s.shared {
-		return []program.Sample{s.sample(verifyItems, usual), s.sample(1, unlucky), words.DivisionSample(s)}
+		return []program.Sample{s.sample(verifyItems, usual), s.sample(1, unlucky), words.DivisionSample(s), words.InverseSample(s)}
 	}
 	full := bytes.Repeat([]byte{0xff}, s.p/8) // at the end of the range of a division's estimates
-	return []program.Sample{s.sample(verifyItems, usual, unlucky, full), words.DivisionSample(s)}
+	return []program.Sample{s.sample(verifyItems, usual, unlucky, full), words.DivisionSample(s), words.InverseSample(s)}
 }
 
 func (s verifyShape) Typical() program.Sample { return s.sample(validItems, s.sampleP()) }

@@ -17,10 +17,14 @@ import (
 const briefExponent = 5
 
 func (s shape) Samples() []program.Sample {
+	samples := s.edgeSamples()
 	if s.divides() {
-		return append(s.edgeSamples(), words.DivisionSample(s))
+		samples = append(samples, words.DivisionSample(s))
 	}
-	return s.edgeSamples()
+	if s.op == opInverse {
+		samples = append(samples, words.InverseSample(s))
+	}
+	return samples
 }
 
 // divides reports whether the program takes a remainder, of an operand or of R².

@@ -27,6 +27,7 @@
 //! operand delta: scratch, of one word
 //! argument rounds: enough for any numbers of m's length
 //! argument no_inverse: the failure
+//! argument fault: the failure if the rounds were not enough
 
 const STEPS = 30u;
 
@@ -115,7 +116,8 @@ fn apply(t: Transition, x: Num, y: Num, m: Num, inverse: u32) {
 }
 
 // x has an inverse if f = ±1. That is ±d, and (rounds + 1)·m more is not negative.
-fn finish(d: Num, f: Num, m: Num) {
+fn finish(d: Num, f: Num, g: Num, m: Num) {
+    fail_if(!equal(g, ZERO), argument_fault());
     let negative = sign_of(word(f, f.words - 1u));
     var result = new_sum(vec2(negative | 1u, 0u), argument_rounds() + 1u);
     var wrong = 0u;
@@ -153,7 +155,7 @@ fn run() {
         apply(t, d, e, m, inverse);
     }
     if dispatch.last == argument_rounds() {
-        finish(d, f, m);
+        finish(d, f, g, m);
     }
     check_in(d);
     check_in(e);

@@ -2,6 +2,7 @@ package words
 
 import (
 	"context"
+	"errors"
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/internal/run/batch"
@@ -30,17 +31,50 @@ func DivisionSample(s program.Shape) program.Sample {
 			xs, ms = append(xs, x, multiple, below), append(ms, m, m, m)
 		}
 	}
+	return pairSample(s, xs, ms, xBytes, mBytes, (*Builder).Remainder, (*big.Int).Mod)
+}
 
+var errNoInverse = errors.New("no inverse")
+
+// InverseSample returns a sample for any shape whose program inverts. Random numbers need only three
+// quarters of the steps, and get by with a wrong δ. Numbers with long runs of equal bits do not.
+func InverseSample(s program.Shape) program.Sample {
+	const size, items = 32, 48
+	one := big.NewInt(1)
+	power := func(n int) *big.Int { return new(big.Int).Lsh(one, uint(n)) }
+	var xs, ms []*big.Int
+	for i := range items {
+		m, bit := new(big.Int).SetBytes(program.SampleOdd(i, size)), power(8*size-1-5*i)
+		x := [...]*big.Int{bit, new(big.Int).Sub(m, bit), new(big.Int).Sub(bit, one), new(big.Int).SetBytes(program.SampleBytes(items+i, size))}[i%4]
+		switch i % 3 {
+		case 1:
+			m.Sub(power(8*size), power(3*i)).Sub(m, one)
+		case 2:
+			m.Add(power(8*size-1), power(3*i)).Add(m, one)
+		}
+		xs, ms = append(xs, x), append(ms, m)
+	}
+	inverse := func(b *Builder, x, m program.Num) program.Num { return b.Inverse(x, m, errNoInverse) }
+	return pairSample(s, xs, ms, size, size, inverse, (*big.Int).ModInverse)
+}
+
+// pairSample applies a function to each number and its modulus. On the host, nil means errNoInverse.
+func pairSample(s program.Shape, xs, ms []*big.Int, xBytes, mBytes int,
+	onDevice func(b *Builder, x, m program.Num) program.Num, onHost func(z, x, m *big.Int) *big.Int) program.Sample {
 	build := func(v program.Variant) *program.Program {
 		b := NewBuilder(v.Target)
 		x := b.Number(program.Values{Size: xBytes, At: func(i int) []byte { return xs[i].Bytes() }})
 		m := b.Number(program.Values{Size: mBytes, At: func(i int) []byte { return ms[i].Bytes() }})
-		b.Output = b.Remainder(x, m)
+		b.Output = onDevice(b, x, m)
 		b.Take = func(_ int, output, room []byte) (int, error) { return copy(room, output), nil }
 		return b.Program
 	}
 	onCPU := func(_ context.Context, i int, room []byte) (int, error) {
-		return len(new(big.Int).Mod(xs[i], ms[i]).FillBytes(room)), nil
+		result := onHost(new(big.Int), xs[i], ms[i])
+		if result == nil {
+			return 0, errNoInverse
+		}
+		return len(result.FillBytes(room)), nil
 	}
 	return program.Sample{Task: program.Task{Shape: s, Items: batch.All(len(xs)), Build: build, CPU: onCPU}, Room: mBytes}
 }

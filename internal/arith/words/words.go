@@ -134,7 +134,8 @@ func (b *Builder) Inverse(x, m program.Num, err error) program.Num {
 	steps := (49*32*m.Words + 80) / 17 // Bernstein and Yang, theorem 11.2
 	rounds, words := (steps+divisionSteps-1)/divisionSteps, m.Words+2
 	d := b.Scratch(words)
-	b.Add(program.Step{Kernel: inverseKernels[b.Target.Arithmetic()], Arguments: program.Arguments{"rounds": rounds, "no_inverse": b.Failure(err)},
+	arguments := program.Arguments{"rounds": rounds, "no_inverse": b.Failure(err), "fault": b.Failure(program.ErrFault)}
+	b.Add(program.Step{Kernel: inverseKernels[b.Target.Arithmetic()], Arguments: arguments,
 		Rounds: rounds, Cost: passes*PassCost*words + stepCost*divisionSteps},
 		program.Operands{"d": d, "x": x, "m": m, "e": b.Scratch(words), "f": b.Scratch(words), "g": b.Scratch(words), "delta": b.Scratch(1)})
 	return b.Remainder(d, m)
