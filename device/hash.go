@@ -24,7 +24,7 @@ func Hash(ctx context.Context, digests *Batch, h crypto.Hash, n int, message fun
 	digests.Reset()
 	switch {
 	case !h.Available():
-		return fmt.Errorf("the hash %v is not linked into this program", h)
+		return fmt.Errorf("crypto.Hash(%d) is unknown, or its package is not imported", h)
 	case n < 0 || n > mostMessages:
 		return fmt.Errorf("%d messages cannot be hashed", n)
 	case message == nil:

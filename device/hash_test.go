@@ -36,10 +36,10 @@ func TestAFailedHashLeavesNoDigests(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	digests, empty := new(device.Batch), func(int) []byte { return nil }
 	for cause, hash := range map[string]func() error{
-		"not linked":  func() error { return device.Hash(t.Context(), digests, 0, 1, empty) },
-		"-1 messages": func() error { return device.Hash(t.Context(), digests, crypto.SHA256, -1, empty) },
-		"is nil":      func() error { return device.Hash(t.Context(), digests, crypto.SHA256, 1, nil) },
-		"batch of 0":  func() error { return device.Hash(t.Context(), digests, crypto.SHA256, 1, digests.At) },
+		"not imported": func() error { return device.Hash(t.Context(), digests, 0, 1, empty) },
+		"-1 messages":  func() error { return device.Hash(t.Context(), digests, crypto.SHA256, -1, empty) },
+		"is nil":       func() error { return device.Hash(t.Context(), digests, crypto.SHA256, 1, nil) },
+		"batch of 0":   func() error { return device.Hash(t.Context(), digests, crypto.SHA256, 1, digests.At) },
 		"canceled": func() error {
 			return device.Hash(ctx, digests, crypto.SHA256, 100, func(int) []byte { cancel(); return nil })
 		},

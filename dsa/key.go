@@ -11,11 +11,10 @@ import (
 	"io"
 	"math/big"
 
-	"github.com/pkgpu/pkgpu/internal/arith/ring"
-
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/hidden"
 )

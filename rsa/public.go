@@ -9,11 +9,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/pkgpu/pkgpu/internal/arith/ring"
-
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 
 	"github.com/pkgpu/pkgpu/internal/arith/ring"
-
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"

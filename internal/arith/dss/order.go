@@ -6,9 +6,8 @@ import (
 	"errors"
 	"math/bits"
 
-	"github.com/pkgpu/pkgpu/internal/arith/ring"
-
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 

@@ -27,6 +27,12 @@ type rows struct {
 	exchangeLimb, exchangeWord string
 }
 
+// The answers to a unit's questions, by name.
+const (
+	notLowest   = false // a column that gets a carry
+	withLowBits = false // a column whose carry is not all that it holds
+)
+
 // outline is the form of the code for one product.
 type outline struct {
 	square bool
@@ -93,6 +99,7 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 	if len(bounds) <= k {
 		w.line("var scanned = b; // indexed at run time")
 	}
+	const inLoop = true
 	row := func(limb value, looped bool, lo, hi int) {
 		limb.expr = r.limbFrom("source", limb.expr)
 		if looped || r.lanes > 1 {
@@ -121,7 +128,7 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 			w.loop("i", 0, trips, func(i int) {
 				for n := range body {
 					index := fmt.Sprintf("%du * i + %du", body, next+n)
-					row(value{r.scanned(index), b[next+body*i+n].interval}, true, lo, hi)
+					row(value{r.scanned(index), b[next+body*i+n].interval}, inLoop, lo, hi)
 				}
 				if carries {
 					r.relieve(w, t)
@@ -132,7 +139,7 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		}
 		for ; next < end; next++ {
 			makeRoom(1)
-			row(b[next], false, lo, hi)
+			row(b[next], !inLoop, lo, hi)
 		}
 	}
 	// Frequent carries go at the end of a loop's body, and rare ones between loops: whichever
@@ -219,7 +226,7 @@ func (r rows) row(w *writer, t, a []value, x value, lo, hi int) {
 		}
 		w.set(&t[j-1], column)
 	}
-	w.set(&t[k-1], r.start(passed, false))
+	w.set(&t[k-1], r.start(passed, notLowest))
 }
 
 // relieve moves each integer column's carry up by one place, all at once.
@@ -230,7 +237,7 @@ func (r rows) relieve(w *writer, t []value) {
 			column = r.low(column)
 		}
 		if j > 0 {
-			column = r.addCarry(w, column, t[j-1], false)
+			column = r.addCarry(w, column, t[j-1], withLowBits)
 		}
 		w.set(&t[j], column)
 	}
@@ -240,7 +247,7 @@ func (r rows) relieve(w *writer, t []value) {
 func (r rows) ripple(w *writer, t []value) []value {
 	limbs := slices.Clone(t)
 	for j := range len(t) - 1 {
-		w.set(&limbs[j+1], r.addCarry(w, limbs[j+1], limbs[j], false))
+		w.set(&limbs[j+1], r.addCarry(w, limbs[j+1], limbs[j], withLowBits))
 		limbs[j] = r.low(limbs[j])
 	}
 	return limbs

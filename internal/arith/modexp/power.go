@@ -4,9 +4,8 @@ import (
 	"maps"
 	"math/big"
 
-	"github.com/pkgpu/pkgpu/internal/arith/ring"
-
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
