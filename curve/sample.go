@@ -1,6 +1,7 @@
 package curve
 
 import (
+	"crypto"
 	"math/big"
 	"slices"
 
@@ -151,11 +152,14 @@ func (c sampler) xOf(point []byte) *big.Int {
 }
 
 func (s signShape) Samples() []program.Sample {
-	samples := []program.Sample{s.sample(8)}
-	if !s.deterministic {
-		samples = append(samples, words.DivisionSample(s))
+	switch {
+	case s.nonceByKernel: // only with a given nonce can a sample make s zero
+		given := signShape{curve: s.curve, deterministic: true, lowS: s.lowS}
+		return []program.Sample{s.sample(8), given.sample(8), s.curve.Order.DeterministicSample(s), words.DivisionSample(s)}
+	case s.deterministic:
+		return []program.Sample{s.sample(8)}
 	}
-	return samples
+	return []program.Sample{s.sample(8), words.DivisionSample(s)}
 }
 
 func (s signShape) Typical() program.Sample { return s.sample(typicalItems) }
@@ -167,7 +171,7 @@ func (s signShape) sample(n int) program.Sample {
 	for i := range n {
 		d, digest := c.random(i), program.SampleBytes(50+i, c.Size)
 		switch {
-		case i != typicalItems:
+		case i != typicalItems || s.nonceByKernel:
 		case !s.deterministic:
 			digest = c.digestOfSmallNonce(nonces, i, d)
 		default: // e = -r·d, which makes s zero
@@ -176,6 +180,9 @@ func (s signShape) sample(n int) program.Sample {
 		}
 		keys.Append(d.Bytes())
 		digests.Append(digest)
+	}
+	if s.nonceByKernel {
+		nonces = c.Order.Deterministic(crypto.SHA256, keys.At, digests.At)
 	}
 	o := &signOperation{signShape: s, options: Options{P1363: true}, keys: newPrivateKeys(s.curve, keys), digests: digests, nonces: nonces}
 	return call.Sample(o, s, n)

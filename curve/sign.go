@@ -28,11 +28,12 @@ func (c *Curve) Sign(ctx context.Context, dev *device.Device, sigs, privateKeys,
 type signShape struct {
 	curve         *ec.Curve
 	deterministic bool
+	nonceByKernel bool
 	lowS          bool
 }
 
 func (s signShape) Name() string {
-	return program.Describe(s.curve.Name+" signing", map[string]bool{"deterministic": s.deterministic, "low s": s.lowS})
+	return program.Describe(s.curve.Name+" signing", map[string]bool{"deterministic": s.deterministic, "RFC 6979 on the GPU": s.nonceByKernel, "low s": s.lowS})
 }
 
 func (s signShape) Variants(_ program.Target, method string) ([]program.Variant, error) {
@@ -67,6 +68,7 @@ func (o *signOperation) run(ctx context.Context, c *Curve, sigs, keys, digests *
 		case o.nonces.Given == nil:
 			o.nonces = o.curve.Order.Deterministic(options.Hash, o.keys.At, o.digests.At)
 		}
+		o.nonceByKernel = o.nonces.ByKernel
 		return o
 	})
 }

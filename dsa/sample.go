@@ -2,6 +2,7 @@ package dsa
 
 import (
 	"bytes"
+	"crypto"
 	"crypto/dsa" //nolint:staticcheck // its key types are the ones that users have
 	"math/big"
 
@@ -35,7 +36,12 @@ func (s sizes) sampleQ() *big.Int {
 func (s sizes) sampleP() []byte { return program.SampleOdd(0, s.p/8) }
 
 func (s signShape) Samples() []program.Sample {
-	return []program.Sample{s.Typical(), words.DivisionSample(s), words.InverseSample(s)}
+	samples := []program.Sample{s.Typical(), words.DivisionSample(s), words.InverseSample(s)}
+	if s.nonceByKernel { // only with a given nonce can a sample choose s
+		given := signShape{sizes: s.sizes, deterministic: true}
+		samples = append(samples, given.Typical(), dss.Order(s.sampleQ().Bytes()).DeterministicSample(s))
+	}
+	return samples
 }
 
 func (s signShape) Typical() program.Sample {
@@ -48,6 +54,9 @@ func (s signShape) Typical() program.Sample {
 	}
 	nonces := g.q.SampleNonces(s.deterministic)
 	digests.Append(digestOfSmallRemainder(g, nonces, digests.Len(), x))
+	if s.nonceByKernel {
+		nonces = g.q.Deterministic(crypto.SHA256, func(int) []byte { return x }, digests.At)
+	}
 	o := &signOperation{key: &Key{group: g, x: hidden.NewSecret(x)}, options: Options{P1363: true, Deterministic: s.deterministic},
 		digests: digests, nonces: nonces}
 	return call.Sample(o, s, sampleItems)

@@ -20,10 +20,11 @@ import (
 type signShape struct {
 	sizes
 	deterministic bool
+	nonceByKernel bool
 }
 
 func (s signShape) Name() string {
-	return program.Describe(fmt.Sprintf("DSA-%d/%d signing", s.p, s.q), map[string]bool{"deterministic": s.deterministic})
+	return program.Describe(fmt.Sprintf("DSA-%d/%d signing", s.p, s.q), map[string]bool{"deterministic": s.deterministic, "RFC 6979 on the GPU": s.nonceByKernel})
 }
 
 func (s signShape) Variants(t program.Target, method string) ([]program.Variant, error) {
@@ -60,7 +61,7 @@ func (o *signOperation) run(ctx context.Context, sigs, digests *device.Batch, op
 func (o *signOperation) Alike() bool { return true }
 
 func (o *signOperation) Shape(int) (signShape, error) {
-	return signShape{sizes{8 * len(o.key.group.p), 8 * len(o.key.group.q)}, o.options.Deterministic}, nil
+	return signShape{sizes{8 * len(o.key.group.p), 8 * len(o.key.group.q)}, o.options.Deterministic, o.nonces.ByKernel}, nil
 }
 
 func (o *signOperation) Room(int) int { return o.key.group.q.SignatureSize(o.options.P1363) }

@@ -16,6 +16,8 @@ type Nonces struct {
 	// Given, if set, writes item i's nonce to dst, which is as long as the order. Such nonces are
 	// deterministic, so each signature must be verified before its release.
 	Given func(i int, dst []byte)
+	// ByKernel is set if Given is RFC 6979 with SHA-256, which a program then derives itself.
+	ByKernel bool
 	// Seed otherwise returns the randomness for hedged nonces: those of one program, or of one
 	// item on the CPU.
 	Seed func() []byte
@@ -100,6 +102,9 @@ var nonceKernel = kernel.New(kernel.Recipe{Name: "nonce", File: "dss/nonce"})
 // before its first use, the signature would be valid, with a nonce close to the right one; that
 // and the right signature give away the key. With two copies the signature fails its verification.
 func (s Nonces) OnDevice(b *words.Builder, n Order, order, key, z program.Num) (forR, forS program.Num) {
+	if s.ByKernel {
+		return n.deterministicOnDevice(b, order, key, z)
+	}
 	if s.Given != nil {
 		size := 4 * program.Words(len(n))
 		return b.Input(2*size, func(i int, dst []byte) error {

@@ -12,7 +12,7 @@ import (
 // Deterministic returns the nonces of RFC 6979 for each item's key and digest, with the hash h.
 func (n Order) Deterministic(h crypto.Hash, key, digest func(i int) []byte) Nonces {
 	generators := sync.Pool{New: func() any { return &generator{hash: h.New()} }}
-	return Nonces{Given: func(i int, dst []byte) {
+	return Nonces{ByKernel: h == crypto.SHA256, Given: func(i int, dst []byte) {
 		g := generators.Get().(*generator)
 		g.nonce(dst, n, key(i), digest(i))
 		g.wipe()

@@ -2,6 +2,7 @@ package mutation
 
 import (
 	"context"
+	"crypto"
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/curve"
@@ -21,6 +22,7 @@ type group struct {
 var (
 	p224      = group{ec.P224(), curve.P224(), "3b5889352ddf7468bf8c0729212aa1b2a3fcb1a844b8be91abb753d5"}
 	p256      = group{ec.P256(), curve.P256(), "9e78d4ef60d05f750f6636209092bc43cbdd6b47e11a9de20a9feb2a50bb96c"}
+	p521      = group{Curve: ec.P521(), public: curve.P521()}
 	secp256k1 = group{ec.Secp256k1(), curve.Secp256k1(), "cbb0deab125754f1fdb2038b0434ed9cb3fb53ab735391129994a535d925f673"}
 )
 
@@ -108,6 +110,13 @@ func (g group) sign(options *curve.Options) func(items int) operation {
 		return func(ctx context.Context, dev *device.Device, out *device.Batch, n int) error {
 			return g.public.Sign(ctx, dev, out, keys.first(n), in.first(n), options)
 		}
+	}
+}
+
+func (g group) signDeterministically(items int) operation {
+	keys, in := g.scalars(items), digests(items, 256, g.N)
+	return func(ctx context.Context, dev *device.Device, out *device.Batch, n int) error {
+		return g.public.Sign(ctx, dev, out, keys.first(n), in.first(n), &curve.Options{Hash: crypto.SHA256, Deterministic: true})
 	}
 }
 

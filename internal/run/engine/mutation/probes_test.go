@@ -80,7 +80,9 @@ var probesOfFile = map[string]string{
 	"curve/verify":     "verify",
 	"curve/window":     "ecdh verify",
 
-	"dss/nonce": "sign dsa-sign",
+	"dss/nonce":   "sign dsa-sign",
+	"dss/rfc6979": "rfc6979 rfc6979-p521",
+	"dss/sha256":  "sign rfc6979",
 }
 
 // fewInGroup bounds the items in a workgroup, where each has several lanes.
@@ -132,6 +134,8 @@ var probes = map[string]*probe{
 	"ladder-k1":     {inputs: secp256k1.mult, method: program.Ladder},
 	"ladder7":       {inputs: p224.mult, method: program.Ladder7, inGroup: fewInGroup},
 	"sign":          {inputs: p224.sign(&curve.Options{})},
+	"rfc6979":       {inputs: p224.signDeterministically, confirmations: 2},
+	"rfc6979-p521":  {inputs: p521.signDeterministically, confirmations: 2},
 	"sign-low":      {inputs: p224.sign(&curve.Options{LowS: true})},
 	"sign-p256":     {inputs: p256.sign(&curve.Options{})}, // P-224's order is too near a power of two for a division to err
 	"verify":        {inputs: p224.verify},
@@ -142,9 +146,10 @@ type operation func(ctx context.Context, dev *device.Device, out *device.Batch, 
 
 // probe is an operation with a real batch, and a way to run it. All its items have one shape.
 type probe struct {
-	inputs   func(items int) operation
-	method   string
-	portable bool
+	confirmations int // further shapes, of the calls that check the results
+	inputs        func(items int) operation
+	method        string
+	portable      bool
 	// asGPU takes the kernels that a hardware GPU would get.
 	asGPU bool
 	// multiplier is a part of the exponent loop's name, where a method has several.
@@ -182,7 +187,7 @@ func (p *probe) load() *load {
 		var trace engine.Trace
 		l := &load{run: p.inputs(p.items()), outputs: new(device.Batch)}
 		l.failures = l.run(engine.WithTrace(context.Background(), &trace), cpu, l.outputs, p.items())
-		if len(trace.Shapes) != 1 || call.Fatal(l.failures) != nil {
+		if len(trace.Shapes) != 1+p.confirmations || call.Fatal(l.failures) != nil {
 			panic("a probe's batch must run on the CPU, and have one shape")
 		}
 		l.shape, p.loaded = trace.Shapes[0], l
