@@ -95,6 +95,7 @@ type shape struct {
 	xBytes, yBytes int
 	evenBytes      int // the length of 2^k - 1, for a modulus that is 2^k times an odd number
 	sharedExponent bool
+	oneOddModulus  bool // of a product, which a multiplier can then do too
 }
 
 func (o *operation) Shape(i int) (shape, error) {
@@ -125,6 +126,7 @@ func (o *operation) Shape(i int) (shape, error) {
 		s.yBytes = bucket(len(y))
 		s.sharedExponent = o.op == opExpVarTime && o.y.Shared()
 	}
+	s.oneOddModulus = o.op == opMul && s.Shared && !isEven(m) && !s.usesMultiplier()
 	if isEven(m) && (o.op.isExp() || o.op == opInverse) {
 		s.evenBytes = bucket((trailingZeros(m) + 7) / 8)
 	}
@@ -152,10 +154,10 @@ func trailingZeros(m []byte) int {
 
 func (s shape) Name() string {
 	return program.Describe(fmt.Sprintf("%s of %d and %d bytes modulo %d bits", s.op, s.xBytes, s.yBytes, s.Bits),
-		map[string]bool{"one modulus": s.Shared, "one exponent": s.sharedExponent, fmt.Sprintf("even in %d bytes", s.evenBytes): s.evenBytes > 0})
+		map[string]bool{"one modulus": s.Shared, "odd": s.oneOddModulus, "one exponent": s.sharedExponent, fmt.Sprintf("even in %d bytes", s.evenBytes): s.evenBytes > 0})
 }
 
-// usesMultiplier reports whether the program has an exponent loop. A product modulo P-224's prime
+// usesMultiplier reports whether every variant has an exponent loop. A product modulo P-224's prime
 // does, as that has a reduction of its own.
 func (s shape) usesMultiplier() bool { return s.op.isExp() || s.Bits == modexp.P224Bits }
 
@@ -166,5 +168,12 @@ func (s shape) Variants(t program.Target, method string) ([]program.Variant, err
 	case s.usesMultiplier():
 		return s.Moduli.Variants(t, program.Serial)
 	}
-	return []program.Variant{{Name: "words"}}, nil
+	variants := []program.Variant{{Name: "words"}}
+	if s.oneOddModulus && method == program.Auto {
+		// Two Montgomery products need no long division, but their kernel takes far longer to compile.
+		multiplier := s.Moduli.Plain(t)
+		multiplier.Trial = true
+		variants = append(variants, multiplier)
+	}
+	return variants, nil
 }

@@ -12,9 +12,8 @@ import (
 func (o *operation) Program(s shape, items batch.Items, v program.Variant) *program.Program {
 	b := words.NewBuilder(v.Target)
 	x := b.Number(program.ValuesOf(o.x, s.xBytes))
-	switch {
-	case s.usesMultiplier():
-		multiplier := v.Plan.(*modexp.Multiplier)
+	switch multiplier, _ := v.Plan.(*modexp.Multiplier); {
+	case multiplier != nil:
 		b.Output = o.power(b, s, items, multiplier, x)
 		b.Again = func(i int) *program.Program {
 			odd, other := make([]byte, s.Bits/8), v

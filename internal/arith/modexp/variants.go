@@ -43,6 +43,15 @@ func (s Moduli) Variants(t program.Target, method string) ([]program.Variant, er
 	return []program.Variant{c.residues(method)}, nil
 }
 
+// Plain returns the integer variant that is presumed to suit a full GPU.
+func (s Moduli) Plain(t program.Target) program.Variant {
+	c := chooser{class: classFor(s.Bits), shared: s.Shared, target: t}
+	contenders := c.contenders()
+	return contenders[slices.IndexFunc(contenders, func(v program.Variant) bool {
+		return v.UpTo == 0 && !v.Trial && !strings.HasPrefix(v.Method, program.RNS)
+	})]
+}
+
 // Like returns the multiplier for these moduli that is most like v, a variant for smaller ones.
 // Beyond the reach of RNS that is a cooperative one.
 func (s Moduli) Like(t program.Target, method string, v program.Variant) *Multiplier {

@@ -44,3 +44,32 @@ func TestPortableVariantsCompeteWithWideOnes(t *testing.T) {
 	winner, _ := variantOf()
 	assert.Equal(t, portable, winner)
 }
+
+func TestAProductMayTakeAMultiplier(t *testing.T) {
+	for _, bits := range []int{256, 2048} {
+		r := NewRandom(t)
+		dev, _ := openFaulty(t, nil)
+		h, m := call.Handle(dev), r.Exact(bits)
+		x, y, want := Batch(), Batch(), Batch()
+		for range 20 {
+			a, b := r.Runs(bits), r.Runs(bits+64) // the second must be reduced first
+			x.Append(a.FillBytes(make([]byte, bits/8)))
+			y.Append(b.FillBytes(make([]byte, bits/8+8)))
+			want.Append(a.Mul(a, b).Mod(a, m).FillBytes(make([]byte, bits/8)))
+		}
+		multiply := func() *engine.Trace {
+			trace, out := new(engine.Trace), Batch()
+			require.NoError(t, field.Mul(engine.WithTrace(t.Context(), trace), dev, out, x, y, device.Repeat(m.Bytes(), x.Len())))
+			assert.Equal(t, want.Bytes(), out.Bytes())
+			return trace
+		}
+		trials, err := h.Trials(t.Context(), multiply().Shapes[0])
+		require.NoError(t, err)
+		require.Len(t, trials, 1)
+		for name, err := range trials {
+			require.NoError(t, err)
+			h.Engine().LetWin(name)
+			assert.Equal(t, name, multiply().Variant)
+		}
+	}
+}
