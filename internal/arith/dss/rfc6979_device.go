@@ -13,16 +13,16 @@ import (
 var rfc6979Kernel = kernel.New(kernel.Recipe{Name: "rfc6979", File: "dss/rfc6979"})
 
 // deterministicOnDevice adds the nonce of RFC 6979 with SHA-256 to a program. Two threads derive it,
-// each for itself.
+// and share nothing that a kernel has computed. A wrong digest in both would give another digest's nonce.
 func (n Order) deterministicOnDevice(b *words.Builder, order, key, z program.Num) (forR, forS program.Num) {
 	const compressions, costOfOne = 32, 2000
-	digest := b.Remainder(z, order) // bits2octets
-	part := func(k program.Num) program.Operands {
+	digests := b.Remainders(z, order, order) // bits2octets
+	part := func(k, digest program.Num) program.Operands {
 		return program.Operands{"k": k, "t": b.Scratch((n.Bits() + 255) / 256 * 8), "order": order, "key": key, "digest": digest}
 	}
 	forR, forS = b.Scratch(order.Words), b.Scratch(order.Words)
 	b.Add(program.Step{Kernel: rfc6979Kernel, Arguments: program.Arguments{"bits": n.Bits(), "fault": b.Failure(program.ErrFault)},
-		Cost: compressions * costOfOne}, part(forR), part(forS))
+		Cost: compressions * costOfOne}, part(forR, digests[0]), part(forS, digests[1]))
 	return forR, forS
 }
 
