@@ -38,6 +38,7 @@ type sweep struct {
 }
 
 func newSweep(o *subject) *sweep {
+	o.engine.Link().Queue.StopSlicing() // a site names its dispatch by number
 	s := &sweep{subject: o, Rand: rand.New(NewRandom(o.t))}
 	o.t.Cleanup(func() { o.t.Logf("%d flips, %d caught", s.flips, s.caught) })
 	return s

@@ -130,7 +130,7 @@ func (e *encoder) step(ctx context.Context, step *program.Step, g grid) error {
 	roundCost := float64(max(step.Cost, 1)) * max(1, waves)
 
 	for first := 0; first < step.Rounds; {
-		left := e.slice() - e.pace.estimate(e.cost, e.mainGroups)
+		left := e.slice - e.pace.estimate(e.cost, e.mainGroups)
 		fitting := int(left / (e.pace.estimate(roundCost, e.mainGroups) + 1))
 		if dispatches := 4 * len(e.headers) / dispatchBytes; dispatches > 0 && fitting < 1 || dispatches == maxDispatches {
 			if err := e.flush(ctx); err != nil {

@@ -49,6 +49,7 @@ type Queue struct {
 	turn    chan struct{}
 	waiting atomic.Int32
 
+	slice                       time.Duration
 	released                    bool
 	dispatches, uniforms, arena buffer
 	staging                     [2]staging // one is filled or drained while the GPU works on the other
@@ -67,7 +68,7 @@ type submission struct {
 
 // NewQueue takes ownership of a GPU.
 func NewQueue(c Config) *Queue {
-	return &Queue{Config: c, cutsLoops: c.Info.CutsLoops(), turn: make(chan struct{}, 1),
+	return &Queue{Config: c, cutsLoops: c.Info.CutsLoops(), turn: make(chan struct{}, 1), slice: sliceFor(c.Info),
 		pipelines: map[string]*pipeline{}, tables: map[*program.Table]*table{}}
 }
 

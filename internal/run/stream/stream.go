@@ -119,7 +119,7 @@ func (r *running) takeTurn(ctx context.Context) (stopped bool, err error) {
 		yields := false
 		if n > 0 {
 			stopped = stopped || r.Enough != nil && r.Enough()
-			yields = r.Results != nil && r.waiting.Load() > 0 && clock.Since(start) > r.slice()
+			yields = r.Results != nil && r.waiting.Load() > 0 && clock.Since(start) > r.slice
 		}
 		var current *chunk
 		if sent < r.Items.Len() && !stopped && !yields {

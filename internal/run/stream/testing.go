@@ -2,13 +2,20 @@ package stream
 
 import "time"
 
-// These two serve the tests of the packages above, which cannot see this one's test files.
+// These serve the tests of the packages above, which cannot see this one's test files.
 
 // SetPatience changes how long a submission may take.
 func (q *Queue) SetPatience(d time.Duration) {
 	q.turn <- struct{}{}
 	defer q.release()
 	q.Patience = d
+}
+
+// StopSlicing gives every call of a few items the same dispatches, however busy the machine is.
+func (q *Queue) StopSlicing() {
+	q.turn <- struct{}{}
+	defer q.release()
+	q.slice = time.Hour
 }
 
 // AssumeSlow makes the adapter look so slow that the next stream starts with the shortest slices.
