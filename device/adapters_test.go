@@ -78,3 +78,14 @@ func TestTheLoggerHearsWhatTheDeviceDoes(t *testing.T) {
 	assert.Regexp(t, `level=INFO msg="pkgpu: adapter opened" .*id=`+tested.ID, log.String())
 	assert.Regexp(t, `level=DEBUG msg="pkgpu: variant compiled and tested" operation=`, log.String())
 }
+
+func TestAForcedMethodNeverRunsOnALazyDevicesCPU(t *testing.T) {
+	dev := open(t, device.Options{Lazy: true, LibraryPath: "missing"})
+	forced, err := dev.WithMethod("rns")
+	require.NoError(t, err, "there may yet be a GPU")
+	one := testenv.Batch([]byte{1})
+	for range 2 {
+		assert.ErrorIs(t, field.Exp(t.Context(), forced, testenv.Batch(), one, one, one), device.ErrMethod)
+	}
+	assert.Zero(t, dev.Stats())
+}

@@ -33,8 +33,8 @@ func Repeat(value []byte, n int) *Batch { return batchOf(batch.Repeat(value, n))
 // Append adds a copy of item.
 func (b *Batch) Append(item []byte) { b.inside().Append(item) }
 
-// Grow makes room for so many more items, with so many bytes between them. Appending those then
-// moves nothing, and allocates only once, if their lengths differ.
+// Grow makes room for so many more items, with so many bytes between them, so that appending
+// those moves nothing. As with a slice, asking for more than can be allocated leads to a panic.
 func (b *Batch) Grow(items, bytes int) { b.inside().Grow(max(items, 0), max(bytes, 0)) }
 
 // Len returns the number of items, which is 0 for a nil batch.

@@ -15,39 +15,44 @@ import (
 // Hash sets digests[i] to the hash of message(i), for each i below n. It works on all cores, and
 // allocates nothing for an item. After an error digests is empty.
 //
-// The function message may be the method At of another batch. It is called from many goroutines at
+// The function message may be the method At of a batch, also of digests. It is called from many goroutines at
 // once, and what it returns is only read.
 func Hash(ctx context.Context, digests *Batch, h crypto.Hash, n int, message func(i int) []byte) error {
 	if digests == nil {
 		return errors.New("the output batch is nil")
 	}
-	digests.Reset()
+	hashed, err := hashAll(ctx, h, n, message)
+	if err != nil {
+		digests.Reset()
+		return err
+	}
+	*digests.inside() = hashed
+	return nil
+}
+
+// hashAll takes new memory, since the messages may lie in the output's, as in a Merkle tree.
+func hashAll(ctx context.Context, h crypto.Hash, n int, message func(i int) []byte) (none batch.Batch, err error) {
 	switch {
 	case !h.Available():
-		return fmt.Errorf("crypto.Hash(%d) is unknown, or its package is not imported", h)
+		return none, fmt.Errorf("crypto.Hash(%d) is unknown, or its package is not imported", h)
 	case n < 0 || n > mostMessages:
-		return fmt.Errorf("%d messages cannot be hashed", n)
+		return none, fmt.Errorf("%d messages cannot be hashed", n)
 	case message == nil:
-		return errors.New("the function for the messages is nil")
+		return none, errors.New("the function for the messages is nil")
 	}
 
-	results := batch.NewResults(digests.inside(), n, h.Size())
+	results := batch.NewResults(nil, n, h.Size())
 	grain := min(max(n/(8*runtime.GOMAXPROCS(0)), 1), 1024) // so that the cores end together
-	err := parallel.Catch(func() error {
+	err = parallel.Catch(func() error {
 		parallel.Blocks(n, grain, func(lo, hi int) {
 			hasher := h.New()
 			for i := lo; i < hi && ctx.Err() == nil; i++ {
 				hashInto(ctx, results.Room(i), hasher, message(i))
 			}
 		})
-		return ctx.Err()
+		return context.Cause(ctx)
 	})
-	if err != nil {
-		*digests.inside() = results.Discard()
-		return err
-	}
-	*digests.inside() = results.Pack()
-	return nil
+	return results.Pack(), err
 }
 
 const mostMessages = 1<<31 - 1

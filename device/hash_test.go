@@ -1,6 +1,7 @@
 package device_test
 
 import (
+	"bytes"
 	"context"
 	"crypto"
 	"crypto/sha256"
@@ -32,6 +33,17 @@ func TestHash(t *testing.T) {
 	assert.Zero(t, digests.Len())
 }
 
+func TestTheMessagesMayLieInTheOutput(t *testing.T) {
+	const n = 1 << 15
+	level := new(device.Batch)
+	level.Append(testenv.NewRandom(t).Bytes(2 * n * sha256.Size))
+	before := bytes.Clone(level.Bytes())
+	pairs := device.Wrap(level.Bytes(), 2*sha256.Size)
+	backwards := func(i int) []byte { return pairs.At(n - 1 - i) }
+	require.NoError(t, device.Hash(t.Context(), level, crypto.SHA256, n, backwards))
+	assert.Equal(t, sha256.Sum256(before[:2*sha256.Size]), [sha256.Size]byte(level.At(n-1)))
+}
+
 func TestAFailedHashLeavesNoDigests(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	digests, empty := new(device.Batch), func(int) []byte { return nil }
@@ -39,7 +51,7 @@ func TestAFailedHashLeavesNoDigests(t *testing.T) {
 		"not imported": func() error { return device.Hash(t.Context(), digests, 0, 1, empty) },
 		"-1 messages":  func() error { return device.Hash(t.Context(), digests, crypto.SHA256, -1, empty) },
 		"is nil":       func() error { return device.Hash(t.Context(), digests, crypto.SHA256, 1, nil) },
-		"batch of 0":   func() error { return device.Hash(t.Context(), digests, crypto.SHA256, 1, digests.At) },
+		"batch of 1":   func() error { return device.Hash(t.Context(), digests, crypto.SHA256, 2, digests.At) },
 		"canceled": func() error {
 			return device.Hash(ctx, digests, crypto.SHA256, 100, func(int) []byte { cancel(); return nil })
 		},

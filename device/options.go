@@ -62,7 +62,7 @@ type Options struct {
 	// Isolate runs the driver in a helper process, so that the program outlives a driver that
 	// aborts or hangs, and gets its GPU back after a reset. It needs [AllowIsolation].
 	Isolate bool
-	// Lazy makes Open return at once, unless the options force an adapter. The CPU then works alone
+	// Lazy makes Open return at once, under Auto with no adapter forced. The CPU then works alone
 	// until it has spent 30 ms on batches, and only then is a GPU looked for. It suits a program
 	// that often has little to do, since opening a GPU takes some tenths of a second.
 	Lazy bool

@@ -14,11 +14,20 @@ type divisor struct {
 
 func newDivisor(value words) *divisor {
 	n := len(value)
-	v := &divisor{value: value, shift: bits.LeadingZeros(value[n-1]), complement: make(words, n)}
+	v := &divisor{value: value, shift: leadingZeros(value[n-1]), complement: make(words, n)}
 	v.d = shiftedLeft(value, v.shift)[:n]
 	subtract(v.complement, v.d, 1)
 	v.reciprocal = reciprocal(v.d[n-1])
 	return v
+}
+
+// leadingZeros is bits.LeadingZeros, which on some processors looks its argument up in a table.
+func leadingZeros(x uint) (count int) {
+	for half := wordBits / 2; half > 0; half /= 2 {
+		empty := half & (int(isNotZero(x>>(wordBits-half))) - 1) // half if so many top bits are 0
+		x, count = x<<empty, count+empty
+	}
+	return count
 }
 
 func (v *divisor) bits() int { return wordBits*len(v.value) - v.shift }

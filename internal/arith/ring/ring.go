@@ -4,7 +4,8 @@
 //
 // Numbers are big-endian bytes. Operands may have any length and need not be reduced, and a result is
 // as long as the modulus without its leading zeros. No branch or address depends on a value, except
-// on the modulus's length in bits, on its number of trailing zero bits, and as ExpVarTime says.
+// on the modulus's length in bits, in a power or an inverse on its number of trailing zero bits, and
+// as ExpVarTime says.
 package ring
 
 import (
@@ -13,24 +14,26 @@ import (
 	"math/bits"
 )
 
-// Ring is the integers modulo m = odd·2^twos. It is safe for concurrent use.
+// Ring is the integers modulo m. It is safe for concurrent use.
 type Ring struct {
-	size       int // bytes
-	whole, odd *divisor
-	twos       int
+	size  int // bytes
+	whole *divisor
 }
 
 // New returns the ring of a modulus that is not 0.
 func New(modulus []byte) *Ring {
 	modulus = bytes.TrimLeft(modulus, "\x00")
-	m := fromBytes(modulus)
-	r := &Ring{size: len(modulus), whole: newDivisor(m), twos: trailingZeros(m)}
-	r.odd = r.whole
-	if r.twos > 0 {
-		odd := shiftedRight(m[r.twos/wordBits:], r.twos%wordBits)
-		r.odd = newDivisor(odd[:wordsFor(r.whole.bits()-r.twos)])
+	return &Ring{size: len(modulus), whole: newDivisor(fromBytes(modulus))}
+}
+
+// split writes m as odd·2^twos.
+func (r *Ring) split() (odd *divisor, twos int) {
+	m := r.whole.value
+	if twos = trailingZeros(m); twos == 0 {
+		return r.whole, 0
 	}
-	return r
+	shifted := shiftedRight(m[twos/wordBits:], twos%wordBits)
+	return newDivisor(shifted[:wordsFor(r.whole.bits()-twos)]), twos
 }
 
 func trailingZeros(m words) int {
@@ -67,15 +70,16 @@ func (r *Ring) Mul(x, y []byte) []byte { return r.result(product(fromBytes(x), f
 
 // Inverse returns 1/x mod m, if there is one.
 func (r *Ring) Inverse(x []byte) ([]byte, bool) {
+	odd, twos := r.split()
 	number := fromBytes(x)
 	defer clear(number)
-	modOdd, ok := oddInverse(r.odd.remainder(number), r.odd)
-	low := number.resized(wordsFor(r.twos))
+	modOdd, ok := oddInverse(odd.remainder(number), odd)
+	low := number.resized(wordsFor(twos))
 	defer clear(low)
-	if !ok || r.twos > 0 && low[0]&1 == 0 {
+	if !ok || twos > 0 && low[0]&1 == 0 {
 		return nil, false
 	}
-	return r.join(modOdd, lowQuotient(words{1}.resized(len(low)), low)), true
+	return r.join(odd, modOdd, lowQuotient(words{1}.resized(len(low)), low)), true
 }
 
 // Exp returns x^e mod m, or the cause if ctx ends first.
@@ -89,20 +93,21 @@ func (r *Ring) ExpVarTime(ctx context.Context, x, e []byte) ([]byte, error) {
 }
 
 func (r *Ring) power(ctx context.Context, x, e []byte, raise powerFunc) ([]byte, error) {
+	odd, twos := r.split()
 	base, exponent := fromBytes(x), exponent(e)
 	defer clear(base)
 
-	m := newMontgomery(r.odd)
+	m := newMontgomery(odd)
 	defer m.wipe()
 	modOdd := m.leave(raise(ctx, m, m.enter(base), exponent))
 	var modTwos words
-	if n := wordsFor(r.twos); n > 0 {
+	if n := wordsFor(twos); n > 0 {
 		modTwos = raise(ctx, truncating{make(words, n)}, base.resized(n), exponent)
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	return r.join(modOdd, modTwos), nil
+	return r.join(odd, modOdd, modTwos), nil
 }
 
 // join returns the number that is a modulo the odd part, and b modulo 2^twos:
@@ -110,10 +115,10 @@ func (r *Ring) power(ctx context.Context, x, e []byte, raise powerFunc) ([]byte,
 //	a + odd·h,    h = (b - a)/odd mod 2^twos.
 //
 // Taking h modulo a higher power of two adds only a multiple of m.
-func (r *Ring) join(a, b words) []byte {
+func (r *Ring) join(odd *divisor, a, b words) []byte {
 	defer clear(a)
 	defer clear(b)
 	subtract(b, a.resized(len(b)), 1)
-	h := lowQuotient(b, r.odd.value.resized(len(b)))
-	return r.result(sum(a, product(r.odd.value, h)))
+	h := lowQuotient(b, odd.value.resized(len(b)))
+	return r.result(sum(a, product(odd.value, h)))
 }

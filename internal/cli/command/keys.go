@@ -109,6 +109,8 @@ func (ring *keyring) find(path string) (*key, error) {
 		return nil, errors.New("the row has no key, and there is no --key")
 	case path == "" || path == ring.flagPath:
 		return ring.flagKey, nil
+	case len(path) > maxKeyPath || strings.Contains(path, pemStart):
+		return nil, errors.New("the column key takes the path of a key file, not the key itself")
 	}
 	load := ring.loader(path)
 	return load() // outside the lock, so that many files load at once
@@ -123,6 +125,7 @@ func (ring *keyring) loader(path string) func() (*key, error) {
 	if len(ring.loaders) >= maxKeptKeys {
 		clear(ring.loaders)
 	}
+	path = strings.Clone(path) // or its whole line would stay in memory
 	load := sync.OnceValues(func() (*key, error) { return ring.loadForRow(path) })
 	ring.loaders[path] = load
 	return load
@@ -130,9 +133,6 @@ func (ring *keyring) loader(path string) func() (*key, error) {
 
 // loadForRow loads a key that a row names. With --key, rows cannot choose another.
 func (ring *keyring) loadForRow(path string) (*key, error) {
-	if strings.Contains(path, pemStart) || len(path) > maxKeyPath {
-		return nil, errors.New("the column key takes the path of a key file, not the key itself")
-	}
 	if ring.flagKey != nil {
 		if !isSameFile(path, ring.flagPath) {
 			return nil, errors.New("the row names another key than --key")

@@ -50,10 +50,17 @@ func (h Handle) WithMethod(method string) (Handle, error) {
 	if err := cmp.Or(h.Check(), CheckMethod(method)); err != nil {
 		return Handle{}, err
 	}
-	if h.method != program.Auto && !h.engine.expectsAdapter() && h.engine.Link() == nil {
-		return Handle{}, gpu.Mark(program.ErrMethod, fmt.Errorf("the method %s needs a GPU or a software adapter, and this device is the CPU", method))
+	if err := h.checkMethodHasAdapter(); err != nil {
+		return Handle{}, err
 	}
 	return h, nil
+}
+
+func (h Handle) checkMethodHasAdapter() error {
+	if h.method != program.Auto && !h.engine.expectsAdapter() && h.engine.Link() == nil {
+		return gpu.Mark(program.ErrMethod, fmt.Errorf("the method %s needs a GPU or a software adapter, and this device is the CPU", h.method))
+	}
+	return nil
 }
 
 // OnAdapter returns a handle on the same engine that never falls back to the CPU.

@@ -31,6 +31,9 @@ func (h Handle) Run(ctx context.Context, t program.Task, results *batch.Results)
 	traceOf(ctx).noteShape(t.Shape)
 	if !e.expectsAdapter() && e.Link() == nil {
 		e.working() // an adapter may open for a later call
+		if err := h.checkMethodHasAdapter(); err != nil {
+			return err
+		}
 		_, err := e.onCPU(ctx, t, t.Items, results, &e.stats.CPUDevice)
 		return err
 	}
@@ -53,6 +56,9 @@ func (h Handle) share(ctx context.Context, t program.Task, results *batch.Result
 			return context.Cause(ctx)
 		case e.life.Err() != nil: // ctx is about to hear of it
 			return ErrClosed
+		}
+		if e.Link() == nil { // a deferred adapter did not open
+			return cmp.Or(h.checkMethodHasAdapter(), err)
 		}
 		e.noteFault(err)
 		if losses++; errors.Is(err, gpu.ErrLost) && losses < mostLosses && e.recovery.reopen != nil {
