@@ -64,10 +64,10 @@ func (s kernelSet) sorted() []*kernel.Kernel {
 
 // defaultKernels returns every kernel that the method `auto` can choose on a target.
 func defaultKernels(t *testing.T, target program.Target) kernelSet {
-	operations := []string{"modadd-256", "modmul-256", "modinv-256-even", "modexp-256-each-even",
+	operations := []string{"modadd-256", "modmul-256", "modinv-256-even", "modexp-256-each-even", "modexp-256-base",
 		"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "dsa-1024-sign", "dsa-1024-verify"}
 	for _, curve := range ec.All {
-		for _, operation := range []string{"pubkey", "ecdh", "sign", "verify", "verify-compressed"} {
+		for _, operation := range []string{"pubkey", "ecdh", "sign", "sign-deterministic", "verify", "verify-compressed"} {
 			operations = append(operations, curve().ShortName()+"-"+operation)
 		}
 	}
