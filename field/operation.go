@@ -171,7 +171,7 @@ func (s shape) Variants(t program.Target, method string) ([]program.Variant, err
 	variants := []program.Variant{{Name: "words"}}
 	if s.oneOddModulus && method == program.Auto {
 		// Two Montgomery products need no long division, but their kernel takes far longer to compile.
-		multiplier := s.Moduli.Plain(t)
+		multiplier := s.Plain(t)
 		multiplier.Trial = true
 		variants = append(variants, multiplier)
 	}
