@@ -35,9 +35,11 @@ func (c sampler) times(k *big.Int) []byte {
 }
 
 // edgeScalars returns the ends of the range, and both sides of its middle, where scalars are folded.
+// Folding 3n/8 by mistake would give a scalar with a bit too many, as folding n/2 would not.
 func (c sampler) edgeScalars() []*big.Int {
 	half := number(c.HalfOrder)
-	return []*big.Int{big.NewInt(1), big.NewInt(2), half, plus(half, 1), plus(c.N, -2), plus(c.N, -1)}
+	threeEighths := new(big.Int).Sub(half, new(big.Int).Rsh(half, 2))
+	return []*big.Int{big.NewInt(1), big.NewInt(2), threeEighths, half, plus(half, 1), plus(c.N, -2), plus(c.N, -1)}
 }
 
 // firstFrom returns the point with the least x from a start on, and the least x that has no point.

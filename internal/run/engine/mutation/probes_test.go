@@ -20,7 +20,7 @@ var probesOfFile = map[string]string{
 	"stream/audit":   "add rns",
 	"stream/bytes":   "add",
 	"stream/load":    "add",
-	"stream/prelude": "inverse rsa-sign",
+	"stream/prelude": "inverse rsa-sign ecdh",
 	"stream/seal":    "add inverse",
 
 	"entry/lanes_exchange":  "exchange",
