@@ -6,16 +6,17 @@ ON_ADAPTER := ./cmd/... ./curve/... ./device ./dsa ./field ./rsa ./internal/arit
 
 .PHONY: test test-platforms test-gpu race lint api cross generated setup
 
-# The suite on both software adapters, and a check of an old system lavapipe if there is one.
+# The suite on both software adapters. SwiftShader runs in a helper process.
 test: setup
 	PKGPU_TEST_DEVICE=llvmpipe PKGPU_TEST_ARITH=wide $(TEST) ./...
 	PKGPU_TEST_DEVICE=llvmpipe PKGPU_TEST_ARITH=portable $(TEST) $(ON_ADAPTER)
 	PKGPU_TEST_DEVICE=swiftshader PKGPU_TEST_ARITH=portable PKGPU_TEST_ISOLATE=1 $(TEST) $(ON_ADAPTER)
+
+# An old system lavapipe if there is one, the Windows build under Wine, and the kernels through
+# Direct3D's and AMD's compilers.
+test-platforms: setup
 	@old=$$(go run ./cmd/demo devices | sed -n 's/^\(llvmpipe ([^)]*)\).*Mesa 2[0-4]\..*/\1/p' | head -n 1); \
 	[ -z "$$old" ] || PKGPU_TEST_DEVICE="$$old" $(TEST) -v -run TestLongLoops ./device
-
-# The Windows build under Wine, and the kernels through Direct3D's and AMD's compilers.
-test-platforms: setup
 	.ci/wine
 	.ci/compilers
 
