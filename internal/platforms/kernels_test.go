@@ -62,10 +62,13 @@ func (s kernelSet) sorted() []*kernel.Kernel {
 	return slices.SortedFunc(maps.Values(s), func(a, b *kernel.Kernel) int { return strings.Compare(a.Name, b.Name) })
 }
 
+// defaultOperations have between them the kernels of all but ECDH and ECDSA.
+var defaultOperations = []string{"modadd-256", "modmul-256", "modinv-256-even", "modexp-256-each-even", "modexp-256-base",
+	"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "dsa-1024-sign", "dsa-1024-verify"}
+
 // defaultKernels returns every kernel that the method `auto` can choose on a target.
 func defaultKernels(t *testing.T, target program.Target) kernelSet {
-	operations := []string{"modadd-256", "modmul-256", "modinv-256-even", "modexp-256-each-even", "modexp-256-base",
-		"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "dsa-1024-sign", "dsa-1024-verify"}
+	operations := slices.Clone(defaultOperations)
 	for _, curve := range ec.All {
 		for _, operation := range []string{"pubkey", "ecdh", "sign", "sign-deterministic", "verify", "verify-compressed"} {
 			operations = append(operations, curve().ShortName()+"-"+operation)
