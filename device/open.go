@@ -26,7 +26,7 @@ func Open(ctx context.Context, opts *Options) (*Device, error) {
 	if err := cmp.Or(context.Cause(ctx), o.check()); err != nil {
 		return nil, err
 	}
-	config := engine.Config{Memory: o.MemoryLimit, Fallback: o.Kind == Auto && !o.forced(), Logger: o.Logger}
+	config := engine.Config{Memory: o.MemoryLimit, Fallback: o.Kind == Auto && !o.forced(), Logger: o.Logger, Timings: o.timingsFolder()}
 	if o.Kind == CPU {
 		return deviceOf(engine.New(config)), nil
 	}

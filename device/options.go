@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/gpu/helper"
+	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -69,6 +72,10 @@ type Options struct {
 	// LibraryPath is the file of wgpu-native. By default it is PKGPU_WGPU_LIBRARY, or found
 	// beside the executable, in the cache that [Install] fills, or in the system's folders.
 	LibraryPath string
+	// NoStoredTimings keeps the device from reading and writing the timings by which it chooses its
+	// kernels. By default they are kept for later processes, in the cache that [Install] fills. Setting
+	// the variable PKGPU_NO_STORED_TIMINGS does the same.
+	NoStoredTimings bool
 	// MemoryLimit bounds the bytes of device memory that batches stream through. The default
 	// is 256 MiB and the least is 8 MiB.
 	MemoryLimit int
@@ -87,6 +94,15 @@ func (o *Options) settled() *Options {
 		s.Kind, s.ID, s.Name = CPU, "", ""
 	}
 	return &s
+}
+
+// timingsFolder returns where timings are kept, or "" for nowhere.
+func (o *Options) timingsFolder() string {
+	cache, err := setup.Cache()
+	if err != nil || o.NoStoredTimings || os.Getenv("PKGPU_NO_STORED_TIMINGS") != "" {
+		return ""
+	}
+	return filepath.Join(cache, "timings")
 }
 
 func (o *Options) named() bool { return o.ID != "" || o.Name != "" }

@@ -53,7 +53,8 @@ func init() {
 }
 
 var adapter = sync.OnceValues(func() (*device.Device, error) {
-	o := device.Options{Name: os.Getenv("PKGPU_TEST_DEVICE"), Arithmetic: device.Arithmetic(os.Getenv("PKGPU_TEST_ARITH")), Isolate: Isolated}
+	o := device.Options{Name: os.Getenv("PKGPU_TEST_DEVICE"), Arithmetic: device.Arithmetic(os.Getenv("PKGPU_TEST_ARITH")),
+		Isolate: Isolated, NoStoredTimings: true}
 	if o.Name != "" {
 		return device.Open(context.Background(), &o)
 	}

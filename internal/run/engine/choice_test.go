@@ -17,17 +17,17 @@ func TestChoiceFollowsTimingsOnceThereAreAny(t *testing.T) {
 	f := &roster{variants: []*variant{quick, wide, trial, spare}}
 	choices := func() (names []string) {
 		for _, n := range []int{1, 500, 1_000_000} {
-			v, _, _ := f.choose(n)
+			v, _ := f.best(n)
 			names = append(names, v.Name)
 		}
 		return names
 	}
 	assert.Equal(t, []string{"quick", "wide", "wide"}, choices())
-	quick.profile = profile{{1, ms}, {1000, 4 * ms}}
-	wide.profile = profile{{1, 5 * ms}, {10_000, 6 * ms}}
-	trial.profile = profile{{1, 300 * ms}, {10_000, 310 * ms}}
+	quick.Profile = profile{{1, ms}, {1000, 4 * ms}}
+	wide.Profile = profile{{1, 5 * ms}, {10_000, 6 * ms}}
+	trial.Profile = profile{{1, 300 * ms}, {10_000, 310 * ms}}
 	assert.Equal(t, []string{"quick", "quick", "wide"}, choices(), "slow floats are never chosen")
-	trial.profile = profile{{1, 6 * ms}, {20_000, 7 * ms}}
+	trial.Profile = profile{{1, 6 * ms}, {20_000, 7 * ms}}
 	assert.Equal(t, []string{"quick", "quick", "trial"}, choices())
 	for _, v := range f.variants[:3] {
 		v.tested = parallel.Settled(program.ErrFault)

@@ -41,48 +41,78 @@ func (e *Engine) cpuShare(pace *cpuPace, r *roster, remaining int) (int, *int64)
 	case r == nil:
 		return block(lost), &e.stats.CPUFault
 	}
-	v, onGPU, err := r.choose(remaining)
-	if err != nil {
+	switch onGPU, err := r.choose(remaining); {
+	case err != nil:
 		return block(lost), &e.stats.CPUFault
-	}
-	if ready, _ := r.prepare(v).Done(); !ready {
+	case !onGPU.ready:
 		return block(compiling), &e.stats.CPUCompiling
-	}
-	if onCPU < onGPU {
+	case onCPU < onGPU.time:
 		r.noteUse()
 		return remaining, &e.stats.CPUSmall
 	}
 	return 0, nil
 }
 
-// onCPU computes items on all cores, and returns the time that they were busy between them.
-func (e *Engine) onCPU(ctx context.Context, t program.Task, items batch.Items, results *batch.Results, counter *int64) (time.Duration, error) {
+// Calls share the cores in turns, first come first served. Left to Go's scheduler, each would put a
+// goroutine on every core, and a small or cancelled call would wait 10 ms for each of those.
+const (
+	coreTurn   = 5 * time.Millisecond
+	neverWaits = 32 // a call of so few items takes no turns
+)
+
+// onCPU computes some of a task's items on all cores.
+func (e *Engine) onCPU(ctx context.Context, t program.Task, items batch.Items, results *batch.Results, counter *int64) error {
 	const (
 		blocksPerCore = 8 // so that the cores end together
 		largestBlock  = 64
 	)
-	n, meter := items.Len(), progress.Of(ctx)
+	cores, pace, n := runtime.GOMAXPROCS(0), e.cpuPace(t.Shape), items.Len()
+	if pace.each() == 0 && n > neverWaits { // the first items show how many fit in a turn
+		var first batch.Items
+		first, items = items.Cut(min(cores, n))
+		e.inBlocks(ctx, t, first, 1, results)
+	}
+	inTurn := int(coreTurn / (pace.each() + 1))
+	e.inBlocks(ctx, t, items, max(1, min(largestBlock, inTurn, n/(blocksPerCore*cores))), results)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	e.count(counter, n)
+	traceOf(ctx).note(program.Variant{Method: "cpu"}, nil, n)
+	return nil
+}
+
+// inBlocks computes items, a block of them in each turn on a core, until they or ctx end.
+func (e *Engine) inBlocks(ctx context.Context, t program.Task, items batch.Items, block int, results *batch.Results) {
 	var busy atomic.Int64
-	grain := max(1, min(largestBlock, n/(blocksPerCore*runtime.GOMAXPROCS(0))))
-	parallel.Blocks(n, grain, func(lo, hi int) {
-		start := clock.Now()
-		for k := lo; k < hi; k++ {
-			if ctx.Err() != nil {
-				return
+	compute := func(lo, hi int) {
+		if t.Items.Len() > neverWaits {
+			select {
+			case e.cores <- struct{}{}:
+				defer func() { <-e.cores }()
+			case <-ctx.Done():
 			}
+		}
+		start := clock.Now()
+		for k := lo; k < hi && ctx.Err() == nil; k++ {
 			i := items.At(k)
 			length, err := t.CPU(ctx, i, results.Room(i))
 			results.Record(i, length, err)
 		}
 		busy.Add(int64(clock.Since(start)))
-		meter.Add(hi - lo)
-	})
-	if ctx.Err() != nil {
-		return 0, context.Cause(ctx)
 	}
-	e.count(counter, n)
-	traceOf(ctx).note(program.Variant{Method: "cpu"}, nil, n)
-	return time.Duration(busy.Load()), nil
+	meter := progress.Of(ctx)
+	parallel.Blocks(items.Len(), block, func(lo, hi int) {
+		if ctx.Err() == nil {
+			compute(lo, hi)
+		}
+		if ctx.Err() == nil {
+			meter.Add(hi - lo)
+		}
+	})
+	if ctx.Err() == nil {
+		e.cpuPace(t.Shape).note(time.Duration(busy.Load()), items.Len())
+	}
 }
 
 // cpuPace is the time that one core takes for an item of a shape.

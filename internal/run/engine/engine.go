@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"runtime"
 	"sync"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
@@ -37,6 +38,8 @@ type Config struct {
 	Fallback bool
 	Memory   int          // bytes of device memory; 0 means DefaultMemory
 	Logger   *slog.Logger // may be nil
+	// Timings, if set, is the folder that keeps timings for later processes.
+	Timings string
 }
 
 // Adapter is an open GPU.
@@ -63,13 +66,14 @@ type Engine struct {
 	fallback bool
 	memory   int
 	log      *slog.Logger
+	timings  string
 
 	life  context.Context // ends at Close, with the cause ErrClosed
 	end   context.CancelCauseFunc
 	users sync.WaitGroup // calls, tests, timings and reopenings
 
-	// timing lets one shape be timed at a time, so that a call waits behind one timed run at most.
-	timing sync.Mutex
+	cores  chan struct{} // has an element for each core on which a call has a turn
+	chores chores
 
 	mu       sync.Mutex
 	link     *Link // the latest, which may be lost; nil if there has been none
@@ -91,6 +95,9 @@ func New(c Config) Handle {
 		fallback: c.Fallback,
 		memory:   cmp.Or(c.Memory, DefaultMemory),
 		log:      cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
+		timings:  c.Timings,
+		cores:    make(chan struct{}, runtime.GOMAXPROCS(0)),
+		chores:   chores{turn: make(chan struct{}, 1)},
 		noGPU:    c.NoGPU,
 		recovery: recovery{deferred: c.Deferred, reopen: c.Reopen, hurry: make(chan struct{}, 1)},
 		cpuPaces: map[program.Shape]*cpuPace{},

@@ -62,10 +62,10 @@ func (e *Engine) ForgetPath(matches func(path string) bool) {
 func (e *Engine) LetWin(name string) {
 	for _, r := range e.Link().rostersByShape() {
 		r.mu.Lock()
-		r.tuning = parallel.Settled(nil)
+		r.demand.review = parallel.Settled(nil)
 		for _, v := range r.variants {
-			if v.profile = (profile{{1, time.Second}}); v.Name == name {
-				v.profile = profile{{1, time.Millisecond}}
+			if v.Profile = (profile{{1, time.Second}}); v.Name == name {
+				v.Profile = profile{{1, time.Millisecond}}
 			}
 		}
 		r.mu.Unlock()
@@ -76,8 +76,8 @@ func (e *Engine) LetWin(name string) {
 func (e *Engine) TimesForOne() (times []time.Duration) {
 	for _, r := range e.Link().rostersByShape() {
 		for _, v := range r.variants {
-			if v.profile != nil {
-				times = append(times, v.profile.at(1))
+			if v.Profile != nil {
+				times = append(times, v.Profile.at(1))
 			}
 		}
 	}

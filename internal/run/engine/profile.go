@@ -11,17 +11,17 @@ import (
 type profile []timing
 
 type timing struct {
-	items int
-	time  time.Duration
+	Items int
+	Time  time.Duration
 }
 
 // with adds timings. Noise only adds time, so none stays longer than one of as many items or more.
 func (p profile) with(more profile) profile {
 	p = slices.Concat(p, more)
-	slices.SortFunc(p, func(a, b timing) int { return cmp.Or(cmp.Compare(a.items, b.items), cmp.Compare(a.time, b.time)) })
-	p = slices.CompactFunc(p, func(a, b timing) bool { return a.items == b.items })
+	slices.SortFunc(p, func(a, b timing) int { return cmp.Or(cmp.Compare(a.Items, b.Items), cmp.Compare(a.Time, b.Time)) })
+	p = slices.CompactFunc(p, func(a, b timing) bool { return a.Items == b.Items })
 	for i := len(p) - 2; i >= 0; i-- {
-		p[i].time = min(p[i].time, p[i+1].time)
+		p[i].Time = min(p[i].Time, p[i+1].Time)
 	}
 	return p
 }
@@ -30,14 +30,22 @@ func (p profile) with(more profile) profile {
 func (p profile) at(n int) time.Duration {
 	each := math.Inf(1)
 	for i, hi := range p {
-		if n <= hi.items && i == 0 {
-			return hi.time
+		if n <= hi.Items && i == 0 {
+			return hi.Time
 		}
-		if n <= hi.items {
+		if n <= hi.Items {
 			lo := p[i-1]
-			return lo.time + (hi.time-lo.time)*time.Duration(n-lo.items)/time.Duration(hi.items-lo.items)
+			return lo.Time + (hi.Time-lo.Time)*time.Duration(n-lo.Items)/time.Duration(hi.Items-lo.Items)
 		}
-		each = min(each, float64(hi.time)/float64(hi.items))
+		each = min(each, float64(hi.Time)/float64(hi.Items))
 	}
-	return time.Duration(each * float64(n))
+	return time.Duration(min(each*float64(n), math.MaxInt64/4))
+}
+
+// rivals reports whether p takes at most `factor` times as long as every other profile, at one of
+// the sizes.
+func (p profile) rivals(others []profile, factor float64, sizes []int) bool {
+	return slices.ContainsFunc(sizes, func(n int) bool {
+		return !slices.ContainsFunc(others, func(other profile) bool { return float64(p.at(n)) > factor*float64(other.at(n)) })
+	})
 }

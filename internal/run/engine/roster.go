@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/host/clock"
@@ -15,15 +14,14 @@ import (
 
 // roster is the variants of one shape under one method, and what the engine has learnt about them.
 type roster struct {
-	link     *Link
-	shape    program.Shape
+	link *Link
+	rosterKey
 	variants []*variant
 	answers  func() []answeredSample
-	uses     atomic.Int64
-	timings  atomic.Int64 // how many times a variant has been timed
+	restored sync.Once // the stored timings
 
-	mu     sync.Mutex
-	tuning *parallel.Promise
+	mu     sync.Mutex // also for the variants' tests and timings
+	demand demand
 }
 
 type rosterKey struct {
@@ -33,9 +31,18 @@ type rosterKey struct {
 
 type variant struct {
 	program.Variant
-	tested  *parallel.Promise // nil until first wanted
-	paths   map[string]bool   // the steps' paths that the test took; set once it has passed
-	profile profile           // nil until timed
+	tested *parallel.Promise // nil until first wanted
+	paths  map[string]bool   // the steps' paths that the test took; set once it has passed
+	record
+}
+
+// ready reports whether v has passed its test.
+func (v *variant) ready() bool {
+	if v.tested == nil {
+		return false
+	}
+	done, err := v.tested.Done()
+	return done && err == nil
 }
 
 // failure returns the error of a test that has ended.
@@ -47,8 +54,17 @@ func (v *variant) failure() error {
 	return err
 }
 
+// roster returns a shape's roster, which starts with the timings that were stored for it.
 func (l *Link) roster(shape program.Shape, method string) (*roster, error) {
-	key := rosterKey{shape, method}
+	r, err := l.rosterFor(rosterKey{shape, method})
+	if err == nil {
+		r.restored.Do(r.restore)
+	}
+	return r, err
+}
+
+func (l *Link) rosterFor(key rosterKey) (*roster, error) {
+	shape, method := key.shape, key.method
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if r := l.rosters[key]; r != nil {
@@ -61,7 +77,7 @@ func (l *Link) roster(shape program.Shape, method string) (*roster, error) {
 	if l.TryPortable {
 		variants = append(variants, portableTrials(l.Target, shape, method)...)
 	}
-	r := &roster{link: l, shape: shape, answers: sync.OnceValue(func() []answeredSample { return answer(shape) })}
+	r := &roster{link: l, rosterKey: key, answers: sync.OnceValue(func() []answeredSample { return answer(shape) })}
 	for _, v := range variants {
 		r.variants = append(r.variants, &variant{Variant: v})
 	}
@@ -77,6 +93,8 @@ func variantsOn(t program.Target, shape program.Shape, method string) ([]program
 	return variants, err
 }
 
+const portablePrefix = "portable-"
+
 // portableTrials returns the portable variants that may beat those of a wide target. They can
 // where a 64-bit product costs many instructions, as on AMD's and Apple's GPUs.
 func portableTrials(wide program.Target, shape program.Shape, method string) (trials []program.Variant) {
@@ -84,26 +102,58 @@ func portableTrials(wide program.Target, shape program.Shape, method string) (tr
 	variants, _ := variantsOn(portable, shape, method)
 	for _, v := range variants {
 		if !v.Spare {
-			v.Name, v.Trial = "portable-"+v.Name, true
+			v.Name, v.Trial = portablePrefix+v.Name, true
 			trials = append(trials, v)
 		}
 	}
 	return trials
 }
 
-// choose returns the variant for a batch of n, and its time if that has been measured.
-func (r *roster) choose(n int) (*variant, time.Duration, error) {
+// choice is a variant for a batch.
+type choice struct {
+	*variant
+	ready bool
+	time  time.Duration // 0 if it has not been timed
+}
+
+// choose returns the variant for a batch of n. If the best one is not ready, it starts to prepare
+// that, and meanwhile the fastest of those that are ready stands in.
+func (r *roster) choose(n int) (choice, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var presumed, fastest, lastResort *variant
+	v, err := r.best(n)
+	if err != nil {
+		return choice{}, err
+	}
+	if !v.ready() {
+		r.startTest(v)
+		v = cmp.Or(r.fastest(n, (*variant).ready), v)
+	}
+	c := choice{variant: v, ready: v.ready()}
+	if v.Profile != nil {
+		c.time = v.Profile.at(n)
+	}
+	return c, nil
+}
+
+// fastest returns the timed variant that is fastest for a batch of n, of those that are eligible, or nil.
+func (r *roster) fastest(n int, eligible func(*variant) bool) (fastest *variant) {
+	for _, v := range r.variants {
+		if v.Profile != nil && eligible(v) && (fastest == nil || v.Profile.at(n) < fastest.Profile.at(n)) {
+			fastest = v
+		}
+	}
+	return fastest
+}
+
+// best returns the variant for a batch of n, by the timings or else by presumption.
+func (r *roster) best(n int) (*variant, error) {
+	var presumed, lastResort *variant
 	var failures []error
 	for _, v := range r.variants {
 		if err := v.failure(); err != nil {
 			failures = append(failures, err)
 			continue
-		}
-		if v.profile != nil && (fastest == nil || v.profile.at(n) < fastest.profile.at(n)) {
-			fastest = v
 		}
 		if v.Trial {
 			continue
@@ -113,21 +163,23 @@ func (r *roster) choose(n int) (*variant, time.Duration, error) {
 		}
 		lastResort = v
 	}
-	switch {
-	case presumed != nil && presumed.profile == nil: // nothing has been measured against it yet
-		return presumed, 0, nil
-	case fastest != nil:
-		return fastest, fastest.profile.at(n), nil
-	case lastResort != nil:
-		return lastResort, 0, nil
+	if presumed != nil && presumed.Profile == nil { // nothing has been measured against it yet
+		return presumed, nil
 	}
-	return nil, 0, errors.Join(failures...)
+	if v := cmp.Or(r.fastest(n, func(v *variant) bool { return v.failure() == nil }), lastResort); v != nil {
+		return v, nil
+	}
+	return nil, errors.Join(failures...)
 }
 
 // prepare starts compiling and testing v, unless that has been done.
 func (r *roster) prepare(v *variant) *parallel.Promise {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	return r.startTest(v)
+}
+
+func (r *roster) startTest(v *variant) *parallel.Promise {
 	if v.tested == nil {
 		v.tested = r.link.engine.background(func(ctx context.Context) error {
 			start := clock.Now()
@@ -155,18 +207,18 @@ func (r *roster) noteTest(v *variant, took time.Duration, err error) {
 	}
 }
 
-// await returns the best variant for a batch of n that works, once it is ready.
-func (r *roster) await(ctx context.Context, n int) (*variant, error) {
+// await returns a variant for a batch of n, once one is ready.
+func (r *roster) await(ctx context.Context, n int) (choice, error) {
 	for {
-		v, _, err := r.choose(n)
-		if err != nil {
-			return nil, err
+		c, err := r.choose(n)
+		if err != nil || c.ready {
+			return c, err
 		}
-		if r.prepare(v).Wait(ctx) == nil {
-			return v, nil
+		if r.prepare(c.variant).Wait(ctx) == nil {
+			continue
 		}
 		if err := cmp.Or(context.Cause(ctx), r.link.Queue.Ended()); err != nil {
-			return nil, err
+			return choice{}, err
 		}
 	}
 }

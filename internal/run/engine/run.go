@@ -27,6 +27,7 @@ func (h Handle) Run(ctx context.Context, t program.Task, results *batch.Results)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(e.life, func() { cancel(ErrClosed) })()
+	defer e.chores.noteCall()()
 
 	traceOf(ctx).noteShape(t.Shape)
 	if !e.expectsAdapter() && e.Link() == nil {
@@ -34,8 +35,7 @@ func (h Handle) Run(ctx context.Context, t program.Task, results *batch.Results)
 		if err := h.checkMethodHasAdapter(); err != nil {
 			return err
 		}
-		_, err := e.onCPU(ctx, t, t.Items, results, &e.stats.CPUDevice)
-		return err
+		return e.onCPU(ctx, t, t.Items, results, &e.stats.CPUDevice)
 	}
 	return h.share(ctx, t, results)
 }
@@ -66,7 +66,7 @@ func (h Handle) share(ctx context.Context, t program.Task, results *batch.Result
 		}
 		e.log.Warn("pkgpu: the adapter failed at a call", "operation", t.Shape.Name(), "items", remaining.Len(), "cpu", h.FallsBack(), "error", err)
 		if h.FallsBack() {
-			_, err = e.onCPU(ctx, t, remaining, results, &e.stats.CPUFault)
+			err = e.onCPU(ctx, t, remaining, results, &e.stats.CPUFault)
 		}
 		return err
 	}
@@ -88,14 +88,11 @@ func (h Handle) advance(ctx context.Context, t program.Task, items batch.Items, 
 	}
 
 	if h.FallsBack() {
-		pace := e.cpuPace(t.Shape)
-		if n, counter := e.cpuShare(pace, r, items.Len()); n > 0 {
+		if n, counter := e.cpuShare(e.cpuPace(t.Shape), r, items.Len()); n > 0 {
 			first, _ := items.Cut(n)
-			busy, err := e.onCPU(ctx, t, first, results, counter)
-			if err != nil {
+			if err := e.onCPU(ctx, t, first, results, counter); err != nil {
 				return 0, err
 			}
-			pace.note(busy, n)
 			return n, nil
 		}
 	}
@@ -122,7 +119,7 @@ func (h Handle) roster(ctx context.Context, shape program.Shape) (*roster, error
 	return l.roster(shape, h.method)
 }
 
-// onGPU computes items with the best variant, until they end or new timings arrive. It returns
+// onGPU computes items with the best variant, until they end or a better one is ready. It returns
 // how many it finished.
 func (h Handle) onGPU(ctx context.Context, r *roster, t program.Task, items batch.Items, results *batch.Results) (int, error) {
 	v, err := r.await(ctx, items.Len())
@@ -135,16 +132,18 @@ func (h Handle) onGPU(ctx context.Context, r *roster, t program.Task, items batc
 		return 0, err
 	}
 	r.noteUse()
-	start, timings, trace := clock.Now(), r.timings.Load(), traceOf(ctx)
+	start, trace := clock.Now(), traceOf(ctx)
 	enough := func() bool {
 		r.noteLength(clock.Since(start))
-		return r.timings.Load() != timings
+		now, _ := r.choose(items.Len())
+		return now.ready && now.variant != v.variant
 	}
-	report, err := r.link.stream(ctx, stream.Stream{Program: p, Items: items, Results: results,
+	report, err := r.link.stream(ctx, stream.Stream{Program: p, Items: items, Results: results, Urgent: true,
 		Enough: enough, Progress: progress.Of(ctx), Stopwatch: trace.stopwatch()})
 	switch {
 	case err == nil:
 		r.link.faults.Store(0)
+		r.noteRun(v.variant, report)
 	case errors.Is(err, program.ErrFault) && ctx.Err() == nil:
 		r.link.noteFaultyStream(err)
 	}

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -72,4 +73,38 @@ func TestAProductMayTakeAMultiplier(t *testing.T) {
 			assert.Equal(t, name, multiply().Variant)
 		}
 	}
+}
+
+func TestStoredTimingsSkipNoKnownAnswerTest(t *testing.T) {
+	folder := t.TempDir()
+	open := func(adjust func(*engine.Config)) (*device.Device, *faulty) {
+		dev, edge := openFaulty(t, func(c *engine.Config) {
+			c.Timings, c.Fallback, c.Memory, c.Info.Software = folder, true, engine.MinMemory, false
+			adjust(c)
+		})
+		return call.OnAdapter(dev), edge
+	}
+	timed := func(dev *device.Device) bool { return len(call.Handle(dev).Engine().TimesForOne()) > 0 }
+
+	first, _ := open(func(*engine.Config) {})
+	require.NoError(t, sums(t, first))
+	require.False(t, timed(first))
+	require.NoError(t, call.Handle(first).Engine().Settle(t.Context()))
+	files, err := os.ReadDir(folder)
+	require.NoError(t, err)
+	require.Len(t, files, 1)
+
+	second, edge := open(func(*engine.Config) {})
+	edge.set(hooks{source: func(source string) string {
+		if kernelName(source) == "sum" {
+			return strings.Replace(source, "fn run() {", "fn run() { return; }\nfn unused() {", 1)
+		}
+		return source
+	}})
+	assert.ErrorContains(t, sums(t, second), "known-answer test")
+	assert.True(t, timed(second))
+
+	off, _ := open(func(c *engine.Config) { c.Timings = "" })
+	require.NoError(t, sums(t, off))
+	assert.False(t, timed(off))
 }

@@ -78,6 +78,16 @@ func (p *Program) Failure(err error) int {
 	return bit
 }
 
+// Tables returns the distinct tables that the steps read.
+func (p *Program) Tables() (tables []*Table) {
+	for i := range p.Steps {
+		if t := p.Steps[i].Table; t != nil && !slices.Contains(tables, t) {
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
 // Wipe overwrites the program's copies of shared values.
 func (p *Program) Wipe() {
 	clear(p.Constants)

@@ -19,14 +19,23 @@ const (
 	alignment  = 256
 )
 
-// Of the memory, the arena gets 11 sixteenths, and each of the four staging buffers one. The last
+// Of a bay's memory, the arena gets 11 sixteenths, and each of the four staging buffers one. The last
 // sixteenth is for uniforms and tables, which are dropped when they take a quarter of it.
-func (q *Queue) arenaLimit() int   { return min(q.Memory/16*11, maxBuffer) }
-func (q *Queue) stagingLimit() int { return StagingLimit(q.Memory) }
-func (q *Queue) tableLimit() int   { return q.Memory / 16 / 4 }
+func (b *bay) arenaLimit() int   { return min(b.share/16*11, maxBuffer) }
+func (b *bay) stagingLimit() int { return StagingLimit(b.share) }
+func (b *bay) tableLimit() int   { return b.share / 16 / 4 }
+
+// holdsTables reports whether p's tables fit in the bay's last sixteenth, beside those that it keeps.
+func (b *bay) holdsTables(p *program.Program) bool {
+	words := 0
+	for _, t := range p.Tables() {
+		words += len(t.Words)
+	}
+	return 4*words <= 3*b.tableLimit()
+}
 
 // StagingBuffers is the most buffers that a queue has for the host to map.
-const StagingBuffers = 2 * len(Queue{}.staging)
+const StagingBuffers = 2 * 2 * len(bay{}.staging)
 
 // StagingLimit returns the most bytes in one of those, given the bytes of device memory.
 func StagingLimit(memory int) int { return min(memory/16, maxBuffer) }
@@ -111,20 +120,20 @@ type table struct {
 var noTable = &program.Table{Words: make([]uint32, cellWords)}
 
 // table returns the device's copy of t, which it uploads if it is new.
-func (q *Queue) table(ctx context.Context, t *program.Table) (*table, error) {
-	if known := q.tables[t]; known != nil {
+func (r *running) table(ctx context.Context, t *program.Table) (*table, error) {
+	if known := r.tables[t]; known != nil {
 		return known, nil
 	}
 	data := wordBytes(t.Words)
 	fresh := &table{imprint: imprint(0, data)}
-	if err := q.reserve(ctx, &fresh.buffer, gpu.Storage, len(data), 0); err != nil {
+	if err := r.reserve(ctx, &fresh.buffer, gpu.Storage, len(data), 0); err != nil {
 		return nil, err
 	}
-	if err := q.submit(ctx, []gpu.Command{gpu.Write{To: fresh.at(0, len(data)), Data: data}}, nil); err != nil {
-		q.discard(&fresh.buffer)
+	if err := r.submit(ctx, []gpu.Command{gpu.Write{To: fresh.at(0, len(data)), Data: data}}, nil); err != nil {
+		r.discard(&fresh.buffer)
 		return nil, err
 	}
-	q.tables[t] = fresh
+	r.tables[t] = fresh
 	return fresh, nil
 }
 
@@ -137,53 +146,53 @@ func wordBytes(words []uint32) []byte {
 }
 
 // trimTables drops all tables if they take more than limit bytes.
-func (q *Queue) trimTables(limit int) {
+func (r *running) trimTables(limit int) {
 	total := 0
-	for _, t := range q.tables {
+	for _, t := range r.tables {
 		total += t.size
 	}
 	if total <= limit {
 		return
 	}
-	for _, t := range q.tables {
-		q.discard(&t.buffer)
+	for _, t := range r.tables {
+		r.discard(&t.buffer)
 	}
-	clear(q.tables)
+	clear(r.tables)
 }
 
-// reset wipes and resets everything after a stream has ended early with err.
-func (q *Queue) reset(err error) {
-	if q.Ended() != nil {
+// reset wipes and resets the bay after a stream has ended early with err.
+func (r *running) reset(err error) {
+	if r.Ended() != nil {
 		return
 	}
 	ctx := context.Background()
 	var wipes []gpu.Command
-	for _, b := range []*buffer{&q.arena, &q.uniforms} {
+	for _, b := range []*buffer{&r.arena, &r.uniforms} {
 		if b.size > 0 {
 			wipes = append(wipes, gpu.Clear{Range: b.at(0, b.size)})
 		}
 	}
-	wiped := errors.Join(q.submit(ctx, wipes, nil), q.drain(ctx, 0)) == nil
-	if q.Ended() != nil {
+	wiped := errors.Join(r.submit(ctx, wipes, nil), r.drain(ctx, 0)) == nil
+	if r.Ended() != nil {
 		return
 	}
 	if !wiped { // a program relies on memory that starts at zero
-		q.discard(&q.arena)
+		r.discard(&r.arena)
 	}
 	if errors.Is(err, program.ErrFault) { // a table may be what is damaged
-		q.trimTables(0)
+		r.trimTables(0)
 	}
-	for i := range q.staging {
-		s := &q.staging[i]
+	for i := range r.staging {
+		s := &r.staging[i]
 		if s.upload.size > 0 && s.writable == nil {
-			s.writable = q.GPU.Map(s.upload.handle, s.upload.size)
+			s.writable = r.GPU.Map(s.upload.handle, s.upload.size)
 		}
 		if s.secretDownload > 0 && s.readable == nil { // the stream may have ended just after its copy
-			s.readable = q.GPU.Map(s.download.handle, s.secretDownload)
+			s.readable = r.GPU.Map(s.download.handle, s.secretDownload)
 		}
-		_ = q.wipe(ctx, s)
-		q.discard(&s.upload)
-		q.discard(&s.download)
+		_ = r.wipe(ctx, s)
+		r.discard(&s.upload)
+		r.discard(&s.download)
 		*s = staging{}
 	}
 }

@@ -130,7 +130,7 @@ func (e *encoder) step(ctx context.Context, step *program.Step, g grid) error {
 	roundCost := float64(max(step.Cost, 1)) * max(1, waves)
 
 	for first := 0; first < step.Rounds; {
-		left := e.slice - e.pace.estimate(e.cost, e.mainGroups)
+		left := e.slice() - e.pace.estimate(e.cost, e.mainGroups)
 		fitting := int(left / (e.pace.estimate(roundCost, e.mainGroups) + 1))
 		if dispatches := 4 * len(e.headers) / dispatchBytes; dispatches > 0 && fitting < 1 || dispatches == maxDispatches {
 			if err := e.flush(ctx); err != nil {
@@ -193,6 +193,13 @@ func (e *encoder) bind(ctx context.Context, t *program.Table) (*gpu.Bindings, er
 func (e *encoder) flush(ctx context.Context) error {
 	if len(e.commands) == 0 {
 		return nil
+	}
+	// A small stream goes in as late as it can, which is when this one is ready to submit.
+	if err := e.drain(ctx, 1); err != nil {
+		return err
+	}
+	if err := e.giveWay(ctx); err != nil {
+		return err
 	}
 	var observe func(time.Duration, bool)
 	if len(e.headers) > 0 {

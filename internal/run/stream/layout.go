@@ -118,8 +118,8 @@ func (l *layout) locate(operand program.Operand) place {
 	return place{n.First, 0, 1, n.Words}
 }
 
-// capacity returns the most items of p that fit in one chunk.
-func (q *Queue) capacity(p *program.Program) int {
+// capacityFor returns the most items of p that fit in one chunk.
+func (b *bay) capacityFor(p *program.Program) int {
 	most := maxGroups * loadKernel.Group
 	for i := range p.Steps {
 		most = min(most, maxGroups*p.Steps[i].Kernel.Group/p.Steps[i].Lanes)
@@ -127,6 +127,6 @@ func (q *Queue) capacity(p *program.Program) int {
 	return sort.Search(most, func(n int) bool {
 		l := newLayout(p, n+1)
 		staged := max(len(p.Uniforms)+l.uploadSize(), l.downloadSize())
-		return l.size() > q.arenaLimit() || max(l.memory, l.vectors) > maxBinding || staged > q.stagingLimit()
+		return l.size() > b.arenaLimit() || max(l.memory, l.vectors) > maxBinding || staged > b.stagingLimit()
 	})
 }

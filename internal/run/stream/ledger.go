@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -52,13 +51,7 @@ func (e *encoder) audit(ctx context.Context) error {
 		readsPerThread = 4
 		mostThreads    = 1 << 18 // enough to keep any GPU's memory busy
 	)
-	var tables []*program.Table
-	for i := range e.Program.Steps {
-		if t := e.Program.Steps[i].Table; t != nil && !slices.Contains(tables, t) {
-			tables = append(tables, t)
-		}
-	}
-	memoryWords, vectorCells, uniforms := e.outputs, e.cells(), e.Program.Uniforms
+	memoryWords, vectorCells, uniforms, tables := e.outputs, e.cells(), e.Program.Uniforms, e.Program.Tables()
 
 	for first := true; first || len(tables) > 0 || len(uniforms) > 0; first = false {
 		step := program.Step{Kernel: auditKernel, Uniform: len(e.Program.Uniforms) - len(uniforms)}

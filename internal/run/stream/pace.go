@@ -101,7 +101,7 @@ func (r *running) chunkWaves(sent, remaining, wave int) int {
 	perThread := float64(r.Program.Work()) / float64(r.main.Lanes*len(r.main.Parts))
 	perWave := r.pace.estimate(perThread, r.pace.wave) + 1
 
-	inSlice := int(r.slice * 9 / 10 / perWave) // so that most chunks are one submission
+	inSlice := int(r.slice() * 9 / 10 / perWave) // so that most chunks are one submission
 	// The host's work on the first and the last chunk is not hidden, so chunks grow and shrink.
 	growing := 3*sent/wave + 1
 	shrinking := remaining * 3 / 4 / wave

@@ -14,7 +14,6 @@ import (
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/host/clock"
-	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // ErrClosed is returned by work on a closed queue.
@@ -45,18 +44,18 @@ type Queue struct {
 	mu        sync.Mutex
 	pipelines map[string]*pipeline
 
-	// Whoever holds the turn owns all below it.
-	turn    chan struct{}
-	waiting atomic.Int32
+	mainBay, expressBay *bay
+	// The streams that wait for the main bay, and those that have the express bay or wait for it.
+	waiting, overtaking atomic.Int32
 
-	slice                       time.Duration
-	released                    bool
-	dispatches, uniforms, arena buffer
-	staging                     [2]staging // one is filled or drained while the GPU works on the other
-	tables                      map[*program.Table]*table
-	pending                     []submission
-	idle                        clock.Instant // when the GPU was last seen to finish something
-	idleExact                   bool          // and whether we were watching then
+	// Whoever holds the turn owns the GPU, and all below.
+	turn      chan struct{}
+	longSlice time.Duration
+	hurried   *clock.Instant // when a caller last took the express bay
+	released  bool
+	pending   []submission
+	idle      clock.Instant // when the GPU was last seen to finish something
+	idleExact bool          // and whether we were watching then
 }
 
 type submission struct {
@@ -68,19 +67,18 @@ type submission struct {
 
 // NewQueue takes ownership of a GPU.
 func NewQueue(c Config) *Queue {
-	return &Queue{Config: c, cutsLoops: c.Info.CutsLoops(), turn: make(chan struct{}, 1), slice: sliceFor(c.Info),
-		pipelines: map[string]*pipeline{}, tables: map[*program.Table]*table{}}
+	return &Queue{Config: c, cutsLoops: c.Info.CutsLoops(), turn: make(chan struct{}, 1), longSlice: sliceFor(c.Info),
+		pipelines: map[string]*pipeline{}, mainBay: newBay(c.Memory), expressBay: newBay(c.Memory / expressShare)}
 }
 
-// Close releases the GPU once the stream that has the turn lets go of it, or has cleaned up after
-// its cancellation. Later streams fail. It may be called many times.
+// Close releases the GPU once the streams that have a bay let go of it, or have cleaned up after
+// their cancellation. Later streams fail. It may be called many times.
 func (q *Queue) Close() {
 	if q.ClosePatience > 0 {
 		giveUp := time.AfterFunc(q.ClosePatience, func() { q.ended.CompareAndSwap(nil, &errAbandoned) })
 		defer giveUp.Stop()
 	}
-	q.turn <- struct{}{}
-	defer q.release()
+	defer q.alone()()
 	if q.released {
 		return
 	}
@@ -110,23 +108,6 @@ func (q *Queue) failed(err error) error {
 	}
 	return err
 }
-
-func (q *Queue) acquire(ctx context.Context) error {
-	q.waiting.Add(1)
-	defer q.waiting.Add(-1)
-	select {
-	case q.turn <- struct{}{}:
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	if err := q.Ended(); err != nil {
-		q.release()
-		return err
-	}
-	return nil
-}
-
-func (q *Queue) release() { <-q.turn }
 
 // submit sends commands once at most one submission is ahead of them. That keeps the GPU fed,
 // and leaves little to wait for after a cancellation.

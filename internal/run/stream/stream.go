@@ -19,8 +19,10 @@ type Stream struct {
 	Program *program.Program
 	Items   batch.Items
 	// Results takes the outputs and failures. If it is nil the stream is only being timed: its
-	// outputs are checked and dropped, and no other stream cuts in.
+	// outputs are checked and dropped, and only small streams cut in.
 	Results *batch.Results
+	// Urgent is set if a caller waits for these very items.
+	Urgent bool
 	// Enough, if set, is asked between chunks whether to stop early.
 	Enough func() bool
 	// Rehearse, if not 0, is the number of items in a first chunk that takes the paths of a large
@@ -38,7 +40,7 @@ type Report struct {
 	// program.ErrAgain or program.ErrFault. Nothing is recorded for those.
 	Done          int
 	Again, Faulty []int
-	// Elapsed is how long the stream had the GPU.
+	// Elapsed is how long the stream had a bay.
 	Elapsed time.Duration
 	// Wave is the number of items that fill the GPU, or a guess until it is known.
 	Wave      int
@@ -49,9 +51,11 @@ type Report struct {
 // of the one before and fills the one after.
 type running struct {
 	*Queue
+	*bay
 	Stream
+	hasTurn  bool
 	report   Report
-	capacity int
+	capacity int           // of the bay
 	main     *program.Step // the step with the most work
 	pace     *pace
 }
@@ -62,32 +66,35 @@ func (q *Queue) Run(ctx context.Context, s Stream) (Report, error) {
 	if err := q.Compile(ctx, s.Program); err != nil {
 		return Report{}, err
 	}
-	r := &running{Queue: q, Stream: s, capacity: q.capacity(s.Program), main: mainStep(s.Program)}
-	if r.capacity == 0 {
+	r := &running{Queue: q, Stream: s, main: mainStep(s.Program)}
+	if q.mainBay.capacityFor(s.Program) == 0 {
 		return Report{}, fmt.Errorf("this operation does not fit in the device's memory limit of %d bytes", q.Memory)
 	}
 	r.pace = &q.pipeline(r.main.Kernel).pace
 
 	for stopped := false; r.report.Done < s.Items.Len() && !stopped; {
-		if err := q.acquire(ctx); err != nil {
+		if err := r.enter(ctx); err != nil {
 			return r.report, err
 		}
 		start := clock.Now()
 		err := parallel.Catch(func() (err error) {
-			stopped, err = r.takeTurn(ctx)
+			stopped, err = r.work(ctx)
 			return err
 		})
 		if err != nil {
 			parallel.Go(func() error { // the caller need not wait for the GPU
-				defer q.release()
-				q.reset(err)
+				defer r.leave()
+				if !r.hasTurn {
+					_ = r.awaitTurn(context.Background())
+				}
+				r.reset(err)
 				return nil
 			})
 			return r.report, q.explain(err)
 		}
 		r.report.Elapsed += clock.Since(start)
 		r.report.Wave, r.report.WaveKnown = r.waveItems(), r.pace.known
-		q.release()
+		r.leave()
 	}
 	return r.report, nil
 }
@@ -109,9 +116,9 @@ func (q *Queue) explain(err error) error {
 	return err
 }
 
-// takeTurn runs chunks until the items end, the stream has done enough, or others have waited
-// for the GPU for a while. It leaves no secret in the staging buffers.
-func (r *running) takeTurn(ctx context.Context) (stopped bool, err error) {
+// work runs chunks until the items end, the stream has done enough, or others have waited
+// for the bay for a while. It leaves no secret in the staging buffers.
+func (r *running) work(ctx context.Context) (stopped bool, err error) {
 	r.trimTables(r.tableLimit())
 	start, sent := clock.Now(), r.report.Done
 	var previous *chunk
@@ -119,7 +126,7 @@ func (r *running) takeTurn(ctx context.Context) (stopped bool, err error) {
 		yields := false
 		if n > 0 {
 			stopped = stopped || r.Enough != nil && r.Enough()
-			yields = r.Results != nil && r.waiting.Load() > 0 && clock.Since(start) > r.slice
+			yields = r.Results != nil && r.bay == r.mainBay && r.waiting.Load() > 0 && clock.Since(start) > r.longSlice
 		}
 		var current *chunk
 		if sent < r.Items.Len() && !stopped && !yields {
@@ -131,7 +138,7 @@ func (r *running) takeTurn(ctx context.Context) (stopped bool, err error) {
 		}
 		previous = current
 	}
-	// Within a turn each upload overwrites the one before, so one wipe at its end is enough.
+	// Within a stay each upload overwrites the one before, so one wipe at its end is enough.
 	return stopped, cmp.Or(r.drain(ctx, 0), r.wipe(ctx, &r.staging[0]), r.wipe(ctx, &r.staging[1]))
 }
 

@@ -6,22 +6,19 @@ import "time"
 
 // SetPatience changes how long a submission may take.
 func (q *Queue) SetPatience(d time.Duration) {
-	q.turn <- struct{}{}
-	defer q.release()
+	defer q.alone()()
 	q.Patience = d
 }
 
 // StopSlicing gives every call of a few items the same dispatches, however busy the machine is.
 func (q *Queue) StopSlicing() {
-	q.turn <- struct{}{}
-	defer q.release()
-	q.slice = time.Hour
+	defer q.alone()()
+	q.longSlice = time.Hour
 }
 
 // AssumeSlow makes the adapter look so slow that the next stream starts with the shortest slices.
 func (q *Queue) AssumeSlow() {
-	q.turn <- struct{}{}
-	defer q.release()
+	defer q.alone()()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, p := range q.pipelines {

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/stream"
+)
+
+// mostTimedItems bounds a timed run.
+const mostTimedItems = 1 << 22
+
+// timedRun runs a variant on n typical items.
+type timedRun func(n int) (stream.Report, error)
+
+// timedRun returns the timed runs of a variant, which spare the calls in progress.
+func (l *Link) timedRun(ctx context.Context, sample program.Sample, v program.Variant) timedRun {
+	return func(n int) (report stream.Report, err error) {
+		// Runs that the clock has not seen share the time of the first that it does see.
+		for runs := 1; ; runs++ {
+			p := sample.Build(v)
+			p.Cycle(sample.Items.Len())
+			err = l.engine.chores.onGPU(ctx, func() (err error) {
+				report, err = l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(n)})
+				return err
+			})
+			if err != nil || report.Elapsed > 0 {
+				report.Elapsed /= time.Duration(runs)
+				return report, err
+			}
+		}
+	}
+}
+
+// steadied is run, but takes the better of two if they are short, since those are noisy.
+func (run timedRun) steadied(n int) (stream.Report, error) {
+	const noisy = 8 * time.Millisecond
+	first, err := run(n)
+	if err != nil || first.Elapsed >= noisy {
+		return first, err
+	}
+	second, err := run(n)
+	second.Elapsed = min(first.Elapsed, second.Elapsed)
+	return second, err
+}
+
+// series times one item, and then doubling batches until the GPU is full.
+func (run timedRun) series(profile) (profile, error) {
+	const (
+		mostItems  = mostTimedItems / 8
+		steady     = 20 * time.Millisecond // long enough, over several waves
+		longEnough = 60 * time.Millisecond
+	)
+	var p profile
+	for n := 1; ; {
+		report, err := run.steadied(n)
+		if err != nil {
+			return nil, err
+		}
+		p = append(p, timing{n, report.Elapsed})
+
+		// A part of a wave would understate the throughput, so the series ends on whole ones.
+		wholeWaves := report.WaveKnown && n%report.Wave == 0
+		settled := report.Elapsed > longEnough || n >= 4*report.Wave && report.Elapsed > steady
+		tooSlow := report.Elapsed > 4*max(longEnough, p[0].Time)
+		if wholeWaves && settled || tooSlow || n >= mostItems {
+			return p, nil
+		}
+		n = min(max(2*n, report.Wave/8), mostTimedItems)
+		if report.WaveKnown && n > report.Wave {
+			n -= n % report.Wave
+		}
+	}
+}
+
+// long times a batch in which the first and the last chunk, whose host work is not hidden, count for
+// little. It doubles the largest that is known, so it too has whole waves.
+func (run timedRun) long(known profile) (profile, error) {
+	const longEnough = 150 * time.Millisecond
+	n := known[len(known)-1].Items
+	for known.at(n) < longEnough && 2*n <= mostTimedItems {
+		n *= 2
+	}
+	report, err := run(n)
+	return profile{{n, report.Elapsed}}, err
+}
+
+// confirms reports whether a profile still holds, by the longest of its timings that is cheap to repeat.
+func (run timedRun) confirms(p profile) (bool, error) {
+	const cheap = 60 * time.Millisecond
+	sample := p[0]
+	for _, t := range p {
+		if t.Time <= cheap {
+			sample = t
+		}
+	}
+	for range 2 { // the first may meet buffers that have to grow
+		if report, err := run(sample.Items); err != nil || agree(report.Elapsed, sample.Time) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// agree reports whether two times differ by no more than noise.
+func agree(a, b time.Duration) bool { return max(a, b) <= min(a, b)*3/2+time.Millisecond }

@@ -1,0 +1,209 @@
+package engine
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/internal/gpu"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/stream"
+)
+
+// model is a GPU on which each variant takes a fixed time for a wave. Noise adds to every run.
+type model struct {
+	*roster
+	waves map[string]wave
+	noise *rand.Rand
+	runs  map[string]int
+}
+
+type wave struct {
+	items int
+	time  time.Duration
+}
+
+type namedShape struct{ program.Shape }
+
+func (namedShape) Name() string { return "a shape" }
+
+func newModel(folder string, seed uint64) *model {
+	const ms = time.Millisecond
+	m := &model{noise: rand.New(rand.NewPCG(seed, 0)), runs: map[string]int{}, waves: map[string]wave{
+		"quick":  {1024, 2 * ms},    // 0.51 million a second
+		"wide":   {16384, 12 * ms},  // 1.37
+		"floats": {16384, 11 * ms},  // 1.49
+		"slow":   {16384, 100 * ms}, // 0.16
+	}}
+	link := &Link{Adapter: Adapter{Info: gpu.Info{Name: "model", Driver: "1"}}, engine: New(Config{Timings: folder}).engine}
+	m.roster = &roster{link: link, rosterKey: rosterKey{shape: namedShape{}}}
+	for _, v := range []program.Variant{{Name: "quick", UpTo: 100}, {Name: "wide"}, {Name: "floats", Trial: true}, {Name: "slow", Trial: true}} {
+		m.variants = append(m.variants, &variant{Variant: v, tested: parallel.Settled(nil)})
+	}
+	m.restore()
+	return m
+}
+
+func (m *model) compete() {
+	m.roster.compete(m.contenders(), func(v *variant) (timedRun, error) {
+		return func(n int) (stream.Report, error) {
+			m.runs[v.Name]++
+			w := m.waves[v.Name]
+			noise := time.Duration(m.noise.ExpFloat64() * float64(w.time) / 4)
+			return stream.Report{Elapsed: time.Duration((n+w.items-1)/w.items)*w.time + noise, Wave: w.items, WaveKnown: true}, nil
+		}, nil
+	})
+}
+
+func (m *model) choices() (names []string) {
+	for _, n := range []int{1, 1_000_000} {
+		c, _ := m.choose(n)
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+func TestTheFastestWinsThroughNoise(t *testing.T) {
+	for seed := range uint64(200) {
+		m := newModel("", seed)
+		m.compete()
+		require.Equal(t, []string{"quick", "floats"}, m.choices(), "seed %d", seed)
+		require.Less(t, m.runs["slow"], m.runs["floats"]/2, "a loser is timed once")
+	}
+}
+
+func TestStoredTimingsServeTheNextProcess(t *testing.T) {
+	folder := t.TempDir()
+	newModel(folder, 1).compete()
+	next := newModel(folder, 2)
+	assert.Equal(t, []string{"quick", "floats"}, next.choices())
+	next.compete()
+	assert.Len(t, next.runs, 1, "only the spot check")
+	assert.LessOrEqual(t, next.runs["floats"], 2)
+
+	next.variants[2].tested = parallel.Go(func() error { <-t.Context().Done(); return nil })
+	assert.Equal(t, []string{"quick", "wide"}, next.choices(), "one that is ready stands in")
+}
+
+func TestWrongStoredTimingsAreCorrected(t *testing.T) {
+	folder := t.TempDir()
+	newModel(folder, 1).compete()
+	changed := newModel(folder, 2)
+	changed.waves["floats"] = wave{16384, 25 * time.Millisecond}
+	changed.compete()
+	assert.Equal(t, []string{"quick", "wide"}, changed.choices())
+
+	aged := newModel(folder, 3)
+	require.Equal(t, []string{"quick", "wide"}, aged.choices(), "the correction is stored")
+	path, _ := aged.file()
+	require.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(-shelfLife-time.Hour)))
+	aged = newModel(folder, 3)
+	assert.Equal(t, []string{"quick", "wide"}, aged.choices(), "old timings serve until there are new ones")
+	aged.compete()
+	assert.Equal(t, []string{"quick", "floats"}, aged.choices())
+}
+
+func TestCallsThatContradictTheTimingsStartAReview(t *testing.T) {
+	m := newModel("", 1)
+	m.compete()
+	m.link.engine.Close() // so that a review is counted, and does nothing
+	m.demand.review = parallel.Settled(nil)
+	v := m.variants[2]
+	run := func(calls, items int, slowdown time.Duration) {
+		for range calls {
+			m.noteRun(v, stream.Report{Done: items, Elapsed: slowdown * v.Profile.at(items)})
+		}
+	}
+	for range 5 {
+		run(2, 1000, 3)
+		run(1, 1000, 1)
+	}
+	assert.Zero(t, m.demand.doubts, "only surprises in a row count")
+	run(3, 1000, 3)
+	assert.Equal(t, 1, m.demand.doubts)
+	run(11, 1000, 3)
+	assert.Equal(t, 1, m.demand.doubts, "and then four times as many")
+	assert.NotZero(t, v.Passes)
+	run(10, 10_000_000, 1)
+	assert.Zero(t, v.Passes, "after a minute of work all are timed again")
+}
+
+func TestADamagedOrForeignFileIsIgnored(t *testing.T) {
+	folder := t.TempDir()
+	first := newModel(folder, 1)
+	first.compete()
+	path, _ := first.file()
+	whole, err := os.ReadFile(path)
+	require.NoError(t, err)
+	withProfile := func(p profile) string {
+		var stored storedRoster
+		require.NoError(t, json.Unmarshal(whole, &stored))
+		stored.Variants["floats"] = record{Profile: p}
+		text, err := json.Marshal(stored)
+		require.NoError(t, err)
+		return string(text)
+	}
+	for name, text := range map[string]string{
+		"empty": "", "cut": string(whole[:len(whole)/2]), "null": "null", "huge": string(whole) + strings.Repeat(" ", largestFile),
+		"another driver":  strings.Replace(string(whole), `"Driver":"1"`, `"Driver":"2"`, 1),
+		"another adapter": strings.Replace(string(whole), "model", "other", 1),
+		"no timings":      withProfile(profile{}),
+		"no items":        withProfile(profile{{0, 1}}),
+		"no time":         withProfile(profile{{1, 0}}),
+		"a size twice":    withProfile(profile{{1, 1}, {1, 2}}),
+		"too long":        withProfile(profile{{1, 1 << 62}}),
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		m := newModel(folder, 2)
+		assert.Nil(t, m.variants[2].Profile, name)
+		assert.Equal(t, []string{"quick", "wide"}, m.choices(), name)
+	}
+
+	blocked := newModel(filepath.Join(path, "below a file"), 3)
+	blocked.compete()
+	assert.Equal(t, []string{"quick", "floats"}, blocked.choices(), "a folder that cannot be written costs nothing")
+}
+
+func TestAChoreRestsOnlyIfItMetACall(t *testing.T) {
+	const length = 20 * time.Millisecond
+	c := &chores{turn: make(chan struct{}, 1)}
+	rests := func(during func()) bool {
+		var ended time.Time
+		require.NoError(t, c.onGPU(t.Context(), func() error { during(); time.Sleep(length); ended = time.Now(); return nil }))
+		return time.Since(ended) >= restFactor*length
+	}
+	c.noteCall()()
+	assert.False(t, rests(func() {}))
+	assert.True(t, rests(func() { c.noteCall()() }))
+	defer c.noteCall()()
+	assert.True(t, rests(func() {}))
+	c.hurrying.Add(1)
+	assert.False(t, rests(func() {}))
+}
+
+func TestTimingsOfOtherKernelsAreForgotten(t *testing.T) {
+	folder := t.TempDir()
+	checked := func(body string) *model {
+		m := newModel(folder, 1)
+		k := kernel.New(kernel.Recipe{Name: "test", File: "test/test", Text: "//! import entry/thread\nfn run() { " + body + " }"})
+		_, err := k.Source()
+		require.NoError(t, err)
+		build := func(program.Variant) *program.Program { return &program.Program{Steps: []program.Step{{Kernel: k}}} }
+		for _, v := range m.variants {
+			m.checkKernels(v, program.Sample{Task: program.Task{Build: build}})
+		}
+		return m
+	}
+	checked("").compete()
+	assert.Equal(t, []string{"quick", "floats"}, checked("").choices())
+	assert.Equal(t, []string{"quick", "wide"}, checked("return;").choices())
+}
