@@ -21,6 +21,7 @@ type benchCmd struct {
 	Time    time.Duration `default:"400ms" help:"About how long a measurement takes."`
 	Profile bool          `help:"Also time each kernel by itself, and the copies."`
 	Papers  bool          `xor:"mode" help:"Rerun the tables of the four papers."`
+	Mixed   bool          `xor:"mode" help:"Measure the delays of 64 goroutines that mix operations and sizes, and cancel some calls."`
 	Timing  int           `xor:"mode" placeholder:"SAMPLES" help:"Test whether kernel times follow secrets, with this many samples (at least 50)."`
 	Plot    string        `placeholder:"DIR" help:"Write SVG charts of throughput and latency against batch size here."`
 
@@ -53,6 +54,9 @@ func (c *benchCmd) Run(s *session) error {
 	if c.Timing > 0 {
 		return c.timing(s, meter)
 	}
+	if c.Mixed {
+		return c.mixed(s, meter)
+	}
 	var err error
 	if c.Papers {
 		err = meter.Papers(s.ctx, func(r bench.Result) error { return c.report(s, r) })
@@ -69,7 +73,7 @@ func (c *benchCmd) Run(s *session) error {
 
 // operations measures each operation at each batch size, and its peers after the last.
 func (c *benchCmd) operations(s *session, meter *bench.Meter) error {
-	ops, err := c.chosenOps(s)
+	ops, err := c.chosenOps(s, usualOps)
 	if err != nil {
 		return err
 	}
@@ -98,10 +102,10 @@ func (c *benchCmd) operations(s *session, meter *bench.Meter) error {
 }
 
 // chosenOps returns the operations of --op, or else the usual ones that suit --method.
-func (c *benchCmd) chosenOps(s *session) ([]catalog.Op, error) {
+func (c *benchCmd) chosenOps(s *session, usual []string) ([]catalog.Op, error) {
 	names := c.Op
 	if names == nil {
-		names = usualOps
+		names = usual
 	}
 	var ops []catalog.Op
 	for _, name := range names {

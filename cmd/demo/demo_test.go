@@ -330,6 +330,18 @@ func TestBenchNamesWhatRan(t *testing.T) {
 	assert.FileExists(t, filepath.Join(dir, "modexp-256-latency.svg"))
 }
 
+func TestBenchMixesCalls(t *testing.T) {
+	r := demo(t, "", onAdapter(t, "bench", "--mixed", "--json", "--op=modadd-256,modmul-256", "--batch=40", "--time=20ms")...)
+	require.Zero(t, r.status, r)
+	rows := r.rows(t)
+	require.Len(t, rows, 2)
+	assert.Equal(t, []any{"mixed", "modadd-256 beside bulk"}, []any{rows[0]["load"], rows[1]["load"]})
+	for _, row := range rows {
+		assert.Positive(t, row["calls"])
+		assert.Positive(t, row["small"].(map[string]any)["p99_ms"])
+	}
+}
+
 func TestTourSelftestAndShader(t *testing.T) {
 	assert.Equal(t, 4, strings.Count(demo(t, "", "--offline").stdout, "checked against Go"))
 	args := onAdapter(t, "selftest")

@@ -54,11 +54,17 @@ func (e *Engine) cpuShare(pace *cpuPace, r *roster, remaining int) (int, *int64)
 }
 
 // Calls share the cores in turns, first come first served. Left to Go's scheduler, each would put a
-// goroutine on every core, and a small or cancelled call would wait 10 ms for each of those.
+// goroutine on every core, and a small or cancelled call would wait 10 ms for each of those. Calls
+// of a few items have a line of their own.
 const (
-	coreTurn   = 5 * time.Millisecond
-	neverWaits = 32 // a call of so few items takes no turns
+	coreTurn = 5 * time.Millisecond
+	fewItems = 32
 )
+
+// line has an element for each call that has a turn on a core.
+type line chan struct{}
+
+func newLine() line { return make(line, runtime.GOMAXPROCS(0)) }
 
 // onCPU computes some of a task's items on all cores.
 func (e *Engine) onCPU(ctx context.Context, t program.Task, items batch.Items, results *batch.Results, counter *int64) error {
@@ -67,7 +73,7 @@ func (e *Engine) onCPU(ctx context.Context, t program.Task, items batch.Items, r
 		largestBlock  = 64
 	)
 	cores, pace, n := runtime.GOMAXPROCS(0), e.cpuPace(t.Shape), items.Len()
-	if pace.each() == 0 && n > neverWaits { // the first items show how many fit in a turn
+	if pace.each() == 0 && n > fewItems { // the first items show how many fit in a turn
 		var first batch.Items
 		first, items = items.Cut(min(cores, n))
 		e.inBlocks(ctx, t, first, 1, results)
@@ -84,14 +90,16 @@ func (e *Engine) onCPU(ctx context.Context, t program.Task, items batch.Items, r
 
 // inBlocks computes items, a block of them in each turn on a core, until they or ctx end.
 func (e *Engine) inBlocks(ctx context.Context, t program.Task, items batch.Items, block int, results *batch.Results) {
+	cores := e.largeCalls
+	if t.Items.Len() <= fewItems {
+		cores = e.smallCalls
+	}
 	var busy atomic.Int64
 	compute := func(lo, hi int) {
-		if t.Items.Len() > neverWaits {
-			select {
-			case e.cores <- struct{}{}:
-				defer func() { <-e.cores }()
-			case <-ctx.Done():
-			}
+		select {
+		case cores <- struct{}{}:
+			defer func() { <-cores }()
+		case <-ctx.Done():
 		}
 		start := clock.Now()
 		for k := lo; k < hi && ctx.Err() == nil; k++ {

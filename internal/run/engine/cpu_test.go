@@ -34,10 +34,10 @@ func TestConcurrentCallsTakeTurnsOnTheCores(t *testing.T) {
 	require.Eventually(t, func() bool { return begun.Load() >= int64(cores) }, time.Minute, time.Millisecond)
 
 	// Every core is now held, for as long as the test likes.
-	assert.NoError(t, run(t.Context(), neverWaits, func() {}))
+	assert.NoError(t, run(t.Context(), fewItems, func() {}))
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	assert.ErrorIs(t, run(ctx, neverWaits+1, func() { t.Error("it had no turn") }), context.DeadlineExceeded)
+	assert.ErrorIs(t, run(ctx, fewItems+1, func() { t.Error("it had no turn") }), context.DeadlineExceeded)
 	assert.EqualValues(t, cores, begun.Load())
 	close(gate)
 	callers.Wait()

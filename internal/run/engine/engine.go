@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"runtime"
 	"sync"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
@@ -72,8 +71,8 @@ type Engine struct {
 	end   context.CancelCauseFunc
 	users sync.WaitGroup // calls, tests, timings and reopenings
 
-	cores  chan struct{} // has an element for each core on which a call has a turn
-	chores chores
+	smallCalls, largeCalls line
+	chores                 chores
 
 	mu       sync.Mutex
 	link     *Link // the latest, which may be lost; nil if there has been none
@@ -92,15 +91,16 @@ type Stats struct {
 // New starts an engine, which takes ownership of the GPU.
 func New(c Config) Handle {
 	e := &Engine{
-		fallback: c.Fallback,
-		memory:   cmp.Or(c.Memory, DefaultMemory),
-		log:      cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
-		timings:  c.Timings,
-		cores:    make(chan struct{}, runtime.GOMAXPROCS(0)),
-		chores:   chores{turn: make(chan struct{}, 1)},
-		noGPU:    c.NoGPU,
-		recovery: recovery{deferred: c.Deferred, reopen: c.Reopen, hurry: make(chan struct{}, 1)},
-		cpuPaces: map[program.Shape]*cpuPace{},
+		fallback:   c.Fallback,
+		memory:     cmp.Or(c.Memory, DefaultMemory),
+		log:        cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
+		timings:    c.Timings,
+		smallCalls: newLine(),
+		largeCalls: newLine(),
+		chores:     chores{turn: make(chan struct{}, 1)},
+		noGPU:      c.NoGPU,
+		recovery:   recovery{deferred: c.Deferred, reopen: c.Reopen, hurry: make(chan struct{}, 1)},
+		cpuPaces:   map[program.Shape]*cpuPace{},
 	}
 	e.life, e.end = context.WithCancelCause(context.Background())
 	switch {

@@ -1,0 +1,94 @@
+package bench
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/cli/catalog"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
+)
+
+// sweptOps returns the catalogue's operations, with their options, in each size class and on each curve.
+func sweptOps() (names []string) {
+	add := func(prefix string, suffixes ...string) {
+		for _, suffix := range suffixes {
+			names = append(names, prefix+suffix)
+		}
+	}
+	for _, bits := range []int{256, 512, 768, 1024, 1536, 2048, 3072, 4096, 6144, 8192} {
+		add(fmt.Sprint("modexp-", bits), "", "-each", "-even", "-vartime", "-base")
+		add(fmt.Sprint("modmul-", bits), "", "-each")
+		add(fmt.Sprint("modinv-", bits), "", "-even")
+		add(fmt.Sprint("modadd-", bits), "")
+	}
+	for _, bits := range []int{1024, 2048, 3072, 4096} {
+		add(fmt.Sprint("rsa-", bits), "-sign", "-verify", "-verify-pss", "-decrypt")
+	}
+	for _, bits := range []int{1024, 2048, 3072} {
+		add(fmt.Sprint("dsa-", bits), "-sign", "-verify")
+	}
+	for _, curve := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
+		add(curve, "-pubkey", "-ecdh", "-sign", "-sign-der", "-sign-deterministic", "-verify", "-verify-invalid", "-verify-shared", "-verify-compressed")
+	}
+	return append(names, "rsa-mixed-verify")
+}
+
+// BenchmarkSweep looks for cliffs. It times a default device beside Go's own packages on all cores,
+// at five batch sizes, and reports the ratio of the two times: above 1, Go is faster. Run it with
+// -benchtime 1x. A size is left out if the one before it shows that it would take seconds.
+func BenchmarkSweep(b *testing.B) {
+	const step, tooLong = 16, 2 * time.Second
+	dev, err := device.Open(b.Context(), nil)
+	require.NoError(b, err)
+	defer func() { _ = dev.Close() }()
+	for _, name := range sweptOps() {
+		b.Run(name, func(b *testing.B) {
+			op, err := catalog.Parse(name)
+			require.NoError(b, err)
+			for n, ours := 1, time.Duration(0); n <= 1<<16 && step*ours < tooLong; n *= step {
+				w, err := op.Prepare(b.Context(), dev, n)
+				require.NoError(b, err)
+				ours = medianTime(func() { require.NoError(b, w.Run(b.Context(), dev)) })
+				require.NoError(b, w.CheckSome())
+				b.ReportMetric(float64(ours)/float64(goTime(w)), fmt.Sprintf("x-go-at-%05d", n))
+			}
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+// medianTime times f three times, after once that may compile.
+func medianTime(f func()) time.Duration {
+	var times [4]time.Duration
+	for i := range times {
+		start := clock.Now()
+		f()
+		times[i] = clock.Since(start)
+	}
+	slices.Sort(times[1:])
+	return times[2]
+}
+
+// goTime returns the time that Go takes for a workload, from as many items as it does in a moment.
+func goTime(w *catalog.Workload) time.Duration {
+	const step, longEnough = 16, 10 * time.Millisecond
+	for n := min(w.Items, 256); ; n = min(w.Items, step*n) {
+		took := medianTime(func() { parallel.Each(n, 1+n/1024, w.Go) })
+		if n == w.Items || took > longEnough {
+			return took * time.Duration(w.Items) / time.Duration(n)
+		}
+	}
+}
+
+func TestTheSweepNamesOperations(t *testing.T) {
+	for _, name := range sweptOps() {
+		_, err := catalog.Parse(name)
+		require.NoError(t, err)
+	}
+}
