@@ -2,6 +2,7 @@ package keyfile
 
 import (
 	"bytes"
+	encoding "encoding/asn1"
 	"math/big"
 	"strings"
 
@@ -38,6 +39,8 @@ const (
 	tagsPKCS8 = "ISO"
 	// EncryptedPrivateKeyInfo of PKCS #8: cipher, ciphertext.
 	tagsEncrypted = "SO"
+	// PFX of PKCS #12: version, content. A MAC usually follows.
+	tagsPKCS12 = "IS"
 	// SubjectPublicKeyInfo of X.509: algorithm, key.
 	tagsPublicKeyInfo = "SB"
 	// Certificate of X.509: TBSCertificate, signature algorithm, signature.
@@ -45,6 +48,9 @@ const (
 	// Within a TBSCertificate: serial number, signature algorithm, issuer, validity, subject,
 	// SubjectPublicKeyInfo. A version may come before these, and extensions after.
 	tagsSerialToKey = "ISSSSS"
+	// A certificate request has a certificate's tags. Within it: version, subject,
+	// SubjectPublicKeyInfo, attributes.
+	tagsRequest = "ISS?"
 )
 
 // form is the structure of a whole file.
@@ -58,9 +64,12 @@ const (
 	formSEC1
 	formPKCS8
 	formEncrypted
+	formPKCS12
 	formPublicKeyInfo
 	formCertificate
 )
+
+func (f form) isPrivate() bool { return formRSAPrivate <= f && f <= formPKCS12 }
 
 // form tells the forms apart by their tags, since a DER file has no label and that of a PEM
 // block may be wrong.
@@ -78,6 +87,8 @@ func (s sequence) form() form {
 		return formPKCS8
 	case s.tags == tagsEncrypted:
 		return formEncrypted
+	case s.tags == tagsPKCS12 || s.tags == tagsPKCS12+"S":
+		return formPKCS12
 	case s.tags == tagsPublicKeyInfo:
 		return formPublicKeyInfo
 	case s.tags == tagsCertificate:
@@ -88,6 +99,14 @@ func (s sequence) form() form {
 
 // maxComponents bounds the work on a file that is no key. No structure above has over 10.
 const maxComponents = 17
+
+// cutSequence returns the SEQUENCE that data begins with, or nil, and what follows it.
+func cutSequence(data cryptobyte.String) (der, rest cryptobyte.String) {
+	if !data.ReadASN1Element(&der, asn1.SEQUENCE) {
+		return nil, nil
+	}
+	return der, data
+}
 
 // readSequence reads DER that is one SEQUENCE and nothing more.
 func readSequence(der cryptobyte.String) sequence {
@@ -130,6 +149,20 @@ func letter(tag asn1.Tag) string {
 
 // integer reads an INTEGER as unsigned, since some writers leave out the leading zero.
 func (s sequence) integer(i int) *big.Int { return new(big.Int).SetBytes(s.components[i].content) }
+
+// algorithm reads component i as an AlgorithmIdentifier. The OID is "" if it is none.
+func (s sequence) algorithm(i int) (oid string, parameters cryptobyte.String) {
+	return readAlgorithm(s.components[i].content)
+}
+
+// readAlgorithm reads the content of an AlgorithmIdentifier: an OID, and then the algorithm's parameters.
+func readAlgorithm(content cryptobyte.String) (oid string, parameters cryptobyte.String) {
+	var id encoding.ObjectIdentifier
+	if !content.ReadASN1ObjectIdentifier(&id) {
+		return "", nil
+	}
+	return id.String(), content
+}
 
 // bitString returns a copy of a BIT STRING, or nil unless it is whole bytes.
 func (s sequence) bitString(i int) []byte {

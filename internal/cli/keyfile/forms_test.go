@@ -188,18 +188,83 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	point := tagged(t, 1, bitsOf(p256.Point))
 	otherCurveInside := encode(t, 1, p256.Scalar, tagged(t, 0, curveOIDs[curve.P384()]), point)
 	for cause, der := range map[string][]byte{
-		"more than two primes":     encode(t, 1, k.N, k.E, k.D, 3, 5, 1, 1, 1, []any{[]any{7, 1, 1}}),
 		"exponent is too large":    encode(t, k.N, k.N),
-		"(Ed25519) is not":         encode(t, []any{asn1.ObjectIdentifier{1, 3, 101, 112}}, bitsOf(make([]byte, 32))),
+		"(Ed448) is not":           encode(t, []any{asn1.ObjectIdentifier{1, 3, 101, 113}}, bitsOf(make([]byte, 57))),
 		"does not name its curve":  encode(t, 1, p256.Scalar, point),
-		"spells out its curve":     encode(t, 1, p256.Scalar, tagged(t, 0, []any{1}), point),
 		"curve (1.3.132.0.31) is":  encode(t, 1, p256.Scalar, tagged(t, 0, asn1.ObjectIdentifier{1, 3, 132, 0, 31}), point),
 		"the key is malformed":     encode(t, 0, []any{oidEC, curveOIDs[curve.P256()]}, otherCurveInside),
-		"no key or certificate in": append(sample(t, "p256"), 0),
+		"no key or certificate in": append([]byte{0}, sample(t, "p256")...),
+		"keep one":                 append(sample(t, "p256"), sample(t, "p224")...),
 	} {
 		_, err := Parse(der)
 		assert.ErrorContains(t, err, cause)
 	}
+}
+
+func TestAPrivateHalfThatCannotBeUsedLeavesThePublicOne(t *testing.T) {
+	k := sampleRSA(t)
+	public := &rsa.PrivateKey{PublicKey: k.PublicKey}
+	assertKey(t, &Key{RSA: public, Withheld: errManyPrimes}, encode(t, 1, k.N, k.E, k.D, 3, 5, 1, 1, 1, []any{[]any{7, 1, 1}}), "three primes")
+	assertKey(t, &Key{RSA: public, Withheld: errNoPrimes}, encode(t, 0, k.N, k.E, k.D, 0, 0, 0, 0, 0), "no primes")
+}
+
+func TestASpeltOutCurveMustMatchInEveryPart(t *testing.T) {
+	c := elliptic.P256().Params()
+	fixed := func(x *big.Int) []byte { return x.FillBytes(make([]byte, 32)) }
+	g := elliptic.Marshal(c, c.Gx, c.Gy)
+	for wrong := range 7 { // 0 is none
+		plus := func(part int, x *big.Int) *big.Int {
+			if part == wrong {
+				return testenv.Int(x, 2)
+			}
+			return x
+		}
+		base := elliptic.Marshal(c, c.Gx, c.Gy)
+		if wrong == 6 {
+			base = elliptic.Marshal(c, c.Gx, new(big.Int).Sub(c.P, c.Gy))
+		}
+		field := []any{asn1.ObjectIdentifier{1, 2, 840, 10045, 1, 1}, plus(1, c.P)}
+		coefficients := []any{fixed(plus(2, testenv.Int(c.P, -3))), fixed(plus(3, c.B))}
+		key, err := Parse(encode(t, []any{oidEC, []any{1, field, coefficients, base, plus(4, c.N), plus(5, big.NewInt(1))}}, bitsOf(g)))
+		if wrong == 0 {
+			require.NoError(t, err)
+			assert.Equal(t, curve.P256(), key.Curve)
+		} else {
+			assert.ErrorContains(t, err, "spells out a curve that is none of", "part %d", wrong)
+		}
+	}
+}
+
+func TestKeyDerivationIsLimited(t *testing.T) {
+	oid := func(text string) asn1.RawValue {
+		id, err := x509.ParseOID(text)
+		require.NoError(t, err)
+		der, err := id.MarshalBinary()
+		require.NoError(t, err)
+		return asn1.RawValue{Tag: asn1.TagOID, Bytes: der}
+	}
+	salt, aes := make([]byte, 16), []any{oid("2.16.840.1.101.3.4.1.42"), make([]byte, 16)}
+	encrypted := func(derivation string, parameters ...any) []byte {
+		return encode(t, []any{oid("1.2.840.113549.1.5.13"), []any{[]any{oid(derivation), parameters}, aes}}, make([]byte, 48))
+	}
+	const pbkdf2, scrypt = "1.2.840.113549.1.5.12", "1.3.6.1.4.1.11591.4.11"
+	pfx := func(inside []byte, macIterations int) []byte {
+		content := []any{oid("1.2.840.113549.1.7.1"), tagged(t, 0, inside)}
+		return encode(t, 3, content, []any{[]any{[]any{oid("1.3.14.3.2.26")}, make([]byte, 20)}, salt, macIterations})
+	}
+	for name, der := range map[string][]byte{
+		"PBKDF2":           encrypted(pbkdf2, salt, maxIterations+1),
+		"beyond 64 bits":   encrypted(pbkdf2, salt, testenv.Power(64, 1)),
+		"scrypt's N":       encrypted(scrypt, salt, 1<<22, 1, 1),
+		"scrypt's product": encrypted(scrypt, salt, 1<<14, 8, 32),
+		"a PFX's MAC":      pfx(nil, maxIterations+1),
+		"a PFX in all":     pfx(encrypted(pbkdf2, salt, maxIterations/2+1), maxIterations/2),
+	} {
+		_, err := Parse(der)
+		assert.ErrorIs(t, err, errWork, name)
+	}
+	_, err := Parse(encrypted(pbkdf2, salt, maxIterations))
+	assert.ErrorIs(t, err, ErrEncrypted)
 }
 
 func TestADamagedLengthIsNotReadAsAnotherKey(t *testing.T) {

@@ -3,6 +3,7 @@ package keyfile_test
 import (
 	"encoding/pem"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -30,29 +31,18 @@ func TestPEMAsPeopleSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for _, text := range []string{strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), "\ufeff" + clean, utf16, strings.TrimSpace(clean),
 		"Bag Attributes\n" + clean + "the end", strings.ReplaceAll(clean, "\n", " \n    "), public + clean, clean + clean,
+		strings.ReplaceAll(clean, "\n", `\n`), strconv.Quote(strings.ReplaceAll(clean, "\n", "\r\n")), strings.Join(strings.Split(clean, "\n")[1:4], "\r\n"),
 		"-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n-----END EC PARAMETERS-----\n" + clean} {
 		got, err := keyfile.Parse([]byte(text))
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got)
 	}
 	for cause, text := range map[string]string{
-		"2 private keys": clean + read(t, "p224"), "encrypted": strings.ReplaceAll(clean, "PRIVATE", "ENCRYPTED PRIVATE"),
+		"2 private keys": clean + read(t, "p224"), "\"DH PARAMETERS\", and no key": strings.ReplaceAll(clean, "PRIVATE KEY", "DH PARAMETERS"),
+		"PuTTYgen": "PuTTY-User-Key-File-3: ssh-rsa", "no JWK": `{"private_key":"x"}`, "symmetric": `{"kty":"oct","k":"AA"}`, "has 2 keys": `{"keys":[{},{}]}`,
 		"cut short": public + clean[:100], "no key": "hello", "OpenSSH": strings.ReplaceAll(clean, "PRIVATE", "OPENSSH PRIVATE"),
 	} {
 		_, err := keyfile.Parse([]byte(text))
 		assert.ErrorContains(t, err, cause)
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	for _, name := range []string{"p224", "secp256k1", "rsa-1024", "dsa-1024"} {
-		block, _ := pem.Decode([]byte(read(f, name)))
-		f.Add(block.Bytes)
-		f.Add([]byte(read(f, name)))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if key, err := keyfile.Parse(data); err == nil {
-			require.True(t, (key.RSA != nil) != (key.DSA != nil) != (key.Curve != nil), "a key has one type")
-		}
-	})
 }

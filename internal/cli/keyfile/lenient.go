@@ -1,31 +1,28 @@
 package keyfile
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/dsa" //nolint:staticcheck // legacy keys are read on purpose
 	"crypto/rsa"
-	encoding "encoding/asn1"
 	"errors"
 	"fmt"
 	"math/big"
 	"strconv"
 	"strings"
 
-	"github.com/pkgpu/pkgpu/internal/arith/ring"
-
 	"golang.org/x/crypto/cryptobyte"
 	"golang.org/x/crypto/cryptobyte/asn1"
 
-	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
 )
 
 // parseLeniently reads the keys that crypto/x509 does not, and names the cause for those that
 // cannot be used. The first kind is:
 //
-//   - secp256k1 keys and compressed points, in any form;
+//   - secp256k1 keys, compressed and hybrid points, and curves that are spelt out, in any form;
+//   - RSA keys for PSS alone, and certificate requests;
 //   - DSA keys: crypto/x509 reads no private one, and writes no public one for roundTrip;
 //   - curve private keys whose point is absent or must be checked, or whose scalar is not padded;
 //   - RSA keys with wrong CRT values, an e of over 31 bits, or no NULL as their parameters;
@@ -43,20 +40,32 @@ func parseLeniently(s sequence) (*Key, error) {
 	case formSEC1:
 		return parseSEC1(s, nil)
 	case formPKCS8:
-		return parseWrapped(s.components[1].content, s.components[2].content, true)
+		return parsePKCS8(s)
 	case formPublicKeyInfo:
 		return parsePublicKeyInfo(s)
 	case formCertificate:
 		return parseCertificate(s)
-	case formEncrypted:
-		return nil, errEncrypted
 	}
 	return nil, errUnknown
 }
 
-// parseCertificate finds a certificate's key, and checks nothing else.
+// tagPublicKey is that of the public key in version 2 of PKCS #8 (RFC 5958).
+var tagPublicKey = asn1.Tag(1).ContextSpecific()
+
+func parsePKCS8(s sequence) (*Key, error) {
+	key, err := parseWrapped(s.components[1].content, s.components[2].content, true)
+	if last := len(s.components) - 1; err == nil && key.Curve25519 != "" && s.components[last].tag == tagPublicKey {
+		key.Point = s.bitString(last) // for the caller to check
+	}
+	return key, err
+}
+
+// parseCertificate finds the key of a certificate or of a request for one, and checks nothing else.
 func parseCertificate(certificate sequence) (*Key, error) {
 	signed := readComponents(certificate.components[0].content)
+	if signed.tags == tagsRequest {
+		return parsePublicKeyInfo(readComponents(signed.components[2].content))
+	}
 	serial := strings.Index(signed.tags, tagsSerialToKey)
 	if serial < 0 {
 		return nil, errUnknown
@@ -72,25 +81,27 @@ func parsePublicKeyInfo(info sequence) (*Key, error) {
 	return parseWrapped(info.components[0].content, info.bitString(1), false)
 }
 
-// parseWrapped parses the key inside PKCS #8 or a SubjectPublicKeyInfo. algorithm is the content
-// of an AlgorithmIdentifier: an OID, and then the algorithm's parameters.
+// parseWrapped parses the key inside PKCS #8 or a SubjectPublicKeyInfo.
 func parseWrapped(algorithm, key cryptobyte.String, private bool) (*Key, error) {
-	var oid encoding.ObjectIdentifier
-	hasOID := algorithm.ReadASN1ObjectIdentifier(&oid)
-	if !hasOID || key.Empty() {
-		return nil, errMalformed
-	}
-	parameters := algorithm
+	oid, parameters := readAlgorithm(algorithm)
 	switch {
-	case oid.Equal(oidRSA):
+	case oid == "" || key.Empty():
+		return nil, errMalformed
+	case oid == oidRSA.String():
 		return parseRSA(readSequence(key))
-	case oid.Equal(oidDSA):
+	case oid == oidPSS.String():
+		return parseWrappedPSS(parameters, key)
+	case oid == oidEd25519.String():
+		return parseWrapped25519(Ed25519, key, private)
+	case oid == oidX25519.String():
+		return parseWrapped25519(X25519, key, private)
+	case oid == oidDSA.String():
 		return parseWrappedDSA(readSequence(parameters), readComponents(key), private)
-	case oid.Equal(oidEC):
+	case oid == oidEC.String():
 		return parseWrappedEC(parameters, key, private)
 	}
-	name := cmp.Or(unsupportedAlgorithms[oid.String()], oid.String())
-	return nil, fmt.Errorf("the key's algorithm (%s) is not supported; use RSA, ECDSA or DSA", name)
+	name := cmp.Or(unsupportedAlgorithms[oid], oid)
+	return nil, fmt.Errorf("the key's algorithm (%s) is not supported; use RSA, ECDSA, Ed25519 or DSA", name)
 }
 
 // parseRSA parses PKCS #1. It ignores the CRT values, which rsa.NewKey derives for itself.
@@ -101,11 +112,14 @@ func parseRSA(s sequence) (*Key, error) {
 	case tagsRSAPublic:
 		key.RSA.N, e = s.integer(0), s.integer(1)
 	case tagsRSAPrivate:
-		key.Private = true
-		key.RSA.N, e, key.RSA.D = s.integer(1), s.integer(2), s.integer(3)
-		key.RSA.Primes = []*big.Int{s.integer(4), s.integer(5)}
+		key.RSA.N, e = s.integer(1), s.integer(2)
+		if p, q := s.integer(4), s.integer(5); p.Sign() == 0 || q.Sign() == 0 {
+			key.Withheld = errNoPrimes
+		} else {
+			key.Private, key.RSA.D, key.RSA.Primes = true, s.integer(3), []*big.Int{p, q}
+		}
 	case tagsRSAPrivate + "S":
-		return nil, errors.New("the RSA key has more than two primes, which is not supported")
+		key.RSA.N, e, key.Withheld = s.integer(1), s.integer(2), errManyPrimes
 	default:
 		return nil, errMalformed
 	}
@@ -147,67 +161,4 @@ func deriveDSAPublic(key *dsa.PrivateKey) error {
 	y, err := ring.New(key.P.Bytes()).Exp(context.Background(), key.G.Bytes(), x)
 	key.Y = new(big.Int).SetBytes(y)
 	return err
-}
-
-// parseWrappedEC parses a key that is an ECPrivateKey if it is private, and otherwise a point.
-func parseWrappedEC(parameters, key cryptobyte.String, private bool) (*Key, error) {
-	c, err := parseCurve(parameters)
-	if err != nil {
-		return nil, err
-	}
-	if !private {
-		return &Key{Curve: c, Point: key}, nil
-	}
-	inner := readSequence(key)
-	if inner.form() != formSEC1 {
-		return nil, errMalformed
-	}
-	return parseSEC1(inner, c)
-}
-
-func parseCurve(parameters cryptobyte.String) (*curve.Curve, error) {
-	var oid encoding.ObjectIdentifier
-	isNamed := parameters.ReadASN1ObjectIdentifier(&oid)
-	if !isNamed {
-		return nil, errors.New("the key spells out its curve; name it with `openssl pkey -ec_param_enc named_curve`")
-	}
-	for c, known := range curveOIDs {
-		if oid.Equal(known) {
-			return c, nil
-		}
-	}
-	return nil, fmt.Errorf("the key's curve (%s) is not one of P-224, P-256, P-384, P-521 and secp256k1", oid)
-}
-
-// The tags of the optional components of an ECPrivateKey.
-var (
-	tagCurve = asn1.Tag(0).Constructed().ContextSpecific()
-	tagPoint = asn1.Tag(1).Constructed().ContextSpecific()
-)
-
-// parseSEC1 parses an ECPrivateKey. outerCurve is the one that PKCS #8 names around it, or nil.
-func parseSEC1(s sequence, outerCurve *curve.Curve) (*Key, error) {
-	key := &Key{Private: true, Curve: outerCurve, Scalar: bytes.Clone(s.components[1].content)}
-	for _, optional := range s.components[len(tagsSEC1):] {
-		switch optional.tag {
-		case tagCurve:
-			named, err := parseCurve(optional.content)
-			if err != nil {
-				return nil, err
-			}
-			if outerCurve != nil && named != outerCurve {
-				return nil, errMalformed
-			}
-			key.Curve = named
-		case tagPoint:
-			point := readComponents(optional.content)
-			if point.tags == "B" {
-				key.Point = point.bitString(0)
-			}
-		}
-	}
-	if key.Curve == nil {
-		return nil, errors.New("the key does not name its curve")
-	}
-	return key, nil
 }

@@ -7,9 +7,13 @@ import (
 )
 
 var (
-	oidRSA = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 1, 1} // rsaEncryption
-	oidDSA = asn1.ObjectIdentifier{1, 2, 840, 10040, 4, 1}     // id-dsa
-	oidEC  = asn1.ObjectIdentifier{1, 2, 840, 10045, 2, 1}     // id-ecPublicKey
+	oidRSA = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 1, 1}  // rsaEncryption
+	oidDSA = asn1.ObjectIdentifier{1, 2, 840, 10040, 4, 1}      // id-dsa
+	oidEC  = asn1.ObjectIdentifier{1, 2, 840, 10045, 2, 1}      // id-ecPublicKey
+	oidPSS = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 1, 10} // id-RSASSA-PSS
+
+	oidX25519  = asn1.ObjectIdentifier{1, 3, 101, 110}
+	oidEd25519 = asn1.ObjectIdentifier{1, 3, 101, 112}
 )
 
 var curveOIDs = map[*curve.Curve]asn1.ObjectIdentifier{
@@ -22,8 +26,7 @@ var curveOIDs = map[*curve.Curve]asn1.ObjectIdentifier{
 
 // unsupportedAlgorithms gives names to those that a user is likely to try.
 var unsupportedAlgorithms = map[string]string{
-	"1.2.840.113549.1.1.10": "RSA restricted to PSS",
-	"1.3.101.110":           "X25519",
-	"1.3.101.112":           "Ed25519",
-	"1.3.101.113":           "Ed448",
+	"1.3.101.111":          "X448",
+	"1.2.840.113549.1.3.1": "Diffie-Hellman",
+	"1.3.101.113":          "Ed448",
 }

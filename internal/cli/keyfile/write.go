@@ -14,16 +14,17 @@ import (
 // Marshal returns an RSA or curve key as PKCS #8, and its public half as a SubjectPublicKeyInfo.
 // Curve keys are written here, and not by crypto/x509, which does not know secp256k1.
 func (k *Key) Marshal() (private, public []byte, err error) {
-	var errPrivate, errPublic error
 	if k.RSA != nil {
-		private, errPrivate = x509.MarshalPKCS8PrivateKey(k.RSA)
-		public, errPublic = x509.MarshalPKIXPublicKey(&k.RSA.PublicKey)
+		private, err = x509.MarshalPKCS8PrivateKey(k.RSA)
 	} else {
-		private, errPrivate = marshalSequence(k.addPKCS8)
-		public, errPublic = marshalSequence(k.addPublicKeyInfo)
+		private, err = marshalSequence(k.addPKCS8)
 	}
-	return private, public, errors.Join(errPrivate, errPublic)
+	public, errPublic := k.MarshalPublic()
+	return private, public, errors.Join(err, errPublic)
 }
+
+// MarshalPublic returns any key's public half as a SubjectPublicKeyInfo. A curve key needs its Point.
+func (k *Key) MarshalPublic() ([]byte, error) { return marshalSequence(k.addPublicKeyInfo) }
 
 func marshalSequence(addComponents cryptobyte.BuilderContinuation) ([]byte, error) {
 	var b cryptobyte.Builder
@@ -35,7 +36,13 @@ func (k *Key) addPKCS8(b *cryptobyte.Builder) {
 	const version = 0
 	b.AddASN1Int64(version)
 	b.AddASN1(asn1.SEQUENCE, k.addAlgorithm)
-	b.AddASN1(asn1.OCTET_STRING, func(b *cryptobyte.Builder) { b.AddASN1(asn1.SEQUENCE, k.addSEC1) })
+	b.AddASN1(asn1.OCTET_STRING, func(b *cryptobyte.Builder) {
+		if k.Curve25519 != "" {
+			b.AddASN1OctetString(k.Scalar)
+		} else {
+			b.AddASN1(asn1.SEQUENCE, k.addSEC1)
+		}
+	})
 }
 
 func (k *Key) addSEC1(b *cryptobyte.Builder) {
@@ -47,12 +54,38 @@ func (k *Key) addSEC1(b *cryptobyte.Builder) {
 
 func (k *Key) addPublicKeyInfo(b *cryptobyte.Builder) {
 	b.AddASN1(asn1.SEQUENCE, k.addAlgorithm)
-	b.AddASN1BitString(k.Point)
+	b.AddASN1(asn1.BIT_STRING, func(b *cryptobyte.Builder) {
+		b.AddUint8(0) // unused bits
+		switch {
+		case k.RSA != nil:
+			b.AddBytes(x509.MarshalPKCS1PublicKey(&k.RSA.PublicKey))
+		case k.DSA != nil:
+			b.AddASN1BigInt(k.DSA.Y)
+		default:
+			b.AddBytes(k.Point)
+		}
+	})
 }
 
 func (k *Key) addAlgorithm(b *cryptobyte.Builder) {
-	b.AddASN1ObjectIdentifier(oidEC)
-	b.AddASN1ObjectIdentifier(curveOIDs[k.Curve])
+	switch {
+	case k.PSS != nil:
+		b.AddASN1ObjectIdentifier(oidPSS)
+		b.AddBytes(k.PSS.written)
+	case k.RSA != nil:
+		b.AddASN1ObjectIdentifier(oidRSA)
+		b.AddASN1NULL()
+	case k.DSA != nil:
+		b.AddASN1ObjectIdentifier(oidDSA)
+		b.MarshalASN1(k.DSA.Parameters)
+	case k.Curve != nil:
+		b.AddASN1ObjectIdentifier(oidEC)
+		b.AddASN1ObjectIdentifier(curveOIDs[k.Curve])
+	case k.Curve25519 == Ed25519:
+		b.AddASN1ObjectIdentifier(oidEd25519)
+	default:
+		b.AddASN1ObjectIdentifier(oidX25519)
+	}
 }
 
 // Write creates a PEM file that only its owner can read. It never replaces another, and leaves

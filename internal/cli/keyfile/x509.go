@@ -1,7 +1,9 @@
 package keyfile
 
 import (
+	"bytes"
 	"crypto/ecdsa"
+	"crypto/ed25519"
 	"crypto/rsa"
 	"crypto/subtle"
 	"crypto/x509"
@@ -78,7 +80,16 @@ func fromStandard(standard any) *Key {
 	switch k := standard.(type) {
 	case *rsa.PublicKey:
 		return &Key{RSA: &rsa.PrivateKey{PublicKey: *k}}
+	case ed25519.PublicKey:
+		return &Key{Curve25519: Ed25519, Point: bytes.Clone(k)}
+	case *ed25519.PrivateKey:
+		return fromStandard(*k)
+	case ed25519.PrivateKey:
+		return &Key{Private: true, Curve25519: Ed25519, Scalar: k.Seed(), Point: k.Public().(ed25519.PublicKey)}
 	case *rsa.PrivateKey:
+		if len(k.Primes) > 2 {
+			return &Key{RSA: &rsa.PrivateKey{PublicKey: k.PublicKey}, Withheld: errManyPrimes}
+		}
 		return &Key{Private: true, RSA: &rsa.PrivateKey{PublicKey: k.PublicKey, D: k.D, Primes: k.Primes}}
 	case *ecdsa.PublicKey:
 		c, point, err := curve.MarshalPublicKey(k)
