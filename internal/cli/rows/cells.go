@@ -2,6 +2,7 @@ package rows
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -20,13 +21,21 @@ var (
 // the length of a row.
 type splitter struct {
 	separator string
-	source    rowSource
-	buffer    *bufio.Reader // between source and csv, which adopts it
-	csv       *csv.Reader
+	// A space that the header has before each separator, or after each, belongs to the separator.
+	spaceBefore, spaceAfter bool
+
+	source rowSource
+	buffer *bufio.Reader // between source and csv, which adopts it
+	csv    *csv.Reader
 }
 
-func newSplitter(separator rune) *splitter {
+func newSplitter(separator rune, header string) *splitter {
 	s := &splitter{separator: string(separator)}
+	header = strings.TrimRight(header, s.separator+" ")
+	if count := strings.Count(header, s.separator); count > 0 {
+		s.spaceBefore, s.spaceAfter = strings.Count(header, " "+s.separator) == count, strings.Count(header, s.separator+" ") == count
+	}
+	s.source.tighten = s.tighten
 	s.buffer = bufio.NewReader(&s.source)
 	s.csv = csv.NewReader(s.buffer)
 	s.csv.Comma = separator
@@ -35,11 +44,37 @@ func newSplitter(separator rune) *splitter {
 	return s
 }
 
+// tighten drops the spaces that belong to a line's separators. The line may go on with a quoted cell.
+func (s *splitter) tighten(line string, inQuotes bool) string {
+	if !s.spaceBefore && !s.spaceAfter {
+		return line
+	}
+	tight, cellStart, quotedCell := make([]byte, 0, len(line)), 0, inQuotes
+	for i := 0; i < len(line); i++ {
+		c := line[i]
+		switch {
+		case c == '"' && (quotedCell || len(tight) == cellStart):
+			quotedCell, inQuotes = true, !inQuotes
+		case c == s.separator[0] && !inQuotes:
+			if s.spaceBefore && len(tight) > cellStart {
+				tight = bytes.TrimSuffix(tight, []byte(" "))
+			}
+			if s.spaceAfter && strings.HasPrefix(line[i+1:], " ") {
+				i++
+			}
+			cellStart, quotedCell = len(tight)+1, false
+		}
+		tight = append(tight, c)
+	}
+	return string(tight)
+}
+
 // split returns the cells of the row whose first line is given. The slice is valid until the
 // next call. While a quoted cell is open, split takes further lines from more, which may be nil.
 //
 // After errQuotes or errLineEnds the whole row has been taken, and reading may go on.
 func (s *splitter) split(first string, more *lineReader) ([]string, error) {
+	first = s.tighten(first, false)
 	// In a row with no quoted cell, a quote is a character like any other, as in `5" disk`.
 	// encoding/csv allows that only with LazyQuotes, which would also guess at `"a"b"`.
 	if !strings.HasPrefix(first, `"`) && !strings.Contains(first, s.separator+`"`) {
@@ -101,6 +136,7 @@ func (s *splitter) endsInQuotedCell(line string) bool {
 // when asked to read past the last, which encoding/csv does only inside a quoted cell.
 type rowSource struct {
 	more      *lineReader
+	tighten   func(line string, inQuotes bool) string
 	line      string // the latest
 	continued bool   // line is not the row's first
 	unread    string // of line and its LF
@@ -108,7 +144,7 @@ type rowSource struct {
 }
 
 func (r *rowSource) start(first string, more *lineReader) {
-	*r = rowSource{more: more, line: first, unread: first + "\n", size: len(first)}
+	*r = rowSource{more: more, tighten: r.tighten, line: first, unread: first + "\n", size: len(first)}
 }
 
 func (r *rowSource) Read(p []byte) (int, error) {
@@ -132,6 +168,7 @@ func (r *rowSource) nextLine() error {
 	if errors.Is(err, io.EOF) || line.damage != nil || r.size > MaxRow {
 		return errUnclosed
 	}
-	r.line, r.continued, r.unread = line.text, true, line.text+"\n"
+	r.line, r.continued = r.tighten(line.text, true), true
+	r.unread = r.line + "\n"
 	return err
 }

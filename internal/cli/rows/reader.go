@@ -101,8 +101,8 @@ func (r *Reader) unknownFormat(firstLine string, closest []string) error {
 		return fmt.Errorf("the header has no column named %s", strings.Join(r.columns.missing(closest), " or "))
 	}
 	hint := ""
-	if slices.Contains(r.columns.Known, "text") {
-		hint = "; for plain lines of text, use --lines"
+	if r.columns.Advice != "" {
+		hint = "; " + r.columns.Advice
 	}
 	known := strings.Join(r.columns.Known, ", ")
 	return fmt.Errorf("the input is neither JSON Lines nor a table whose header names the columns (%s)%s", known, hint)

@@ -41,6 +41,8 @@ type Columns struct {
 	Known []string
 	// Needed lists what a header must have: one name from each entry.
 	Needed [][]string
+	// Advice, if set, is for input that is neither JSON Lines nor a table.
+	Advice string
 }
 
 // reads reports whether a column is read, and not ignored.

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-var columns = Columns{Known: []string{"text", "sig"}, Needed: [][]string{{"text"}, {"sig"}}}
+var columns = Columns{Known: []string{"text", "sig"}, Needed: [][]string{{"text"}, {"sig"}}, Advice: "use --lines"}
 
 // readAll describes each row, and then any error that ended the input.
 func readAll(input string, plain bool) (out []string) {
@@ -54,6 +54,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			assert.Equal(t, want, readAll(input, false), "%q", input)
 		}
 	}
+}
+
+func TestASpaceAroundEachSeparatorIsNoPartOfACell(t *testing.T) {
+	const table = "id_text_sig\n1_hello_0a\n2_\"a, b | \"\"c\"\", \nd, e\"_\"0b\"\n3_ two _\n4__5\" disk\n"
+	want := []string{`"1"|hello|0a`, "\"2\"|a, b | \"c\", \nd, e|0b", `"3"| two |`, `"4"||5" disk`}
+	for _, separator := range []string{",", ", ", "; ", "\t ", " | ", " ;"} {
+		assert.Equal(t, want, readAll(strings.ReplaceAll(table, "_", separator), false), "%q", separator)
+	}
+	assert.Equal(t, []string{"| a|b", "|c|d"}, readAll("\"text\", \"sig\",\n a, b\nc,d", false))
+	assert.Equal(t, []string{`"1"| a| b`}, readAll("id,text, sig\n1, a, b", false), "not after each")
 }
 
 func TestLinesKeepEverythingButTheirEnds(t *testing.T) {

@@ -23,7 +23,7 @@ type table struct {
 func newTable(header string, columns Columns) *table {
 	var best *table
 	for _, separator := range separators {
-		t := &table{splitter: newSplitter(separator)}
+		t := &table{splitter: newSplitter(separator, header)}
 		cells, _ := t.split(header, nil) // with the wrong separator, quotes need not match
 		for _, cell := range cells {
 			name := strings.Trim(columnName(cell), `"`) // quotes remain if a space comes first
