@@ -22,11 +22,33 @@ type signed []int64
 // Both |u| + |v| and |q| + |r| are at most 2^30.
 type transition struct{ u, v, q, r int64 }
 
+// divisionRounds returns how often stepsAtOnce steps must be taken, for any numbers of a length.
+func divisionRounds(bits int) int {
+	steps := (49*bits + 80) / 17 // theorem 11.2
+	return (steps + stepsAtOnce - 1) / stepsAtOnce
+}
+
+// oddGCD returns gcd(x, y) for an odd x. All three have one length, and the time depends on that alone.
+func oddGCD(x, y words) words {
+	bits := wordBits * len(x)
+	limbs := bits/stepsAtOnce + 2
+	f, g := toSigned(x, limbs), toSigned(y, limbs)
+	defer func() { clear(f); clear(g) }()
+
+	delta := int64(1)
+	for range divisionRounds(bits) {
+		var t transition
+		t, delta = divisionSteps(delta, f[0], g[0])
+		t.apply(f, g)
+	}
+	f.scale(f[limbs-1]>>63|1, g, 0) // |f|
+	return f.words()[:len(x)]
+}
+
 // oddInverse returns a number that is 1/x modulo an odd m, for x < m, if there is one. It uses x up.
 func oddInverse(x words, m *divisor) (words, bool) {
 	defer clear(x)
-	steps := (49*m.bits() + 80) / 17 // theorem 11.2
-	rounds := (steps + stepsAtOnce - 1) / stepsAtOnce
+	rounds := divisionRounds(m.bits())
 	// A round adds less than m to the size of d and e, so one more limb holds them for any length in use.
 	limbs := m.bits()/stepsAtOnce + 2
 	modulus, inverse := toSigned(m.value, limbs), -int64(wordInverse(m.value[0])&limbMask)

@@ -17,6 +17,12 @@ func wordsFor(bits int) int { return (bits + wordBits - 1) / wordBits }
 
 func fromBytes(b []byte) words {
 	x := make(words, wordsFor(8*len(b)))
+	x.load(b)
+	return x
+}
+
+// load sets x, which is 0 and long enough, to a big-endian number.
+func (x words) load(b []byte) {
 	i := 0
 	for ; wordBytes == 8 && len(b) >= 8; i, b = i+1, b[:len(b)-8] {
 		x[i] = uint(binary.BigEndian.Uint64(b[len(b)-8:]))
@@ -24,20 +30,23 @@ func fromBytes(b []byte) words {
 	for k := range b {
 		x[i+k/wordBytes] |= uint(b[len(b)-1-k]) << (8 * (k % wordBytes))
 	}
-	return x
 }
 
 // bytes returns the low `size` bytes of x, which has at least so many.
 func (x words) bytes(size int) []byte {
 	out := make([]byte, size)
-	b := out
+	x.store(out)
+	return out
+}
+
+// store fills b with the low bytes of x, which has at least so many.
+func (x words) store(b []byte) {
 	for ; wordBytes == 8 && len(b) >= 8; x, b = x[1:], b[:len(b)-8] {
 		binary.BigEndian.PutUint64(b[len(b)-8:], uint64(x[0]))
 	}
 	for k := range b {
 		b[len(b)-1-k] = byte(x[k/wordBytes] >> (8 * (k % wordBytes)))
 	}
-	return out
 }
 
 // resized returns x mod B^n, in n new words.
