@@ -1,0 +1,3 @@
+package platforms
+
+func init() { defaultOperations = append(defaultOperations, "prime-256-test") }
