@@ -1,19 +1,23 @@
-// Package curve does batches of elliptic-curve arithmetic, ECDH and ECDSA on P-224, P-256,
-// P-384, P-521 and secp256k1.
+// Package curve does batches of elliptic-curve arithmetic, ECDH and ECDSA with key recovery, on
+// P-224, P-256, P-384, P-521 and secp256k1.
 //
 // Scalars are big-endian, of any length. Points are SEC 1: inputs may be compressed, outputs are
 // not. Every input point is checked, and an item with a bad one fails by itself.
 //
-// No branch or address depends on a scalar or a private key, only on its length.
+// No branch or address depends on a scalar or a private key, only on its length, unless a
+// function's name ends in VarTime.
 package curve
 
 import (
 	"cmp"
 	"context"
+	"crypto/elliptic"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
@@ -66,6 +70,23 @@ func ByName(name string) (*Curve, error) {
 		return Secp256k1(), nil
 	}
 	return nil, fmt.Errorf("unknown curve %.40q; the curves are P-224, P-256, P-384, P-521 and secp256k1", name)
+}
+
+// byParameters returns the curve that another package's stands for. Names do not count, since some
+// have none: go-ethereum's secp256k1, under cgo.
+func byParameters(other *elliptic.CurveParams) (*Curve, error) {
+	if other == nil {
+		other = new(elliptic.CurveParams)
+	}
+	// The coefficient a is not among them, but follows from the generator.
+	numbers := func(c *elliptic.CurveParams) []*big.Int { return []*big.Int{c.P, c.B, c.Gx, c.Gy, c.N} }
+	equal := func(ours, theirs *big.Int) bool { return theirs != nil && ours.Cmp(theirs) == 0 }
+	for i := range curves {
+		if slices.EqualFunc(numbers(curves[i].get().CurveParams), numbers(other), equal) {
+			return &curves[i], nil
+		}
+	}
+	return nil, fmt.Errorf("unknown curve %.40q; its parameters are not those of P-224, P-256, P-384, P-521 or secp256k1", other.Name)
 }
 
 func (c *Curve) check() error {

@@ -1,7 +1,10 @@
 package curve
 
 import (
+	"fmt"
+
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -30,6 +33,30 @@ func (k privateKeys) addTo(b *ec.Builder) program.Num {
 	return b.Number(program.ValuesOf(k.Batch, k.curve.Size))
 }
 
+const maxScalarBytes = 2048
+
+var errLongScalar = fmt.Errorf("the scalar is longer than %d bits", 8*maxScalarBytes)
+
+// anyScalars is a batch of scalars that are reduced modulo n.
+type anyScalars struct{ *batch.Batch }
+
+func (k anyScalars) check(i int) error {
+	if _, fits := nat.Within(k.At(i), maxScalarBytes); !fits {
+		return errLongScalar
+	}
+	return nil
+}
+
+func (k anyScalars) addTo(b *ec.Builder, items batch.Items) program.Num {
+	values := program.Values{At: k.At, Size: max(1, min(k.Longest(items), maxScalarBytes))}
+	return b.Remainder(b.Number(values), b.Order)
+}
+
+func (k anyScalars) onHost(c *ec.Curve, i int) []byte {
+	scalar, _ := nat.Within(k.At(i), maxScalarBytes)
+	return c.Scalars.Reduce(scalar)
+}
+
 // anyCompressed reports whether a point has the length of a compressed one.
 func anyCompressed(c *ec.Curve, points *batch.Batch) bool {
 	if points.OneWidth() {
@@ -50,4 +77,45 @@ func addPoints(b *ec.Builder, points *batch.Batch, anyCompressed bool) ec.Affine
 		return b.AnyPoint(values, ErrPoint)
 	}
 	return b.Point(values, ErrPoint)
+}
+
+// tableFrom is a variable for the tests' sake.
+var tableFrom = ec.TableFrom
+
+// pointsKind is the part of a shape that says how public points are multiplied.
+type pointsKind struct {
+	tabled     bool // all items have one point, which gets a table
+	compressed bool // some points are
+}
+
+func (k pointsKind) Variants(t program.Target, method string) ([]program.Variant, error) {
+	if k.tabled {
+		return ec.FixedPointVariants(method)
+	}
+	return ec.Variants(t, method)
+}
+
+// publicPoints is a batch of points that are no secret, so that one may stay on the device.
+type publicPoints struct {
+	*batch.Batch
+	pointsKind
+	tabledPoint []byte // uncompressed
+}
+
+func newPublicPoints(c *ec.Curve, points *batch.Batch) publicPoints {
+	p := publicPoints{Batch: points}
+	if points.Len() >= tableFrom && points.Shared() {
+		p.tabledPoint, _ = c.Decode(points.At(0)) // a bad point takes the usual path, and fails there
+	}
+	p.tabled = p.tabledPoint != nil
+	p.compressed = !p.tabled && anyCompressed(c, points)
+	return p
+}
+
+// multiplyVarTime returns k times each item's point, for a public k.
+func (p publicPoints) multiplyVarTime(b *ec.Builder, k program.Num) ec.Jacobian {
+	if p.tabled {
+		return b.MultiplyFixedVarTime(k, p.tabledPoint)
+	}
+	return b.MultiplyVarTime(k, addPoints(b, p.Batch, p.compressed))
 }

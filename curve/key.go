@@ -89,7 +89,7 @@ func (c *Curve) NewKey(dev *device.Device, private []byte) (*Key, error) {
 }
 
 // MarshalPublicKey returns the curve and the uncompressed point of an [*ecdsa.PublicKey] or an
-// [*ecdh.PublicKey].
+// [*ecdh.PublicKey]. The curve may be any package's, such as go-ethereum's: it is known by its parameters.
 func MarshalPublicKey(public crypto.PublicKey) (*Curve, []byte, error) {
 	switch k := public.(type) {
 	case *ecdh.PublicKey:
@@ -101,7 +101,7 @@ func MarshalPublicKey(public crypto.PublicKey) (*Curve, []byte, error) {
 		if k == nil || k.Curve == nil {
 			break
 		}
-		c, err := ByName(k.Params().Name)
+		c, err := byParameters(k.Params())
 		if err != nil {
 			return nil, nil, err
 		}

@@ -2,19 +2,13 @@ package curve
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
-	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
-
-const maxScalarBytes = 2048
-
-var errLongScalar = fmt.Errorf("the scalar is longer than %d bits", 8*maxScalarBytes)
 
 // multiplyShape is a kind of scalar multiplication.
 type multiplyShape struct {
@@ -72,18 +66,14 @@ func (o *multiplyOperation) Check(i int) error {
 	if !o.reduce {
 		return o.keys.check(i)
 	}
-	if _, fits := nat.Within(o.keys.At(i), maxScalarBytes); !fits {
-		return errLongScalar
-	}
-	return nil
+	return anyScalars{o.keys.Batch}.check(i)
 }
 
 func (o *multiplyOperation) Program(_ multiplyShape, items batch.Items, v program.Variant) *program.Program {
-	b, size := o.curve.NewBuilder(v), o.curve.Size
+	b := o.curve.NewBuilder(v)
 	var k program.Num
 	if o.reduce {
-		scalars := program.Values{At: o.keys.At, Size: max(1, min(o.keys.Longest(items), maxScalarBytes))}
-		k = b.Remainder(b.Number(scalars), b.Order)
+		k = anyScalars{o.keys.Batch}.addTo(b, items)
 	} else {
 		k = o.keys.addTo(b)
 	}
@@ -96,13 +86,7 @@ func (o *multiplyOperation) Program(_ multiplyShape, items batch.Items, v progra
 	}
 
 	if o.withY {
-		b.Output = b.XY(product, ErrInfinity)
-		b.Take = func(_ int, xy, room []byte) (int, error) {
-			room[0] = ec.Uncompressed
-			program.Align(room[1:1+size], xy[:len(xy)/2])
-			program.Align(room[1+size:], xy[len(xy)/2:])
-			return len(room), nil
-		}
+		givePoint(b, product, ErrInfinity)
 	} else {
 		b.Output = b.X(product, ErrInfinity)
 		b.Take = func(_ int, x, room []byte) (int, error) {
@@ -115,8 +99,7 @@ func (o *multiplyOperation) Program(_ multiplyShape, items batch.Items, v progra
 
 func (o *multiplyOperation) CPU(_ context.Context, i int, room []byte) (int, error) {
 	curve := o.curve
-	scalar, _ := nat.Within(o.keys.At(i), maxScalarBytes)
-	k := curve.Scalars.Reduce(scalar)
+	k := anyScalars{o.keys.Batch}.onHost(curve, i)
 	defer clear(k)
 
 	var product []byte
@@ -129,14 +112,9 @@ func (o *multiplyOperation) CPU(_ context.Context, i int, room []byte) (int, err
 	default:
 		return 0, ErrPoint
 	}
-	defer clear(product)
-	switch {
-	case err != nil:
-		return 0, ErrPoint
-	case ec.IsInfinity(product):
-		return 0, ErrInfinity
-	case o.withY:
-		return copy(room, product), nil
+	if err != nil || o.withY || ec.IsInfinity(product) {
+		return givePointOnHost(room, product, err)
 	}
+	defer clear(product)
 	return copy(room, product[1:1+curve.Size]), nil
 }

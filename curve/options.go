@@ -20,6 +20,10 @@ type Options struct {
 	Deterministic bool
 	// LowS makes signing give, and verification demand, the smaller of s and n - s.
 	LowS bool
+	// Recoverable encodes a signature as r ‖ s ‖ v, whatever P1363 says. The byte v is the recovery id
+	// that [Curve.Recover] needs, from 0 to 3. Signing then always gives a low s. Verification checks
+	// v too, and allows it to be 27 more.
+	Recoverable bool
 }
 
 // HashFunc implements [crypto.SignerOpts].

@@ -42,6 +42,24 @@ func (c sampler) edgeScalars() []*big.Int {
 	return []*big.Int{big.NewInt(1), big.NewInt(2), threeEighths, half, plus(half, 1), plus(c.N, -2), plus(c.N, -1)}
 }
 
+// exceptionalPairs returns the scalars with which u1·G + u2·Q is no ordinary sum, for Q = d·G.
+func (c sampler) exceptionalPairs(d *big.Int) [][2]*big.Int {
+	u := c.random(30)
+	ud := number(scalar(c.Curve, new(big.Int).Mul(u, d)))
+	return [][2]*big.Int{
+		{ud, u},                        // the two points are equal
+		{new(big.Int).Sub(c.N, ud), u}, // opposite
+		{big.NewInt(0), u},             // the first is infinity
+		{plus(c.N, -1), big.NewInt(1)},
+		{big.NewInt(1), plus(c.N, -1)},
+	}
+}
+
+// samplePoints returns a sample's points. If they get a table, the first is that point, uncompressed.
+func (k pointsKind) samplePoints(points *batch.Batch) publicPoints {
+	return publicPoints{Batch: points, pointsKind: k, tabledPoint: points.At(0)}
+}
+
 // firstFrom returns the point with the least x from a start on, and the least x that has no point.
 func (c sampler) firstFrom(start *big.Int) (point, twisted []byte) {
 	for x := start; point == nil || twisted == nil; x = plus(x, 1) {
@@ -156,7 +174,7 @@ func (c sampler) xOf(point []byte) *big.Int {
 func (s signShape) Samples() []program.Sample {
 	switch {
 	case s.nonceByKernel: // only with a given nonce can a sample make s zero
-		given := signShape{curve: s.curve, deterministic: true, lowS: s.lowS}
+		given := signShape{curve: s.curve, deterministic: true, lowS: s.lowS, recoverable: s.recoverable}
 		return []program.Sample{s.sample(8), given.sample(8), s.curve.Order.DeterministicSample(s), words.DivisionSample(s)}
 	case s.deterministic:
 		return []program.Sample{s.sample(8)}
@@ -203,7 +221,10 @@ func (c sampler) digestOfSmallNonce(nonces dss.Nonces, i int, d *big.Int) []byte
 }
 
 // verifyCase is an item of a verification.
-type verifyCase struct{ key, digest, r, s []byte }
+type verifyCase struct {
+	key, digest, r, s []byte
+	id                byte
+}
 
 // forge returns the case in which verification computes u1·G + u2·Q, for the key Q = d·G. It is
 // valid unless that is infinity.
@@ -214,11 +235,13 @@ func (c sampler) forge(d, u1, u2 *big.Int) verifyCase {
 // forgeWrongly is forge with some bits of r flipped, so that only those tell it from the point's x.
 func (c sampler) forgeWrongly(d, u1, u2, flipped *big.Int) verifyCase {
 	k := new(big.Int).Mul(u2, d)
-	r := c.xOf(c.times(k.Add(k, u1)))
+	point := c.times(k.Add(k, u1))
+	r := c.xOf(point)
 	r.Xor(r, flipped)
 	s := new(big.Int).ModInverse(u2, c.N)
 	s.Mul(s, r)
-	return verifyCase{key: c.times(d), digest: c.digestOf(new(big.Int).Mul(u1, s)), r: scalar(c.Curve, r), s: scalar(c.Curve, s)}
+	return verifyCase{key: c.times(d), digest: c.digestOf(new(big.Int).Mul(u1, s)), r: scalar(c.Curve, r), s: scalar(c.Curve, s),
+		id: point[len(point)-1] & oddY}
 }
 
 func (s verifyShape) typicalCases() (cases []verifyCase) {
@@ -236,16 +259,20 @@ func (s verifyShape) typicalCases() (cases []verifyCase) {
 func (s verifyShape) Samples() []program.Sample {
 	c := sampler{s.curve}
 	d, u := c.random(0), c.random(30)
-	ud := new(big.Int).Mul(u, d)
 	lowest := big.NewInt(1)
 	highest := new(big.Int).Lsh(lowest, uint(c.BitSize-1))
 	wrong := c.forgeWrongly(d, c.random(31), u, lowest)
-	cases := append(s.typicalCases(), wrong, c.forgeWrongly(d, c.random(32), u, highest),
-		c.forge(d, ud, u),                   // the two points are equal
-		c.forge(d, new(big.Int).Neg(ud), u), // opposite
-		c.forge(d, big.NewInt(0), u),        // the first is infinity
-		c.forge(d, plus(c.N, -1), big.NewInt(1)),
-		c.forge(d, big.NewInt(1), plus(c.N, -1)))
+	cases := append(s.typicalCases(), wrong, c.forgeWrongly(d, c.random(32), u, highest))
+	for _, pair := range c.exceptionalPairs(d) {
+		cases = append(cases, c.forge(d, pair[0], pair[1]))
+	}
+	if s.recoverable { // one with each parity, where only that is wrong
+		mirrored := c.forge(d, new(big.Int).Neg(c.random(10)), new(big.Int).Neg(c.random(20)))
+		for _, v := range []verifyCase{cases[0], mirrored} {
+			v.id ^= oddY
+			cases = append(cases, v)
+		}
+	}
 	if s.tabled {
 		return []program.Sample{s.sample(cases), words.DivisionSample(s)}
 	}
@@ -254,7 +281,7 @@ func (s verifyShape) Samples() []program.Sample {
 	above, _ := c.firstFrom(plus(c.N, 1))
 	for _, key := range append([][]byte{above}, c.edgePoints()...) {
 		r := scalar(s.curve, c.xOf(key))
-		cases = append(cases, verifyCase{key: key, digest: []byte{0}, r: r, s: r})
+		cases = append(cases, verifyCase{key: key, digest: []byte{0}, r: r, s: r, id: recoveryID(s.curve, key)})
 	}
 	for i := range cases {
 		cases[i].key = c.encode(cases[i].key, i, s.compressed)
@@ -274,14 +301,16 @@ func (s verifyShape) Typical() program.Sample {
 }
 
 func (s verifyShape) sample(cases []verifyCase) program.Sample {
-	o := &verifyOperation{verifyShape: s, options: Options{P1363: true}, keys: new(batch.Batch), digests: new(batch.Batch), sigs: new(batch.Batch)}
+	keys, digests, sigs := new(batch.Batch), new(batch.Batch), new(batch.Batch)
 	for _, c := range cases {
-		o.keys.Append(c.key)
-		o.digests.Append(c.digest)
-		o.sigs.Append(slices.Concat(c.r, c.s))
+		sig := slices.Concat(c.r, c.s)
+		if s.recoverable {
+			sig = append(sig, c.id)
+		}
+		keys.Append(c.key)
+		digests.Append(c.digest)
+		sigs.Append(sig)
 	}
-	if s.tabled {
-		o.tabledKey = cases[0].key
-	}
+	o := &verifyOperation{verifyShape: s, options: Options{P1363: true}, keys: s.samplePoints(keys), digests: digests, sigs: sigs}
 	return call.Sample(o, s, len(cases))
 }

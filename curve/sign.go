@@ -30,10 +30,12 @@ type signShape struct {
 	deterministic bool
 	nonceByKernel bool
 	lowS          bool
+	recoverable   bool // only with lowS
 }
 
 func (s signShape) Name() string {
-	return program.Describe(s.curve.Name+" signing", map[string]bool{"deterministic": s.deterministic, "RFC 6979 on the GPU": s.nonceByKernel, "low s": s.lowS})
+	return program.Describe(s.curve.Name+" signing",
+		map[string]bool{"deterministic": s.deterministic, "RFC 6979 on the GPU": s.nonceByKernel, "low s": s.lowS, "recovery ids": s.recoverable})
 }
 
 func (s signShape) Variants(_ program.Target, method string) ([]program.Variant, error) {
@@ -56,10 +58,11 @@ type signOperation struct {
 
 func (o *signOperation) run(ctx context.Context, c *Curve, sigs, keys, digests *device.Batch, opts crypto.SignerOpts) error {
 	options, badOptions := optionsOf(opts)
+	options.LowS = options.LowS || options.Recoverable
 	inputs := []call.Input{{Name: "digests", Batch: digests}, {Name: "private keys", Batch: keys}}
 	given := call.Call{Device: o.dev, Inputs: inputs, Refusal: cmp.Or(c.check(), badOptions)}
 	return call.Run(ctx, given, sigs, func(int) call.Operation[signShape] {
-		o.signShape = signShape{curve: c.get(), deterministic: options.Deterministic, lowS: options.LowS}
+		o.signShape = signShape{curve: c.get(), deterministic: options.Deterministic, lowS: options.LowS, recoverable: options.Recoverable}
 		o.owner, o.options = c, options
 		o.keys, o.digests = newPrivateKeys(o.curve, call.Contents(keys)), call.Contents(digests)
 		switch {
@@ -77,7 +80,12 @@ func (o *signOperation) Alike() bool { return true }
 
 func (o *signOperation) Shape(int) (signShape, error) { return o.signShape, nil }
 
-func (o *signOperation) Room(int) int { return o.curve.Order.SignatureSize(o.options.P1363) }
+func (o *signOperation) Room(int) int {
+	if o.recoverable {
+		return 2*o.curve.Size + 1
+	}
+	return o.curve.Order.SignatureSize(o.options.P1363)
+}
 
 func (o *signOperation) Check(i int) error {
 	if err := o.keys.check(i); err != nil {
@@ -92,8 +100,16 @@ func (o *signOperation) Program(_ signShape, _ batch.Items, v program.Variant) *
 	e := n.Digest(b.Program, o.digests.At)                         // step 5
 	kForR, kForS := o.nonces.OnDevice(b.Builder, n, b.Order, d, e) // step 1: the nonce k
 	point := b.MultiplyFixed(kForR, o.curve.Generator)             // and R = k·G
-	x := b.X(point, dss.ErrUnlucky)                                // step 2
+	x, lowY := b.XAndLowY(point, dss.ErrUnlucky)                   // step 2
 	signature := b.Signature(kForS, x, e, d, dss.ErrUnlucky)       // steps 3 and 6
+	if o.recoverable {
+		b.Output = b.Recoverable(signature, x, lowY)
+		b.Take = func(_ int, rsv, room []byte) (int, error) {
+			size := 4 * x.Words
+			return encodeRecoverable(o.curve, room, rsv[:size], rsv[size:2*size], rsv[len(rsv)-1]), nil
+		}
+		return b.Program
+	}
 	if o.lowS {
 		signature = b.LowS(signature)
 	}
@@ -105,22 +121,26 @@ func (o *signOperation) Program(_ signShape, _ batch.Items, v program.Variant) *
 }
 
 func (o *signOperation) CPU(_ context.Context, i int, room []byte) (int, error) {
-	r, s, err := o.signOnCPU(i)
+	r, s, id, err := o.signOnCPU(i)
 	if err != nil {
 		return 0, err
 	}
 	if o.lowS && nat.Less(o.curve.HalfOrder, s) {
-		s = o.curve.Scalars.Sub(nil, s) // n - s
+		s, id = o.curve.Scalars.Sub(nil, s), id^oddY // n - s, which is the signature with -k and -R
+	}
+	if o.recoverable {
+		return encodeRecoverable(o.curve, room, r, s, id), nil
 	}
 	return o.curve.Order.Encode(room, r, s, o.options.P1363), nil // step 7
 }
 
-func (o *signOperation) signOnCPU(i int) (r, s []byte, err error) {
+// signOnCPU returns a signature, and its recovery id if that is wanted.
+func (o *signOperation) signOnCPU(i int) (r, s []byte, id byte, err error) {
 	curve, n, d := o.curve, o.curve.Scalars, o.keys.At(i)
-	if o.key != nil && o.key.standard.Reveal() != nil && !o.deterministic { // hedged too, and faster
+	if o.key != nil && o.key.standard.Reveal() != nil && !o.deterministic && !o.recoverable { // hedged too, and faster
 		sig, err := ecdsa.SignASN1(rand.Reader, o.key.standard.Reveal(), o.digests.At(i))
 		r, s, _ = curve.Order.Parse(sig, false)
-		return r, s, err
+		return r, s, 0, err
 	}
 	e := make([]byte, curve.Size)
 	curve.Order.Truncate(e, o.digests.At(i)) // step 5
@@ -131,13 +151,13 @@ func (o *signOperation) signOnCPU(i int) (r, s []byte, err error) {
 	defer clear(kForS)
 	point, err := curve.Host.Combine(kForR, nil, nil)
 	if err != nil || ec.IsInfinity(point) {
-		return nil, nil, dss.ErrUnlucky
+		return nil, nil, 0, dss.ErrUnlucky
 	}
 	// Steps 2 and 3: r = x(R) mod n.
 	r = n.Reduce(point[1 : 1+curve.Size])
 	// Step 6.
 	s, err = dss.Solve(n, e, r, d, kForS)
-	return r, s, err
+	return r, s, recoveryID(curve, point), err
 }
 
 // NeedsConfirming is true of deterministic signatures. A faulty one beside a good one, of the same
@@ -162,8 +182,8 @@ func (o *signOperation) ConfirmsOnCPU(i int, sig []byte) bool {
 	if err != nil {
 		return false
 	}
-	v := &verifyOperation{verifyShape: verifyShape{curve: o.curve}, options: o.options,
-		keys: batch.Of(public), digests: batch.Of(o.digests.At(i)), sigs: batch.Of(sig)}
+	v := &verifyOperation{verifyShape: verifyShape{curve: o.curve, recoverable: o.recoverable}, options: o.options,
+		keys: publicPoints{Batch: batch.Of(public)}, digests: batch.Of(o.digests.At(i)), sigs: batch.Of(sig)}
 	defer v.sigs.Wipe()
 	_, err = v.CPU(context.Background(), 0, nil)
 	return err == nil

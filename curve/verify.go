@@ -1,6 +1,7 @@
 package curve
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto"
@@ -14,9 +15,6 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-// tableFrom is the batch size from which a shared key's table repays the host's time to build it.
-var tableFrom = 1 << 15
-
 // Verify checks that sigs[i] is an ECDSA signature of digests[i] under publicKeys[i]. It returns
 // nil only if all are valid; [device.ItemErr] gives the verdict on each. A signature that is not
 // valid, or not minimal DER, fails with [ErrSignature], and a bad key with [ErrPoint].
@@ -28,31 +26,27 @@ func (c *Curve) Verify(ctx context.Context, dev *device.Device, publicKeys, dige
 
 // verifyShape is a kind of verification.
 type verifyShape struct {
-	curve      *ec.Curve
-	tabled     bool // all items have one key, which gets a table
-	compressed bool // some keys are
+	curve       *ec.Curve
+	pointsKind  // of the keys
+	recoverable bool
 }
 
 func (s verifyShape) Name() string {
-	return program.Describe(s.curve.Name+" verification", map[string]bool{"one key": s.tabled, "compressed keys": s.compressed})
-}
-
-func (s verifyShape) Variants(t program.Target, method string) ([]program.Variant, error) {
-	if s.tabled {
-		return ec.FixedPointVariants(method)
-	}
-	return ec.Variants(t, method)
+	return program.Describe(s.curve.Name+" verification",
+		map[string]bool{"one key": s.tabled, "compressed keys": s.compressed, "recovery ids": s.recoverable})
 }
 
 // verifyOperation is a call of ECDSA verification. Its steps are those of SEC 1, section 4.1.4.
 // A signature under the key Q is valid if
 //
 //	r = x(u1·G + u2·Q) mod n,    u1 = e/s,    u2 = r/s mod n.
+//
+// One with a recovery id is valid only if that sum is the very point that r and the id name.
 type verifyOperation struct {
 	verifyShape
-	options             Options
-	keys, digests, sigs *batch.Batch
-	tabledKey           []byte // uncompressed
+	options       Options
+	keys          publicPoints
+	digests, sigs *batch.Batch
 	// secret is set for signatures that have not been released, and may be faulty.
 	secret bool
 }
@@ -61,14 +55,9 @@ func (o *verifyOperation) run(ctx context.Context, dev *device.Device, c *Curve,
 	options, badOptions := optionsOf(opts)
 	inputs := []call.Input{{Name: "digests", Batch: digests}, {Name: "signatures", Batch: sigs}, {Name: "public keys", Batch: keys}}
 	given := call.Call{Device: dev, Inputs: inputs, Refusal: cmp.Or(c.check(), badOptions)}
-	return call.Judge(ctx, given, func(n int) call.Operation[verifyShape] {
-		o.curve, o.options = c.get(), options
-		o.keys, o.digests, o.sigs = call.Contents(keys), call.Contents(digests), call.Contents(sigs)
-		if n >= tableFrom && o.keys.Shared() {
-			o.tabledKey, _ = o.curve.Decode(o.keys.At(0)) // a bad key takes the usual path, and fails there
-		}
-		o.tabled = o.tabledKey != nil
-		o.compressed = !o.tabled && anyCompressed(o.curve, o.keys)
+	return call.Judge(ctx, given, func(int) call.Operation[verifyShape] {
+		o.keys, o.digests, o.sigs = newPublicPoints(c.get(), call.Contents(keys)), call.Contents(digests), call.Contents(sigs)
+		o.verifyShape, o.options = verifyShape{c.get(), o.keys.pointsKind, options.Recoverable}, options
 		return o
 	})
 }
@@ -92,59 +81,97 @@ func (o *verifyOperation) parse(i int) (r, s []byte, err error) {
 	return r, s, nil
 }
 
+func (o *verifyOperation) recoverableSigs() recoverableSigs {
+	return recoverableSigs{Batch: o.sigs, curve: o.curve, lowS: o.options.LowS}
+}
+
 func (o *verifyOperation) Program(_ verifyShape, _ batch.Items, v program.Variant) *program.Program {
 	b := o.curve.NewBuilder(v)
 	b.Public = !o.secret
-	r, s := o.curve.Order.Signature(b.Program, o.parse)    // step 1
-	e := o.curve.Order.Digest(b.Program, o.digests.At)     // step 3
-	u1, u2 := b.VerificationScalars(e, r, s, ErrSignature) // step 4
-
-	// Step 5: R = u1·G + u2·Q, which must not be infinity.
-	var u2Q ec.Jacobian
-	if o.tabled {
-		u2Q = b.MultiplyFixedVarTime(u2, o.tabledKey)
-	} else {
-		u2Q = b.MultiplyVarTime(u2, addPoints(b, o.keys, o.compressed))
+	if o.recoverable {
+		x, s, id := o.recoverableSigs().addTo(b) // step 1; modulo n, x is r
+		b.RequirePoint(o.sum(b, x, s), x, id, ErrSignature)
+		return b.Program
 	}
-	u1G := b.MultiplyFixedVarTime(u1, o.curve.Generator)
-	x := b.X(b.AddPoints(u1G, u2Q), ErrSignature) // and step 6
-
+	r, s := o.curve.Order.Signature(b.Program, o.parse)      // step 1
+	x := b.X(o.sum(b, r, s), ErrSignature)                   // step 6; R must not be infinity
 	b.RequireEqual(b.Remainder(x, b.Order), r, ErrSignature) // steps 7 and 8: x mod n = r
 	return b.Program
 }
 
+// sum returns R = u1·G + u2·Q.
+func (o *verifyOperation) sum(b *ec.Builder, r, s program.Num) ec.Jacobian {
+	e := o.curve.Order.Digest(b.Program, o.digests.At)              // step 3
+	u1, u2 := b.Quotients(e, r, s, ErrSignature)                    // step 4
+	return b.AddGeneratorVarTime(u1, o.keys.multiplyVarTime(b, u2)) // step 5
+}
+
 // CPU uses math/big, since a verification has no secrets.
 func (o *verifyOperation) CPU(_ context.Context, i int, _ []byte) (int, error) {
-	curve, n := o.curve, o.curve.N
-	rBytes, sBytes, err := o.parse(i) // step 1
+	if o.recoverable {
+		return 0, o.verifyRecoverableOnCPU(i)
+	}
+	rBytes, s, err := o.parse(i) // step 1
 	if err != nil {
 		return 0, err
 	}
-	if !curve.WellFormed(o.keys.At(i)) {
-		return 0, ErrPoint
-	}
-	digest := make([]byte, curve.Size)
-	curve.Order.Truncate(digest, o.digests.At(i)) // step 3
-	e, r, s := number(digest), number(rBytes), number(sBytes)
-
-	// Step 4: u1 = e/s and u2 = r/s mod n.
-	inverse := new(big.Int).ModInverse(s, n)
-	u1 := scalar(curve, new(big.Int).Mul(e, inverse))
-	u2 := scalar(curve, new(big.Int).Mul(r, inverse))
-	// Step 5: R = u1·G + u2·Q, which must not be infinity.
-	point, err := curve.Host.CombineVarTime(u1, u2, o.keys.At(i))
+	r := number(rBytes)
+	point, err := o.sumOnCPU(i, r, number(s))
 	if err != nil {
-		return 0, ErrPoint
-	}
-	if ec.IsInfinity(point) {
-		return 0, ErrSignature
+		return 0, err
 	}
 	// Steps 6 to 8: x(R) mod n = r.
-	x := number(point[1 : 1+curve.Size])
-	if x.Mod(x, n).Cmp(r) != 0 {
+	x := number(point[1 : 1+o.curve.Size])
+	if x.Mod(x, o.curve.N).Cmp(r) != 0 {
 		return 0, ErrSignature
 	}
 	return 0, nil
+}
+
+func (o *verifyOperation) verifyRecoverableOnCPU(i int) error {
+	named, s, err := o.recoverableSigs().onHost(i) // step 1
+	if err != nil {
+		return err
+	}
+	point, err := o.sumOnCPU(i, number(named[1:]), number(s))
+	if err != nil {
+		return err
+	}
+	compressed := make([]byte, len(named))
+	if o.curve.Compress(compressed, point); !bytes.Equal(compressed, named) {
+		return ErrSignature
+	}
+	return nil
+}
+
+// sumOnCPU returns R = u1·G + u2·Q, if it is finite.
+func (o *verifyOperation) sumOnCPU(i int, r, s *big.Int) ([]byte, error) {
+	curve := o.curve
+	if !curve.WellFormed(o.keys.At(i)) {
+		return nil, ErrPoint
+	}
+	e := digestNumber(curve, o.digests.At(i)) // step 3
+
+	// Step 4: u1 = e/s and u2 = r/s mod n.
+	inverse := new(big.Int).ModInverse(s, curve.N)
+	u1 := scalar(curve, new(big.Int).Mul(e, inverse))
+	u2 := scalar(curve, new(big.Int).Mul(r, inverse))
+	// Step 5.
+	point, err := curve.Host.CombineVarTime(u1, u2, o.keys.At(i))
+	if err != nil {
+		return nil, ErrPoint
+	}
+	if ec.IsInfinity(point) {
+		return nil, ErrSignature
+	}
+	return point, nil
+}
+
+// digestNumber returns the number e that a digest stands for.
+func digestNumber(c *ec.Curve, digest []byte) *big.Int {
+	e := make([]byte, c.Size)
+	c.Order.Truncate(e, digest)
+	return number(e)
 }
 
 func number(x []byte) *big.Int { return new(big.Int).SetBytes(x) }

@@ -5,7 +5,7 @@
 //! import curve/invert
 //! slot point: Jacobian
 //! operand x
-//! operand y: has no words if it is not wanted
+//! operand y: is cut to its words, of which it may have none
 //! argument off_curve: the failure
 
 fn denominator() -> Fe {

@@ -6,7 +6,7 @@
 //! operand x
 //! operand y
 //! operand prime
-//! slot point: the result, affine
+//! slot point: the result; its z is 1, so it serves as affine and as Jacobian
 //! argument invalid: the failure
 
 fn run() {
@@ -16,6 +16,6 @@ fn run() {
     let p = Affine(fe_read(x), fe_read(y));
     let reduced = less(x, prime, 0u) && less(y, prime, 0u);
     fail_if(!reduced || !on_curve(p), argument_invalid());
-    store_affine(slot_point(), p);
+    store_point(slot_point(), 0u, Jacobian(p.x, p.y, FE_ONE));
     check_in_slot(slot_point());
 }

@@ -9,7 +9,7 @@
 //! constant TWOS
 //! operand x
 //! operand y: is overwritten if the point is compressed
-//! operand prefix: the point's first byte, which is 2 or 3 if compressed, for even and odd y
+//! operand prefix: UNCOMPRESSED, or else a number with the parity of y, as a point's first byte is
 //! operand half_odd: (odd - 1)/2
 //! slot search: the state between dispatches
 

@@ -22,11 +22,6 @@ fn load_affine(slot: Slot) -> Affine {
     return Affine(load(slot, 0u), load(slot, 1u));
 }
 
-fn store_affine(slot: Slot, p: Affine) {
-    store(slot, 0u, p.x);
-    store(slot, 1u, p.y);
-}
-
 // A slot's n-th point.
 fn load_point(slot: Slot, n: u32) -> Jacobian {
     return Jacobian(load(slot, 3u * n), load(slot, 3u * n + 1u), load(slot, 3u * n + 2u));

@@ -1,4 +1,5 @@
 // ECDSA's scalars for verification, modulo the group's order: step 4 of SEC 1, section 4.1.4.
+// Key recovery needs the same quotients, with r and s exchanged.
 
 //! import curve/invert
 //! operand e: the digest

@@ -37,9 +37,11 @@ type Affine struct{ slot program.Slot }
 // Jacobian is each item's point, which may be infinity.
 type Jacobian struct{ slot program.Slot }
 
+// Jacobian returns the same point. It takes no step, since p's slot holds a z of 1 too.
+func (p Affine) Jacobian() Jacobian { return Jacobian(p) }
+
 // How many field elements each kind of slot holds.
 var (
-	affineElements   = kernel.StructOf("curve/point", "Affine").Len()
 	jacobianElements = kernel.StructOf("curve/point", "Jacobian").Len()
 	rungsElements    = kernel.StructOf("curve/rungs", "Rungs").Len()
 	searchElements   = kernel.StructOf("curve/decompress", "Search").Len()
@@ -87,13 +89,22 @@ func (b *Builder) Point(points program.Values, invalid error) Affine {
 
 // AnyPoint is Point for points that may also be compressed.
 func (b *Builder) AnyPoint(points program.Values, invalid error) Affine {
-	c := b.curve
-	x, y := b.coordinates(points, c.WellFormed, invalid)
+	x, y := b.coordinates(points, b.curve.WellFormed, invalid)
 	prefix := b.Input(1, func(i int, dst []byte) error { // the coordinates come first, and have checked it
 		program.Align(dst, points.At(i)[:1])
 		return nil
 	})
-	twos := c.twos()
+	return b.decompress(x, y, prefix, invalid)
+}
+
+// Lift returns the point with a given x, whose y has the parity of a number below 4. It fails the
+// item with invalid if x is not below p, or belongs to no point.
+func (b *Builder) Lift(x, parity program.Num, invalid error) Affine {
+	return b.decompress(x, b.Scratch(b.words), parity, invalid)
+}
+
+func (b *Builder) decompress(x, y, prefix program.Num, invalid error) Affine {
+	c, twos := b.curve, b.curve.twos()
 	halfOdd := b.Constant(new(big.Int).Rsh(c.P, uint(twos+1)).Bytes())
 	// The first round is a whole exponentiation, and is spread over all of them here.
 	b.step(program.Step{Kernel: b.kernels.decompress, Rounds: twos}, formula{3, twos/2 + 3*c.BitSize/2/twos},
@@ -116,7 +127,7 @@ func (b *Builder) coordinates(points program.Values, accepts func(point []byte) 
 }
 
 func (b *Builder) decode(x, y program.Num, invalid error) Affine {
-	p := Affine{b.slot(affineElements)}
+	p := Affine{b.slot(jacobianElements)}
 	b.step(program.Step{Kernel: b.kernels.decode, Arguments: program.Arguments{"invalid": b.Failure(invalid)}}, formula{3, 2},
 		program.Operands{"x": x, "y": y, "prime": b.Constant(b.curve.P.Bytes()), "point": p.slot})
 	return p
@@ -143,6 +154,36 @@ func (b *Builder) XY(p Jacobian, infinity error) program.Num {
 	x, y := both.Halves()
 	b.toAffine(p, x, y, infinity)
 	return both
+}
+
+// XAndLowY is X with the lowest word of y, which has its parity.
+func (b *Builder) XAndLowY(p Jacobian, infinity error) (x, lowY program.Num) {
+	x, lowY = b.Scratch(b.words), b.Scratch(1)
+	b.toAffine(p, x, lowY, infinity)
+	return x, lowY
+}
+
+var identifyKernel = kernel.New(kernel.Recipe{Name: "identify", File: "curve/identify"})
+
+// RequirePoint fails the item with other unless p is finite, and is what Lift gives for x and parity.
+func (b *Builder) RequirePoint(p Jacobian, x, parity program.Num, other error) {
+	ownX, lowY := b.XAndLowY(p, other)
+	b.Add(program.Step{Kernel: identifyKernel, Arguments: program.Arguments{"other": b.Failure(other)}, Cost: words.PassCost * b.words},
+		program.Operands{"x": ownX, "y": lowY, "wanted_x": x, "parity": parity})
+}
+
+// Concatenate returns a copy of some numbers end to end, in the order of their bytes.
+func (b *Builder) Concatenate(pieces ...program.Num) program.Num {
+	end := 0
+	for _, piece := range pieces {
+		end += piece.Words
+	}
+	whole := b.Scratch(end)
+	for _, piece := range pieces {
+		b.Copy(whole.Slice(end-piece.Words, end), piece)
+		end -= piece.Words
+	}
+	return whole
 }
 
 func (b *Builder) toAffine(p Jacobian, x, y program.Num, infinity error) {

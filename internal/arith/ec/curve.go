@@ -24,6 +24,8 @@ type Curve struct {
 	Scalars  *ring.Ring // modulo the order
 	// HalfOrder is the largest low s.
 	HalfOrder []byte
+	// PrimeLessOrder is p - n, which is positive. Only an r below it can stand for the x r + n too.
+	PrimeLessOrder []byte
 	// Generator is uncompressed SEC 1.
 	Generator []byte
 	// Host computes on the CPU.
@@ -49,6 +51,7 @@ func lazily(standard func() elliptic.Curve, minusA int64, host Group) func() *Cu
 		params := standard().Params()
 		c := &Curve{CurveParams: params, Standard: standard(), MinusA: minusA, Size: (params.BitSize + 7) / 8, Order: params.N.Bytes(), Host: host}
 		c.Scalars, c.HalfOrder = ring.New(c.Order), new(big.Int).Rsh(c.N, 1).Bytes()
+		c.PrimeLessOrder = new(big.Int).Sub(c.P, c.N).Bytes()
 		c.Generator = c.Marshal(params.Gx, params.Gy)
 		return c
 	})

@@ -1,6 +1,10 @@
 package ec
 
-import "github.com/pkgpu/pkgpu/internal/run/program"
+import (
+	"github.com/pkgpu/pkgpu/internal/arith/words"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+)
 
 // ECDSA's arithmetic modulo the order n.
 
@@ -21,8 +25,21 @@ func (b *Builder) LowS(signature program.Num) program.Num {
 	return signature
 }
 
-// VerificationScalars returns u1 = e/s and u2 = r/s mod n. It fails the item with invalid if s is zero.
-func (b *Builder) VerificationScalars(e, r, s program.Num, invalid error) (u1, u2 program.Num) {
+var recoveryIDKernel = kernel.New(kernel.Recipe{Name: "recovery_id", File: "curve/recovery_id"})
+
+// Recoverable returns r ‖ s ‖ v, with the smaller of s and n - s, and a word for the recovery id.
+// x and lowY are those of the point k·G.
+func (b *Builder) Recoverable(signature, x, lowY program.Num) program.Num {
+	r, s := signature.Halves()
+	folded, id := b.fold(s), b.Scratch(1)
+	b.Add(program.Step{Kernel: recoveryIDKernel, Cost: words.PassCost * b.words},
+		program.Operands{"id": id, "x": x, "y": lowY, "negated": folded.Slice(b.words, b.words+1), "n": b.Order})
+	return b.Concatenate(r, folded.Slice(0, b.words), id)
+}
+
+// Quotients returns u1 = e/s and u2 = r/s mod n, for numbers with no more bits than n. It fails the
+// item with invalid if s is zero modulo n.
+func (b *Builder) Quotients(e, r, s program.Num, invalid error) (u1, u2 program.Num) {
 	u1, u2 = b.Scratch(b.words), b.Scratch(b.words)
 	b.inverting(b.kernels.verify, b.kernels.scalars, invalid, program.Arguments{},
 		program.Operands{"e": e, "r": r, "s": s, "u1": u1, "u2": u2})

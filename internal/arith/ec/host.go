@@ -8,6 +8,8 @@ type Group interface {
 	Combine(g, k, point []byte) ([]byte, error)
 	// CombineVarTime is Combine for public scalars, with both terms.
 	CombineVarTime(g, k, point []byte) ([]byte, error)
+	// Add returns p + q, in the form that Combine does. It fails if either is not on the curve.
+	Add(p, q []byte) ([]byte, error)
 	// Decode returns a point uncompressed, if it is on the curve.
 	Decode(point []byte) ([]byte, error)
 }
@@ -51,6 +53,18 @@ func (infinity group[P]) Combine(g, k, point []byte) ([]byte, error) {
 
 func (infinity group[P]) CombineVarTime(g, k, point []byte) ([]byte, error) {
 	return infinity.Combine(g, k, point) // nistec has no faster way
+}
+
+func (infinity group[P]) Add(p, q []byte) ([]byte, error) {
+	first, err := infinity().SetBytes(p)
+	if err != nil {
+		return nil, err
+	}
+	second, err := infinity().SetBytes(q)
+	if err != nil {
+		return nil, err
+	}
+	return first.Add(first, second).Bytes(), nil
 }
 
 func (infinity group[P]) Decode(point []byte) ([]byte, error) {

@@ -38,6 +38,11 @@ func (b *Builder) MultiplyFixedVarTime(k program.Num, point []byte) Jacobian {
 	return b.multiplyFixed(k, point, varTime)
 }
 
+// AddGeneratorVarTime returns k·G + p, for a public k.
+func (b *Builder) AddGeneratorVarTime(k program.Num, p Jacobian) Jacobian {
+	return b.AddPoints(b.MultiplyFixedVarTime(k, b.curve.Generator), p)
+}
+
 func (b *Builder) multiply(k program.Num, p Affine, mode timing) Jacobian {
 	result, bits := Jacobian{b.slot(jacobianElements)}, b.curve.BitSize
 	switch b.method {

@@ -18,6 +18,9 @@ var (
 	combEntries = kernel.Constant("curve/comb", "ENTRIES")
 )
 
+// TableFrom is the batch size from which a shared point's table repays the host's time to build it.
+const TableFrom = 1 << 15
+
 // keptTables is for each curve: its generator in both arithmetics, and a few shared keys.
 const keptTables = 8
 

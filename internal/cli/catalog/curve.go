@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto"
 	"crypto/ecdsa"
@@ -29,14 +30,19 @@ var curveScheme = scheme{
 		{pattern: curvePrefix + "sign", prepare: withKeyPairs(ecdsaSign(ecdsaOptions))},
 		{pattern: curvePrefix + "sign-der", prepare: withKeyPairs(ecdsaSign(&curve.Options{}))},
 		{pattern: curvePrefix + "sign-deterministic", prepare: withKeyPairs(ecdsaSign(&curve.Options{Hash: crypto.SHA256, P1363: true, Deterministic: true}))},
+		{pattern: curvePrefix + "sign-recoverable", prepare: withKeyPairs(ecdsaSign(recoverableOptions))},
 		{pattern: curvePrefix + "verify", prepare: withKeyPairs(ecdsaVerify)},
 		{pattern: curvePrefix + "verify-invalid", prepare: withKeyPairs(ecdsaVerifyInvalid)},
 		{pattern: curvePrefix + "verify-shared", prepare: withKeyPairs(ecdsaVerifyShared)},
 		{pattern: curvePrefix + "verify-compressed", prepare: withKeyPairs(ecdsaVerifyCompressed)},
+		{pattern: curvePrefix + "recover", prepare: withKeyPairs(ecdsaRecover)},
 	},
 }
 
-var ecdsaOptions = &curve.Options{P1363: true}
+var (
+	ecdsaOptions       = &curve.Options{P1363: true}
+	recoverableOptions = &curve.Options{Recoverable: true}
+)
 
 // keyPairs holds a key pair for each item.
 type keyPairs struct{ private, public *device.Batch }
@@ -134,6 +140,9 @@ func ecdsaSign(options *curve.Options) func(context.Context, request, keyPairs) 
 		return &Workload{
 			Run: WithKey(bind, func(ctx context.Context, key *curve.Key) error { return key.SignBatch(ctx, sigs, digests, options) }),
 			Check: func(i int) error {
+				if options.Recoverable {
+					return checkRecoverable(r.curve, keys.public.At(0), digests.At(i), sigs.At(i))
+				}
 				if !options.P1363 {
 					return agree(ecdsa.VerifyASN1(&standard.PublicKey, digests.At(i), sigs.At(i)))
 				}
@@ -201,6 +210,37 @@ func ecdsaVerify(ctx context.Context, r request, keys keyPairs) (*Workload, erro
 	return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
 		return r.curve.Verify(ctx, dev, keys.public, digests, sigs, ecdsaOptions)
 	})
+}
+
+// ecdsaRecover has a key for each item.
+func ecdsaRecover(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
+	recovered, sigs, digests := new(device.Batch), new(device.Batch), RandomBatch(r.items, sha256.Size)
+	if err := r.curve.Sign(ctx, r.dev, sigs, keys.private, digests, recoverableOptions); err != nil {
+		return nil, err
+	}
+	theirs := func(i int) error { return checkRecoverable(r.curve, keys.public.At(i), digests.At(i), sigs.At(i)) }
+	return &Workload{
+		Run: func(ctx context.Context, dev *device.Device) error {
+			return r.curve.Recover(ctx, dev, recovered, digests, sigs, nil)
+		},
+		Check: func(i int) error { return cmp.Or(agree(bytes.Equal(recovered.At(i), keys.public.At(i))), theirs(i)) },
+		Go:    func(i int) { _ = theirs(i) },
+	}, nil
+}
+
+// checkRecoverable recovers the key with dcrd. Go has no recovery on the other curves, so there it
+// verifies r and s, which is nearly as much work.
+func checkRecoverable(c *curve.Curve, public, digest, sig []byte) error {
+	const offset = 27 // dcrd's form begins with the recovery id plus this
+	rs, id := sig[:len(sig)-1], sig[len(sig)-1]
+	if c != curve.Secp256k1() {
+		return checkECDSA(c, public, digest, rs)
+	}
+	key, _, err := dcrd.RecoverCompact(append([]byte{offset + id}, rs...), digest)
+	if err != nil {
+		return err
+	}
+	return agree(bytes.Equal(key.SerializeUncompressed(), public))
 }
 
 // checkECDSA verifies a signature with crypto/ecdsa, or on secp256k1 with dcrd.
