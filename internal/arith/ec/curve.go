@@ -31,25 +31,26 @@ type Curve struct {
 	// Host computes on the CPU.
 	Host Group
 
+	endomorphism    *endomorphism // or nil
 	kernelsByTarget sync.Map
 	tables          tableCache
 }
 
 // The curves. Each is set up when it is first used.
 var (
-	P224      = lazily(elliptic.P224, 3, hostGroup(nistec.NewP224Point))
-	P256      = lazily(elliptic.P256, 3, hostGroup(nistec.NewP256Point))
-	P384      = lazily(elliptic.P384, 3, hostGroup(nistec.NewP384Point))
-	P521      = lazily(elliptic.P521, 3, hostGroup(nistec.NewP521Point))
-	Secp256k1 = lazily(koblitzCurve, 0, koblitzGroup{hostGroup(newKoblitzPoint)})
+	P224      = lazily(elliptic.P224, 3, hostGroup(nistec.NewP224Point), nil)
+	P256      = lazily(elliptic.P256, 3, hostGroup(nistec.NewP256Point), nil)
+	P384      = lazily(elliptic.P384, 3, hostGroup(nistec.NewP384Point), nil)
+	P521      = lazily(elliptic.P521, 3, hostGroup(nistec.NewP521Point), nil)
+	Secp256k1 = lazily(koblitzCurve, 0, koblitzGroup{hostGroup(newKoblitzPoint)}, koblitzEndomorphism)
 
 	All = []func() *Curve{P224, P256, P384, P521, Secp256k1}
 )
 
-func lazily(standard func() elliptic.Curve, minusA int64, host Group) func() *Curve {
+func lazily(standard func() elliptic.Curve, minusA int64, host Group, e *endomorphism) func() *Curve {
 	return sync.OnceValue(func() *Curve {
 		params := standard().Params()
-		c := &Curve{CurveParams: params, Standard: standard(), MinusA: minusA, Size: (params.BitSize + 7) / 8, Order: params.N.Bytes(), Host: host}
+		c := &Curve{CurveParams: params, Standard: standard(), MinusA: minusA, Size: (params.BitSize + 7) / 8, Order: params.N.Bytes(), Host: host, endomorphism: e}
 		c.Scalars, c.HalfOrder = ring.New(c.Order), new(big.Int).Rsh(c.N, 1).Bytes()
 		c.PrimeLessOrder = new(big.Int).Sub(c.P, c.N).Bytes()
 		c.Generator = c.Marshal(params.Gx, params.Gy)

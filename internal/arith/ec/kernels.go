@@ -63,12 +63,16 @@ func (c *Curve) elements() map[string]*big.Int {
 		nonSquare.Add(nonSquare, big.NewInt(1))
 	}
 	odd := new(big.Int).Rsh(c.P, uint(c.twos())) // p - 1 = 2^twos · odd
-	return map[string]*big.Int{
+	elements := map[string]*big.Int{
 		"CURVE_A":       big.NewInt(-c.MinusA),
 		"CURVE_B":       c.B,
 		"CURVE_4B":      new(big.Int).Lsh(c.B, 2),
 		"ROOT_OF_UNITY": nonSquare.Exp(nonSquare, odd, c.P), // of order 2^twos
 	}
+	if c.endomorphism != nil {
+		elements["BETA"] = c.endomorphism.beta
+	}
+	return elements
 }
 
 var ladderLanes = kernel.Constant("curve/ladder7", "LANES")
@@ -78,7 +82,9 @@ type kernels struct {
 	base, scalars limb.Field
 
 	decompress, decode, window, comb, jacobian, ladder, ladder7, recover, join, affine *kernel.Kernel
-	sign, verify                                                                       *kernel.Kernel
+	sign, verify, schnorr                                                              *kernel.Kernel
+	// Only for a curve with an endomorphism.
+	tabulate, endomorphism *kernel.Kernel
 }
 
 func (c *Curve) kernels(t program.Target) *kernels {
@@ -103,9 +109,10 @@ func (c *Curve) kernels(t program.Target) *kernels {
 	// In the portable arithmetic a straight product is some 600 statements, and the time that
 	// Direct3D's FXC takes grows faster than the square of a kernel's length. So only the loops of
 	// scalar multiplications have them. A power, which is mostly squares, keeps those straight.
-	compact, compactScalars, once := k.base, k.scalars, k.base
+	compact, compactScalars, once, onceScalars := k.base, k.scalars, k.base, k.scalars
 	if !t.Wide {
-		compact.Compact, compactScalars.Compact, once.Unrolled = true, true, false
+		compact.Compact, compactScalars.Compact = true, true
+		once.Unrolled, onceScalars.Unrolled = false, false
 	}
 	decompress := onPoints("decompress", compact)
 	decompress.Constants["TWOS"] = c.twos()
@@ -123,6 +130,8 @@ func (c *Curve) kernels(t program.Target) *kernels {
 	k.recover = kernel.New(onPoints("recover", once))
 	k.join, k.affine = kernel.New(onPoints("join", once)), kernel.New(onPoints("affine", compact))
 	k.sign, k.verify = kernel.New(onScalars("sign", compactScalars)), kernel.New(onScalars("verify", compactScalars))
+	k.schnorr = kernel.New(onScalars("schnorr", onceScalars))
+	k.tabulate, k.endomorphism = kernel.New(onPoints("tabulate", once)), kernel.New(onPoints("endomorphism", compact))
 	c.kernelsByTarget.Store(t, k)
 	return k
 }

@@ -44,6 +44,9 @@ func (b *Builder) AddGeneratorVarTime(k program.Num, p Jacobian) Jacobian {
 }
 
 func (b *Builder) multiply(k program.Num, p Affine, mode timing) Jacobian {
+	if mode == varTime && b.method == program.Window && b.curve.endomorphism != nil {
+		return b.multiplySplitVarTime(k, p)
+	}
 	result, bits := Jacobian{b.slot(jacobianElements)}, b.curve.BitSize
 	switch b.method {
 	case program.Window:
