@@ -1,0 +1,69 @@
+package catalog
+
+import (
+	"context"
+	"crypto/sha256"
+
+	"github.com/btcsuite/btcd/btcec/v2"
+	btcschnorr "github.com/btcsuite/btcd/btcec/v2/schnorr"
+
+	"github.com/pkgpu/pkgpu/curve/schnorr"
+	"github.com/pkgpu/pkgpu/device"
+)
+
+const schnorrPrefix = `(?P<curve>secp256k1)-schnorr-`
+
+var schnorrScheme = scheme{
+	isCurve: true,
+	entries: []entry{
+		{pattern: schnorrPrefix + "sign", prepare: withKeyPairs(schnorrSign)},
+		{pattern: schnorrPrefix + "verify", prepare: withKeyPairs(schnorrVerify)},
+	},
+}
+
+// schnorrSign signs messages of 32 bytes with one key. btcec is spared its verification of each
+// signature, since hedged ones get none here either.
+func schnorrSign(_ context.Context, r request, keys keyPairs) (*Workload, error) {
+	bind := func(dev *device.Device) (*schnorr.Key, error) { return schnorr.NewKey(dev, keys.private.At(0)) }
+	private, public := btcec.PrivKeyFromBytes(keys.private.At(0))
+	sigs, messages := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	return &Workload{
+		Run:   WithKey(bind, func(ctx context.Context, key *schnorr.Key) error { return key.SignBatch(ctx, sigs, messages, nil) }),
+		Check: func(i int) error { return checkSchnorr(btcschnorr.SerializePubKey(public), messages.At(i), sigs.At(i)) },
+		Go: func(i int) {
+			_, _ = btcschnorr.Sign(private, messages.At(i), btcschnorr.FastSign(), btcschnorr.CustomNonce([32]byte{}))
+		},
+	}, nil
+}
+
+// schnorrVerify has a key for each item.
+func schnorrVerify(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
+	public, sigs, messages := new(device.Batch), new(device.Batch), RandomBatch(r.items, sha256.Size)
+	if err := schnorr.PublicKeys(ctx, r.dev, public, keys.private); err != nil {
+		return nil, err
+	}
+	signing := &Workload{
+		Run: func(ctx context.Context, dev *device.Device) error {
+			return schnorr.Sign(ctx, dev, sigs, keys.private, messages, nil)
+		},
+		Check: func(i int) error { return checkSchnorr(public.At(i), messages.At(i), sigs.At(i)) },
+	}
+	return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
+		return schnorr.Verify(ctx, dev, public, messages, sigs)
+	})
+}
+
+// checkSchnorr verifies a signature with btcec.
+func checkSchnorr(public, message, sig []byte) error {
+	key, err := btcschnorr.ParsePubKey(public)
+	if err != nil {
+		return err
+	}
+	parsed, err := btcschnorr.ParseSignature(sig)
+	if err != nil {
+		return err
+	}
+	return agree(parsed.Verify(message, key))
+}
+
+func init() { schemes = append(schemes, schnorrScheme) }
