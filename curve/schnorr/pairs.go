@@ -6,7 +6,6 @@ import (
 
 	"github.com/decred/dcrd/dcrec/secp256k1/v4"
 
-	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
@@ -54,17 +53,8 @@ func newKeyPairs(ctx context.Context, dev *device.Device, privateKeys *device.Ba
 	if shared {
 		distinct = device.Repeat(privateKeys.At(0), 1)
 	}
-	points, pairs := new(device.Batch), new(device.Batch)
-	defer call.Contents(points).Wipe() // the parity of y is not public
-	verdicts := curve.Secp256k1().PublicKeys(progress.Uncounted(progress.With(ctx, nil)), dev, points, distinct)
-	given := call.Call{Inputs: []call.Input{{Name: "private keys", Batch: distinct}}, Refusal: call.Fatal(verdicts)}
-	verdicts = call.OnHost(given, pairs, pairSize, func(i int, pair []byte) error {
-		if len(points.At(i)) == 0 {
-			return device.ItemErr(verdicts, i)
-		}
-		setPair(pair, distinct.At(i), points.At(i))
-		return nil
-	})
+	pairs := new(device.Batch)
+	verdicts := fromPoints(progress.Uncounted(progress.With(ctx, nil)), dev, pairs, distinct, pairSize, setPair)
 	wipe = call.Contents(pairs).Wipe
 	if err := call.Fatal(verdicts); err != nil {
 		return keyPairs{}, wipe, err

@@ -22,14 +22,21 @@ const size = 32
 // PublicKeys sets out[i] to the public key of privateKeys[i]. A key out of range fails with
 // [curve.ErrPrivateKey].
 func PublicKeys(ctx context.Context, dev *device.Device, out, privateKeys *device.Batch) error {
+	return fromPoints(ctx, dev, out, privateKeys, size, func(room, _, point []byte) { copy(room, point[1:]) })
+}
+
+// fromPoints multiplies the generator by each private key on dev. Then it has fill make out[i], of
+// `width` bytes, from the key and its uncompressed point.
+func fromPoints(ctx context.Context, dev *device.Device, out, privateKeys *device.Batch, width int, fill func(room, private, point []byte)) error {
 	points := new(device.Batch)
+	defer call.Contents(points).Wipe() // the parity of y is not public
 	verdicts := curve.Secp256k1().PublicKeys(ctx, dev, points, privateKeys)
 	given := call.Call{Inputs: []call.Input{{Name: "private keys", Batch: privateKeys}}, Refusal: call.Fatal(verdicts)}
-	return call.OnHost(given, out, size, func(i int, room []byte) error {
+	return call.OnHost(given, out, width, func(i int, room []byte) error {
 		if len(points.At(i)) == 0 {
 			return device.ItemErr(verdicts, i)
 		}
-		copy(room, points.At(i)[1:])
+		fill(room, privateKeys.At(i), points.At(i))
 		return nil
 	})
 }
