@@ -7,12 +7,13 @@ import (
 	"slices"
 )
 
-// Field describes Montgomery arithmetic modulo one public prime just below a power of two.
+// Field describes Montgomery arithmetic modulo one public, odd prime.
 //
 // The prime is written in signed digits, of which the NIST primes and secp256k1's have only a
 // few that are not zero. Each reduction step costs one product for each of those, so the code
 // follows the prime's shape without a formula of its own. Limbs are signed too, which makes a
-// subtraction as cheap as an addition.
+// subtraction as cheap as an addition. A prime such as 2^255 - 19 takes Crandall's reduction
+// instead, and has R = 1.
 //
 // Every function takes and returns elements under one bound: the lower limbs are in
 // 0..2^Width-1, and the top one keeps the value within a few times the prime. So formulas can
@@ -30,7 +31,19 @@ type Field struct {
 	Packed bool
 }
 
-// Limbs returns the number of limbs, which leaves R at least 8 times the prime.
+// Narrowed returns f with the widest limbs, of at most Width bits, that Generate accepts.
+func (f Field) Narrowed() (Field, error) {
+	const narrowest = 8 // every prime of the curves' sizes suits a width above this
+	for {
+		_, err := f.Generate(nil)
+		if err == nil || f.Width <= narrowest {
+			return f, err
+		}
+		f.Width--
+	}
+}
+
+// Limbs returns the number of limbs, which hold at least 8 times the prime.
 func (f Field) Limbs() int { return (f.Prime.BitLen() + 3 + f.Width - 1) / f.Width }
 
 // Words returns the length of an element.
@@ -42,14 +55,19 @@ func (f Field) Words() int {
 }
 
 // Radix returns the Montgomery radix R.
-func (f Field) Radix() *big.Int { return power(f.Width * f.Limbs()) }
+func (f Field) Radix() *big.Int {
+	if f.isCrandall() {
+		return big.NewInt(1)
+	}
+	return power(f.Width * f.Limbs())
+}
 
 // TopBits returns how many bits of the prime fall in the top limb.
 func (f Field) TopBits() int { return f.Prime.BitLen() - f.Width*(f.Limbs()-1) }
 
 // Encode returns the words of x in Montgomery form.
 func (f Field) Encode(x *big.Int) []uint32 {
-	x = new(big.Int).Lsh(x, uint(f.Width*f.Limbs()))
+	x = new(big.Int).Mul(x, f.Radix())
 	return f.element(x.Mod(x, f.Prime))
 }
 
@@ -110,6 +128,9 @@ func (f Field) SquareProducts() int { return f.products(f.square()) }
 
 func (f Field) products(s outline) int {
 	total := s.products(f.Limbs())
+	if f.isCrandall() {
+		return total + 2*(f.Limbs()-1)
+	}
 	for _, d := range f.digits(1) {
 		if d.expr != "" && int(d.lo.TrailingZeroBits()) != d.lo.BitLen()-1 {
 			total += f.Limbs()
@@ -146,14 +167,14 @@ type fieldGenerator struct {
 // Generate writes the type Fe, its functions, and a constant for each named value.
 func (f Field) Generate(constants map[string]*big.Int) (string, error) {
 	n, digits := f.Limbs(), f.digits(1)
-	if f.TopBits() < 1 || digits[n-1].expr == "" || digits[n-1].lo.Cmp(power(f.TopBits())) != 0 {
+	if f.Prime.Bit(0) == 0 || n < 2 || f.TopBits() < 1 {
 		return "", fmt.Errorf("limbs of %d bits do not suit the prime %#x", f.Width, f.Prime)
 	}
 	top := int64(2)<<f.TopBits() + 2
 	g := &fieldGenerator{Field: f, writer: new(writer), bounds: append(slices.Repeat([]interval{unsigned(f.Width)}, n-1), between(-top, top))}
 	g.linear, g.rows = rows{unit: integers{i32, i32, f.Width}, modulus: digits, lanes: 1}, f.reduction()
 
-	g.line("// Arithmetic modulo %#x, in Montgomery form with R = 2^%d.", f.Prime, n*f.Width)
+	g.line("// Arithmetic modulo %#x, in Montgomery form with R = 2^%d.", f.Prime, f.Radix().BitLen()-1)
 	g.line("// The top limb is in %v and the others in %v, in and out of every function.", g.bounds[n-1], g.bounds[0])
 	g.line("alias Fe = array<i32, %d>;", f.Words())
 	if f.Packed {
@@ -264,7 +285,11 @@ func (g *fieldGenerator) product(signature string, isSquare bool, s outline) {
 				a[j] = g.let(fmt.Sprint("a", j), a[j])
 			}
 		}
-		limbs := g.rows.ripple(g.writer, g.rows.product(g.writer, a, b, s))
+		product := g.rows.product
+		if g.isCrandall() {
+			product = g.crandall().product
+		}
+		limbs := g.rows.ripple(g.writer, product(g.writer, a, b, s))
 		for j := range limbs {
 			limbs[j] = g.rows.unit.(integers).narrow(g.writer, limbs[j])
 		}
@@ -279,11 +304,10 @@ func scaled(v value, factor int64) value {
 	return value{fmt.Sprintf("%s * %d", v.expr, factor), v.times(between(factor, factor))}
 }
 
-// fold declares the columns t less q·p, where q is what they hold above the prime's top bit.
+// fold declares the columns t less q·p, where q is about t/p.
 func (g *fieldGenerator) fold(t []value) []value {
-	n, atTop := len(t), integers{i32, i32, g.TopBits()}
-	top := g.let("top", t[n-1])
-	q := g.let("q", atTop.carry(top))
+	n := len(t)
+	q, rest := g.divide(g.let("top", t[n-1]))
 	folded := make([]value, n)
 	for j, digit := range g.linear.modulus[:n-1] {
 		if digit.expr != "" {
@@ -291,7 +315,7 @@ func (g *fieldGenerator) fold(t []value) []value {
 		}
 		folded[j] = g.declare(fmt.Sprint("t", j), g.sum(i32, t[j], digit))
 	}
-	folded[n-1] = g.declare(fmt.Sprint("t", n-1), atTop.low(top))
+	folded[n-1] = g.declare(fmt.Sprint("t", n-1), rest)
 	return folded
 }
 
@@ -328,8 +352,9 @@ func (g *fieldGenerator) halves(word value, low interval) (lowExpr, highExpr str
 	return "((" + word.expr + " << 16u) >> 16u)", "((" + rounded.expr + ") >> 16u)"
 }
 
-// canonical relies on the value, which intervals on limbs cannot show: folding an element
-// leaves (a mod 2^bits) + q·(2^bits - p) for a small q, which is between -p and 2p.
+// canonical needs a folded element to lie between -p and 2p. For most primes the top limb shows
+// that. For one near a power of two, whose top limb may be too short to show it, the folded value
+// is (a mod 2^bits) + q·(2^bits - p), with |q| <= 3 and 2^bits - p <= p/3.
 func (g *fieldGenerator) canonical() {
 	n := g.Limbs()
 	plusPrime := func(name string, limbs []value, times value) []value {
@@ -345,6 +370,10 @@ func (g *fieldGenerator) canonical() {
 	g.line("// The one representation of a that is in 0..p-1.")
 	g.block("fn fe_canonical(a: Fe) -> Fe", func() {
 		limbs := g.linear.ripple(g.writer, g.fold(g.limbs("a")))
+		if !g.nearPowerOfTwo() {
+			top := int64(g.split(g.Prime)[n-1])
+			g.require(limbs[n-1], between(-top, 2*top-1), "the range -p..2p")
+		}
 		// Subtract p unless negative, then add it back wherever the result is negative.
 		limbs = plusPrime("less", limbs, g.let("minus", value{"~(" + limbs[n-1].expr + " >> 31u)", between(-1, 0)}))
 		limbs = plusPrime("reduced", limbs, g.let("plus", value{"(" + limbs[n-1].expr + " >> 31u) & 1", between(0, 1)}))
