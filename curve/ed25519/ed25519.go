@@ -19,6 +19,7 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/curve25519"
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // The ways in which an item can fail.
@@ -62,7 +63,7 @@ func VerifyZIP215(ctx context.Context, dev *device.Device, publicKeys, messages,
 // PublicKeys sets out[i] to the public key of privateKeys[i], which may also be a seed alone. A whole
 // key whose public half is wrong fails with [ErrPrivateKey].
 func PublicKeys(ctx context.Context, dev *device.Device, out, privateKeys *device.Batch) error {
-	return derivePublicKeys(ctx, dev, out, privateKeys, func(i int) []byte { return privateKeys.At(i) })
+	return derivePublicKeys(ctx, dev, out, privateKeys, privateKeys.At)
 }
 
 // GenerateKeys fills the two batches with n key pairs, drawn from crypto/rand. Each item converts to an
@@ -73,9 +74,8 @@ func GenerateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKe
 		if err := derivePublicKeys(ctx, dev, publicKeys, privateKeys, seed); err != nil {
 			return err
 		}
-		for i := range n {
-			copy(privateKeys.At(i)[size:], publicKeys.At(i))
-		}
+		const grain = 4096
+		parallel.Each(n, grain, func(i int) { copy(privateKeys.At(i)[size:], publicKeys.At(i)) })
 		return nil
 	})
 }

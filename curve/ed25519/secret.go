@@ -38,7 +38,9 @@ func (k *secret) reduce(dst *edwards25519.Scalar) *edwards25519.Scalar {
 
 // derivePublic is steps 3 and 4: A = s·B.
 func (k *secret) derivePublic() []byte {
-	return new(edwards25519.Point).ScalarBaseMult(k.reduce(new(edwards25519.Scalar))).Bytes()
+	var s edwards25519.Scalar
+	defer s.Set(edwards25519.NewScalar())
+	return new(edwards25519.Point).ScalarBaseMult(k.reduce(&s)).Bytes()
 }
 
 // check fails unless the public key is the seed's own.

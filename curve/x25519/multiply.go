@@ -100,6 +100,7 @@ func (o *operation) CPU(_ context.Context, i int, room []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
+		defer reduced.Set(edwards25519.NewScalar())
 		return copy(room, new(edwards25519.Point).ScalarBaseMult(reduced).BytesMontgomery()), nil
 	}
 	if !curve25519.LadderOnHost(room, &k, (*[size]byte)(o.peers.At(i))) {
