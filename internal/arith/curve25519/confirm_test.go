@@ -17,6 +17,13 @@ import (
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
+// inOneRound skips the portable rounds on a software adapter. These checks are the same in both arithmetics.
+func inOneRound(t *testing.T) {
+	if !Target(t).Wide && !Full(Adapter(t)) {
+		t.Skip("the wide round runs this test")
+	}
+}
+
 // claim says that an encoding and an x are those of k·B.
 type claim struct{ k, encoding, x []byte }
 
@@ -48,6 +55,7 @@ func faulty(t *testing.T, p *program.Program, items int) []int {
 
 // The first three are on the curve, so no check of one point by itself could find them.
 func TestAnyOneWrongPointFailsItsPool(t *testing.T) {
+	inOneRound(t)
 	r := NewRandom(t)
 	var claims []claim
 	var k *edwards25519.Scalar
@@ -86,6 +94,7 @@ func TestAnyOneWrongPointFailsItsPool(t *testing.T) {
 }
 
 func TestAPointThatHasLeftTheCurveIsNotTakenOut(t *testing.T) {
+	inOneRound(t)
 	for name, takeOut := range map[string]func(b *Builder, p Point) program.Num{
 		"Edwards":    func(b *Builder, p Point) program.Num { return b.Encode(p).Num },
 		"Montgomery": func(b *Builder, p Point) program.Num { return b.U(b.ToMontgomery(p), errors.New("infinity")) },

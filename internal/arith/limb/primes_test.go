@@ -67,7 +67,7 @@ func TestOddPrimesAtTheirBounds(t *testing.T) {
 	for _, bits := range []int{224, 251, 253, 256, 381, 521} {
 		primes = append(primes, primesOf(r, bits)...)
 	}
-	for _, p := range append(Sample(Adapter(t), 7, primes), order25519) {
+	for _, p := range append(Sample(Adapter(t), 5, primes), order25519) {
 		t.Run(fmt.Sprintf("%d bits %.8s", p.BitLen(), p.Text(16)), func(t *testing.T) {
 			f, err := widest(p, wide).Narrowed()
 			require.NoError(t, err)

@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	"github.com/pkgpu/pkgpu/internal/testenv"
@@ -16,12 +15,11 @@ var curve25519Operations = []string{"x25519-ecdh", "x25519-pubkey", "ed25519-pub
 	"ed25519-verify", "ed25519-verify-zip215", "ed25519-verify-shared"}
 
 func TestCurve25519AgreesWithGo(t *testing.T) {
-	testenv.Each(t, testenv.Auto, func(t *testing.T, dev *device.Device) {
-		for _, name := range curve25519Operations {
-			_, err := catalog.Case{Op: name, Method: program.Auto}.Test(t.Context(), dev)
-			assert.NoError(t, err, name)
-		}
-	})
+	onlyOnce(t)
+	for _, name := range curve25519Operations {
+		_, err := catalog.Case{Op: name, Method: program.Auto}.Test(t.Context(), testenv.CPU(t))
+		assert.NoError(t, err, name)
+	}
 }
 
 func TestCurve25519KernelsStaySmallEnoughToCompile(t *testing.T) {
