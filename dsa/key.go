@@ -13,6 +13,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/dss"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/call"
@@ -29,11 +30,12 @@ type Key struct {
 	signs call.Gatherer[Options]
 }
 
-// group is a key's domain parameters, with the two moduli also prepared for the CPU.
+// group is a key's domain parameters, which are public, with the two moduli also prepared for the CPU.
 type group struct {
 	p, g       []byte
 	q          dss.Order
 	modP, modQ *ring.Ring
+	powersOfG  modexp.CombCache
 }
 
 func newGroup(p, q, g []byte) *group {
@@ -44,6 +46,11 @@ func newGroup(p, q, g []byte) *group {
 func (g *group) power(e []byte) []byte {
 	power, _ := g.modP.Exp(context.Background(), g.g, e)
 	return power
+}
+
+// fixedBase returns g and p, for a program's powers by nonces.
+func (g *group) fixedBase() modexp.FixedBase {
+	return modexp.FixedBase{Base: g.g, Modulus: g.p, Bits: g.q.Bits(), UsualBits: g.q.Bits(), Cache: &g.powersOfG}
 }
 
 var errNilKey = errors.New("the DSA key is nil, or did not come from NewKey")

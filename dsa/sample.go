@@ -37,6 +37,7 @@ func (s sizes) sampleP() []byte { return program.SampleOdd(0, s.p/8) }
 
 func (s signShape) Samples() []program.Sample {
 	samples := []program.Sample{s.Typical(), words.DivisionSample(s), words.InverseSample(s)}
+	samples = append(samples, modexp.CombSamples(s, s.p)...)
 	if s.nonceByKernel { // only with a given nonce can a sample choose s
 		given := signShape{sizes: s.sizes, deterministic: true}
 		samples = append(samples, given.Typical(), dss.Order(s.sampleQ().Bytes()).DeterministicSample(s))

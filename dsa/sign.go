@@ -70,14 +70,12 @@ func (o *signOperation) Check(i int) error { return call.CheckDigest(o.options.H
 
 func (o *signOperation) Program(shape signShape, items batch.Items, v program.Variant) *program.Program {
 	b, m, key := words.NewBuilder(v.Target), v.Plan.(*modexp.Multiplier), o.key
-	p, q := m.SharedModulus(b, key.group.p), b.Constant(key.group.q)
-	g, x := b.Constant(key.group.g), b.Constant(key.x.Reveal())
+	q, x := b.Constant(key.group.q), b.Constant(key.x.Reveal())
 	z := key.group.q.Digest(b.Program, o.digests.At) // (2)
 	kForR, kForS := o.nonces.OnDevice(b, key.group.q, q, x, z)
 
 	// (1)
-	power := m.Power(b, m.FixedWindows(shape.q, shape.q), modexp.Term{Modulus: p, Base: g, Exponent: kForR, Factor: b.One})
-	r := b.Remainder(power, q)
+	r := b.Remainder(m.FixedPower(b, key.group.fixedBase(), kForR), q)
 	// (3)
 	sum := b.Sum(b.Remainder(z, q), b.Product(x, r, q), q)
 	s := b.Product(sum, b.Inverse(kForS, q, dss.ErrUnlucky), q)

@@ -24,6 +24,9 @@ import (
 var ErrNoInverse = errors.New("the number has no inverse: it shares a factor with the modulus")
 
 // Exp sets out[i] = bases[i]^exponents[i] mod moduli[i]. 0^0 is 1.
+//
+// A large batch that shares its base, and a modulus of up to 4096 bits, takes about a quarter of the
+// multiplications on a GPU. The call builds tables for that, and wipes them.
 func Exp(ctx context.Context, dev *device.Device, out, bases, exponents, moduli *device.Batch) error {
 	return run(ctx, dev, opExp, out, bases, exponents, moduli)
 }

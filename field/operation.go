@@ -51,9 +51,11 @@ type operation struct {
 	x, y, m *batch.Batch
 	// sharedRing prepares m for the CPU, if all items have the same.
 	sharedRing func() *ring.Ring
+	// repaysComb says that the call has items enough to build tables for a base that all have.
+	repaysComb bool
 }
 
-func newOperation(op operator, x, y, m *batch.Batch) call.Operation[shape] {
+func newOperation(op operator, x, y, m *batch.Batch) *operation {
 	prepare := func() *ring.Ring { return ring.New(m.At(0)) }
 	return &operation{op: op, x: x, y: y, m: m, sharedRing: sync.OnceValue(prepare)}
 }
@@ -64,8 +66,10 @@ func run(ctx context.Context, dev *device.Device, op operator, out, x, y, m *dev
 		xName, yName = "bases", "exponents"
 	}
 	c := call.Call{Device: dev, Inputs: []call.Input{{Name: xName, Batch: x}, {Name: yName, Batch: y}, {Name: "moduli", Batch: m}}}
-	return call.Run(ctx, c, out, func(int) call.Operation[shape] {
-		return newOperation(op, call.Contents(x), call.Contents(y), call.Contents(m))
+	return call.Run(ctx, c, out, func(n int) call.Operation[shape] {
+		o := newOperation(op, call.Contents(x), call.Contents(y), call.Contents(m))
+		o.repaysComb = modexp.RepaysComb(ctx, n)
+		return o
 	})
 }
 
@@ -95,6 +99,7 @@ type shape struct {
 	xBytes, yBytes int
 	evenBytes      int // the length of 2^k - 1, for a modulus that is 2^k times an odd number
 	sharedExponent bool
+	fixedBase      bool // the powers of one base come from tables
 	oneOddModulus  bool // of a product, which a multiplier can then do too
 }
 
@@ -125,6 +130,7 @@ func (o *operation) Shape(i int) (shape, error) {
 	if o.op.isExp() {
 		s.yBytes = bucket(len(y))
 		s.sharedExponent = o.op == opExpVarTime && o.y.Shared()
+		s.fixedBase = o.repaysComb && s.HasComb() && o.x.Shared() && !s.sharedExponent
 	}
 	s.oneOddModulus = o.op == opMul && s.Shared && !isEven(m) && !s.usesMultiplier()
 	if isEven(m) && (o.op.isExp() || o.op == opInverse) {
@@ -154,7 +160,8 @@ func trailingZeros(m []byte) int {
 
 func (s shape) Name() string {
 	return program.Describe(fmt.Sprintf("%s of %d and %d bytes modulo %d bits", s.op, s.xBytes, s.yBytes, s.Bits),
-		map[string]bool{"one modulus": s.Shared, "odd": s.oneOddModulus, "one exponent": s.sharedExponent, fmt.Sprintf("even in %d bytes", s.evenBytes): s.evenBytes > 0})
+		map[string]bool{"one modulus": s.Shared, "odd": s.oneOddModulus, "one exponent": s.sharedExponent, "one base": s.fixedBase,
+			fmt.Sprintf("even in %d bytes", s.evenBytes): s.evenBytes > 0})
 }
 
 // usesMultiplier reports whether every variant has an exponent loop. A product modulo P-224's prime

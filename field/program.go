@@ -2,6 +2,7 @@ package field
 
 import (
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/nat"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -14,11 +15,14 @@ func (o *operation) Program(s shape, items batch.Items, v program.Variant) *prog
 	x := b.Number(program.ValuesOf(o.x, s.xBytes))
 	switch multiplier, _ := v.Plan.(*modexp.Multiplier); {
 	case multiplier != nil:
-		b.Output = o.power(b, s, items, multiplier, x)
+		if s.op == opMul {
+			b.Output, _ = o.term(b, s, multiplier, modexp.ProductOnly, x, program.Num{}, b.Number(program.ValuesOf(o.y, s.yBytes)))
+		} else {
+			b.Output = o.power(b, s, items, multiplier, x)
+		}
 		b.Again = func(i int) *program.Program {
-			odd, other := make([]byte, s.Bits/8), v
+			odd, other := o.oddPartOf(s, i), v
 			defer clear(odd)
-			oddPart(odd, o.m.At(i))
 			other.Plan = multiplier.AvoidingVarTime(odd)
 			return o.Program(s, items, other)
 		}
@@ -59,46 +63,61 @@ func (o *operation) inverse(b *words.Builder, s shape, x program.Num) program.Nu
 	return b.Join(inverse, odd, b.LowInverse(x, mask), mask)
 }
 
-// power returns x^y mod m, or x·y for a product.
+// power returns x^y mod m.
 func (o *operation) power(b *words.Builder, s shape, items batch.Items, m *modexp.Multiplier, x program.Num) program.Num {
-	var odd modexp.Modulus
-	if s.Shared {
-		value := make([]byte, s.Bits/8)
-		defer clear(value)
-		oddPart(value, o.m.At(0))
-		odd = m.SharedModulus(b, value)
-	} else {
-		odd = m.Modulus(b, o.filling(oddPart))
-	}
-	fit := func(n program.Num) program.Num { // to the multiplier's size class
-		if n.Words > odd.Words {
-			return b.Remainder(n, odd.Num)
-		}
-		return n
-	}
-
-	if s.op == opMul {
-		y := b.Number(program.ValuesOf(o.y, s.yBytes))
-		return m.Power(b, modexp.ProductOnly, modexp.Term{Modulus: odd, Base: fit(x), Factor: fit(y)})
-	}
-
-	bits := 8 * min(s.yBytes, o.y.Longest(items))
+	bits, usualBits := 8*min(s.yBytes, o.y.Longest(items)), 8*s.yBytes
 	exponent := b.Number(program.ValuesOf(o.y, bits/8))
-	var schedule modexp.Schedule
+	var power, odd program.Num
 	switch {
+	case s.fixedBase:
+		power, odd = o.fixedPower(b, s, m, exponent, bits)
 	case s.sharedExponent:
-		schedule = modexp.SlidingWindowsVarTime(o.y.At(0))
+		power, odd = o.term(b, s, m, modexp.SlidingWindowsVarTime(o.y.At(0)), x, exponent, b.One)
 	case s.op == opExpVarTime:
-		schedule = m.FixedWindowsVarTime(bits, 8*s.yBytes)
+		power, odd = o.term(b, s, m, m.FixedWindowsVarTime(bits, usualBits), x, exponent, b.One)
 	default:
-		schedule = m.FixedWindows(bits, 8*s.yBytes)
+		power, odd = o.term(b, s, m, m.FixedWindows(bits, usualBits), x, exponent, b.One)
 	}
-	power := m.Power(b, schedule, modexp.Term{Modulus: odd, Base: fit(x), Exponent: exponent, Factor: b.One})
 	if s.evenBytes == 0 {
 		return power
 	}
 	mask := o.ofModulus(b, s, s.evenBytes, lowMask)
-	return b.Join(power, odd.Num, b.LowPower(x, exponent, bits, mask.Words), mask)
+	return b.Join(power, odd, b.LowPower(x, exponent, bits, mask.Words), mask)
+}
+
+// term returns base^exponent · factor modulo the odd part of m, and that odd part.
+func (o *operation) term(b *words.Builder, s shape, m *modexp.Multiplier, schedule modexp.Schedule, base, exponent, factor program.Num) (result, odd program.Num) {
+	var modulus modexp.Modulus
+	if s.Shared {
+		value := o.oddPartOf(s, 0)
+		defer clear(value)
+		modulus = m.SharedModulus(b, value)
+	} else {
+		modulus = m.Modulus(b, o.filling(oddPart))
+	}
+	fit := func(n program.Num) program.Num { // to the multiplier's size class
+		if n.Words > modulus.Words {
+			return b.Remainder(n, modulus.Num)
+		}
+		return n
+	}
+	return m.Power(b, schedule, modexp.Term{Modulus: modulus, Base: fit(base), Exponent: exponent, Factor: fit(factor)}), modulus.Num
+}
+
+// fixedPower is term for the one base of all items. That and the modulus may be secret, so their
+// tables go in no cache.
+func (o *operation) fixedPower(b *words.Builder, s shape, m *modexp.Multiplier, exponent program.Num, bits int) (result, odd program.Num) {
+	value := o.oddPartOf(s, 0)
+	defer clear(value)
+	base, _ := nat.Within(o.x.At(0), s.xBytes)
+	return m.FixedPower(b, modexp.FixedBase{Base: base, Modulus: value, Bits: bits, UsualBits: 8 * s.yBytes}, exponent), b.Constant(value)
+}
+
+// oddPartOf returns the odd part of item i's modulus, as long as the size class.
+func (o *operation) oddPartOf(s shape, i int) []byte {
+	value := make([]byte, s.Bits/8)
+	oddPart(value, o.m.At(i))
+	return value
 }
 
 // ofModulus adds a number of `size` bytes that derive writes, given the modulus.

@@ -18,6 +18,9 @@ const briefExponent = 5
 
 func (s shape) Samples() []program.Sample {
 	samples := s.edgeSamples()
+	if s.fixedBase {
+		samples = append(samples, modexp.CombSamples(s, s.Bits)...)
+	}
 	if s.divides() {
 		samples = append(samples, words.DivisionSample(s))
 	}
@@ -30,7 +33,7 @@ func (s shape) Samples() []program.Sample {
 // divides reports whether the program takes a remainder, of an operand or of R².
 func (s shape) divides() bool {
 	fits := s.xBytes <= s.Bits/8 && (s.op.isExp() || s.yBytes <= s.Bits/8)
-	return !s.usesMultiplier() || !s.Shared || !fits
+	return !s.usesMultiplier() || !s.Shared || !fits && !s.fixedBase
 }
 
 // edgeSamples has an edgeSample for each modulus, or one for all if they need not be shared.
@@ -39,6 +42,8 @@ func (s shape) edgeSamples() []program.Sample {
 	switch {
 	case s.sharedExponent:
 		yBytes = min(yBytes, modexp.WidestSlidingFrom/8)
+	case s.fixedBase:
+		yBytes = min(yBytes, modexp.CombSampleBytes)
 	case s.op.isExp():
 		yBytes = min(yBytes, briefExponent)
 	}
@@ -123,10 +128,13 @@ func (s shape) Typical() program.Sample {
 	return s.sample(x, y, m)
 }
 
-// sample gives all items the first modulus and exponent, if the shape shares those.
+// sample gives all items the first modulus, base and exponent, if the shape shares those.
 func (s shape) sample(x, y, m *batch.Batch) program.Sample {
 	if s.Shared {
 		m = new(batch.Repeat(m.At(0), x.Len()))
+	}
+	if s.fixedBase {
+		x = new(batch.Repeat(x.At(0), x.Len()))
 	}
 	if s.sharedExponent {
 		y = new(batch.Repeat(y.At(0), x.Len()))

@@ -1,22 +1,12 @@
 // base^exponent · factor mod m, for odd m: the one exponent loop of every method.
 //
-// A method supplies Montgomery arithmetic, with some radix R, on the three numbers below:
-//
-//     enter()      acc, from limbs into the method's own form
-//     prepare()    derives what the method needs from the modulus
-//     multiply()   acc = acc · factor / R
-//     square()     acc = acc · acc / R
-//     leave()      acc, back into exact limbs
-//
-// Drivers inline every call, so the work is a list of moves, and each of those functions is
+// Drivers inline every call, so the work is a list of moves, and each of the method's functions is
 // called in one place. The first few moves build the table; each of the others is a round.
 
-//! import power/slots
+//! import power/numbers
 //! import $entry
 //! import $method
 //! import $entries
-//! constant LANES: threads that share a number
-//! constant CELLS: of a number, in each lane
 //! constant ENTRIES: of the table of powers
 //! constant ENTRY_CELLS: of an entry, in each lane
 //! constant SCAN: entries that are read at a time
@@ -28,11 +18,6 @@
 //! argument moves: all of them
 //! argument table_moves: the first ones, which every dispatch repeats
 
-alias Number = array<vec4<u32>, CELLS>;
-
-var<private> acc: Number;
-var<private> factor: Number;
-var<private> modulus: Number;
 // Drivers give private memory only to the threads that are running, so this table does not
 // limit the size of a chunk. It does not outlast a dispatch, and each builds it anew. WGSL
 // promises only 8 KiB of private memory, so methods with long numbers set ENTRIES to 1, and
@@ -83,20 +68,9 @@ fn listed_move(i: u32) -> Move {
 fn load(slot: u32) {
     if PRIVATE_TABLE && slot >= TABLE {
         factor = from_entry(powers[slot - TABLE]);
-        return;
+    } else {
+        fetch(slot);
     }
-    for (var c = 0u; c < CELLS; c++) { // unroll
-        factor[c] = vectors[cell_address(slot * CELLS + c, LANES)];
-    }
-}
-
-// A slot in `vectors` = acc.
-fn store(slot: u32) {
-    var change = 0u;
-    for (var c = 0u; c < CELLS; c++) { // unroll
-        change += set_cell(cell_address(slot * CELLS + c, LANES), acc[c]);
-    }
-    book(change);
 }
 
 // A slot of the table = acc.

@@ -31,23 +31,42 @@ func checkRounding(b *words.Builder) {
 // An exponentiation first multiplies its base x by R² mod m, and the limbs q are those of the Q for
 // which x·(R² mod m) + Q·m ≡ 0 mod R. So x is solved for, with half the radix in each limb of Q.
 func TieBase(modulus []byte) []byte {
-	base := make([]byte, len(modulus)-1)
-	power := func(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)) }
-	limbs := limb.Layout{Bits: 8 * len(modulus), Width: limb.FloatWidth, Lanes: 1}.Limbs()
-	m, q := new(big.Int).SetBytes(modulus), new(big.Int)
-	m.Rsh(m, m.TrailingZeroBits()) // the multiplier gets the odd part
-	for i := range limbs {
-		q.SetBit(q, (i+1)*limb.FloatWidth-1, 1)
-	}
-	squared := new(big.Int).Mod(power(2*limbs*limb.FloatWidth), m)
+	m, radix := floatRing(modulus)
+	return tie(modulus, new(big.Int).Exp(radix, big.NewInt(2), m)).FillBytes(make([]byte, len(modulus)-1))
+}
 
-	// x = -(Q·m / 2^twos) / (squared / 2^twos) mod 2^(its length)
-	twos, limit := squared.TrailingZeroBits(), power(8*len(base))
-	inverse := new(big.Int).ModInverse(squared.Rsh(squared, twos), limit)
+// combTieBase is TieBase for a comb, with an odd modulus and the exponent 1 in one byte. That first
+// multiplies the base's entry x = g·R mod m by R mod m.
+func combTieBase(modulus []byte) []byte {
+	m, radix := floatRing(modulus)
+	g := tie(modulus, new(big.Int).Mod(radix, m))
+	return g.Mul(g, new(big.Int).ModInverse(radix, m)).Mod(g, m).Bytes()
+}
+
+func powerOfTwo(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)) }
+
+// floatRing returns the odd part m of a modulus, which a multiplier gets, and R for floats in one lane.
+func floatRing(modulus []byte) (m, radix *big.Int) {
+	limbs := limb.Layout{Bits: 8 * len(modulus), Width: limb.FloatWidth, Lanes: 1}.Limbs()
+	m = new(big.Int).SetBytes(modulus)
+	return m.Rsh(m, m.TrailingZeroBits()), powerOfTwo(limbs * limb.FloatWidth)
+}
+
+// tie returns the x, a byte shorter than the modulus, whose product with y has that Q.
+func tie(modulus []byte, y *big.Int) *big.Int {
+	m, radix := floatRing(modulus)
+	q := new(big.Int)
+	for end := limb.FloatWidth; end < radix.BitLen(); end += limb.FloatWidth {
+		q.SetBit(q, end-1, 1)
+	}
+
+	// x = -(Q·m / 2^twos) / (y / 2^twos) mod 2^(its length)
+	twos, limit := y.TrailingZeroBits(), powerOfTwo(8*(len(modulus)-1))
+	inverse := new(big.Int).ModInverse(new(big.Int).Rsh(y, twos), limit)
 	if inverse == nil { // m is 1
-		return base
+		return new(big.Int)
 	}
 	x := new(big.Int).Mul(q, m)
 	x.Rsh(x, twos).Neg(x).Mul(x, inverse)
-	return x.Mod(x, limit).FillBytes(base)
+	return x.Mod(x, limit)
 }

@@ -1,7 +1,8 @@
 // Package modexp builds the steps of modular exponentiation, which field, rsa and dsa share.
 //
 // Every method is a [Multiplier] inside the one exponent loop of wgsl/power/power.wgsl, and
-// follows a [Schedule]. [Moduli.Variants] lists the multipliers for a size and a method.
+// follows a [Schedule]. With a [FixedBase] the same multiplier works from tables instead.
+// [Moduli.Variants] lists the multipliers for a size and a method.
 package modexp
 
 import (
@@ -18,6 +19,7 @@ type Multiplier struct {
 	Name   string
 	Bits   int
 	kernel *kernel.Kernel
+	comb   *kernel.Kernel // nil if it has none
 	format
 	// window is the widest that pays for a secret exponent, whose table is read whole.
 	window int
@@ -67,6 +69,7 @@ func (m *Multiplier) entryTable() (file string, cells, scan int) {
 
 // withKernel completes m. The recipe has the method's own choices and constants.
 func (m *Multiplier) withKernel(r kernel.Recipe) *Multiplier {
+	m.comb = m.newComb(r)
 	entries, entryCells, scan := m.entryTable()
 	constants := kernel.Constants{
 		"LANES":       m.lanes,

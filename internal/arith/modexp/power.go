@@ -30,7 +30,7 @@ func (m *Multiplier) Radix(b *words.Builder) *big.Int {
 	if m.bases != nil {
 		return m.bases.in(b.Program).radix
 	}
-	return new(big.Int).Lsh(big.NewInt(1), uint(m.width*m.limbs*m.lanes))
+	return powerOfTwo(m.width * m.limbs * m.lanes)
 }
 
 // SharedModulus adds an odd modulus that all items have. The host finds R².
@@ -111,16 +111,21 @@ func (m *Multiplier) loop(b *words.Builder, s Schedule, terms []Term) {
 
 	products := s.multiplications*m.multiplyProducts + s.squarings*m.squareProducts
 	step.Cost = m.productCost * products / step.Rounds
-	if b.Unit == "" || b.Unit == string(m.unit) {
-		b.Unit = string(m.unit)
-		b.Program.Products += products * m.lanes * len(terms)
-	}
+	m.countProducts(b, products*len(terms))
 
 	var parts []program.Operands
 	for _, t := range terms {
 		parts = append(parts, program.Operands{"exponent": t.Exponent})
 	}
 	b.Add(step, parts...)
+}
+
+// countProducts adds each lane's limb products to the program's count, unless that is of another unit.
+func (m *Multiplier) countProducts(b *words.Builder, products int) {
+	if b.Unit == "" || b.Unit == string(m.unit) {
+		b.Unit = string(m.unit)
+		b.Program.Products += products * m.lanes
+	}
 }
 
 func (m *Multiplier) collect(b *words.Builder, terms []Term) (results []program.Num) {

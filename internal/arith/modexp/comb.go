@@ -1,0 +1,143 @@
+package modexp
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"sync"
+
+	"github.com/pkgpu/pkgpu/internal/arith/limb"
+	"github.com/pkgpu/pkgpu/internal/arith/ring"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+)
+
+// Powers of one base, from the tables of wgsl/power/comb.wgsl.
+
+var combTeeth = kernel.Constant("power/comb", "TEETH")
+
+const (
+	// mostTables leaves one squaring for 16 other multiplications, so more could save little.
+	mostTables = 16
+	// mostCombBits keeps the tables, which go up with every chunk, within the least staging buffer.
+	mostCombBits = 4096
+	// combFrom is the batch that is presumed to repay its tables. They cost the host about one
+	// exponentiation, and save the GPU three quarters of each.
+	combFrom = 1024
+)
+
+type anyBatchKey struct{}
+
+// CombAnyBatch returns a context under which tables are built even for a few items. It serves
+// tests, and listings of an operation's kernels.
+func CombAnyBatch(ctx context.Context) context.Context {
+	return context.WithValue(ctx, anyBatchKey{}, true)
+}
+
+// RepaysComb reports whether a call with so many items should build tables that no other call will use.
+func RepaysComb(ctx context.Context, items int) bool {
+	return items >= combFrom || ctx.Value(anyBatchKey{}) != nil
+}
+
+// HasComb reports whether such moduli have tables, with any method but RNS.
+func (s Moduli) HasComb() bool { return s.Shared && s.Bits <= mostCombBits }
+
+// FixedBase is a base and an odd modulus that all items have, with the length of their exponents.
+type FixedBase struct {
+	// The base may have any length, and need not be reduced.
+	Base, Modulus []byte
+	// Bits and UsualBits are as for [Multiplier.FixedWindows].
+	Bits, UsualBits int
+	// Cache, if set, keeps the tables, and nothing wipes them there. So it is for a public base and
+	// modulus. Otherwise their only copy is among the program's constants.
+	Cache *CombCache
+}
+
+// CombCache holds the tables of one FixedBase, for each format so far. The zero value is empty.
+type CombCache struct{ tables sync.Map }
+
+// FixedPower returns base^exponent, fully reduced, for a secret exponent. A multiplier that has no
+// comb takes the base as it would any other.
+func (m *Multiplier) FixedPower(b *words.Builder, f FixedBase, exponent program.Num) program.Num {
+	if m.comb == nil {
+		base := ring.New(f.Modulus).Reduce(f.Base)
+		defer clear(base)
+		term := Term{Modulus: m.SharedModulus(b, f.Modulus), Base: b.Constant(base), Exponent: exponent, Factor: b.One}
+		return m.Power(b, m.FixedWindows(f.Bits, f.UsualBits), term)
+	}
+	if m.unit == limb.F64 {
+		checkRounding(b)
+	}
+	entry := func(value []byte) program.Num { return b.Number(program.Shared(value, 4*m.entryWords())) }
+	modulus, uniform := entry(f.Modulus), m.layout.Uniform(f.Modulus)
+	defer clear(uniform)
+
+	c := combFor(f.Bits)
+	rounds := c.Columns * (c.Tables + 1)
+	const costOfReading = 4 // a word of an entry
+	b.Workspace(m.cells() * m.lanes)
+	b.Add(program.Step{Kernel: m.comb, Arguments: program.Arguments{"tables": c.Tables, "columns": c.Columns}, Uniform: b.Uniform(uniform),
+		Lanes: m.lanes, Rounds: rounds, Cost: m.productCost*m.multiplyProducts + costOfReading*m.laneWords()<<combTeeth},
+		program.Operands{"exponent": exponent, "entries": m.addTables(b, f), "modulus": modulus, "one": entry([]byte{1})})
+	m.countProducts(b, (rounds-1)*m.multiplyProducts)
+	return m.collect(b, []Term{{Modulus: Modulus{Num: modulus.Slice(0, m.Bits/32)}}})[0]
+}
+
+// combFor returns the fewest columns that hold an exponent, and the fewest tables with those.
+func combFor(bits int) ring.Comb {
+	bits = max(bits, 1)
+	columns := (bits-1)/(combTeeth*mostTables) + 1
+	return ring.Comb{Teeth: combTeeth, Tables: (bits-1)/(combTeeth*columns) + 1, Columns: columns}
+}
+
+// addTables adds the tables to a program, from the cache if there is one.
+func (m *Multiplier) addTables(b *words.Builder, f FixedBase) program.Num {
+	build := func() []byte {
+		return ring.New(f.Modulus).CombTables(combFor(f.Bits), f.Base, m.Radix(b).Bytes(), 4*m.entryWords())
+	}
+	if f.Cache != nil {
+		once, _ := f.Cache.tables.LoadOrStore(m.format, sync.OnceValue(build))
+		return b.Constant(once.(func() []byte)())
+	}
+	tables := build()
+	defer clear(tables)
+	return b.Constant(tables)
+}
+
+// laneWords returns how many words of a plain number hold the bits of any one lane.
+func (f format) laneWords() (most int) {
+	bits := f.limbs * f.width
+	for lane := range f.lanes {
+		most = max(most, (lane*bits%32+bits+31)/32)
+	}
+	return most
+}
+
+// entryWords returns how many words of a plain number the lanes read between them, rounded up to
+// the pairs that the host works in.
+func (f format) entryWords() int { return ((f.lanes-1)*f.limbs*f.width/32 + f.laneWords() + 1) &^ 1 }
+
+// CombKernel returns the comb with this multiplier, or nil if it has none.
+func (m *Multiplier) CombKernel() *kernel.Kernel { return m.comb }
+
+// newComb returns the comb, given the method's own choices and constants. The tables are not in
+// RNS's form, and to convert an entry would cost more than it saves.
+func (m *Multiplier) newComb(r kernel.Recipe) *kernel.Kernel {
+	if m.bases != nil || m.Bits > mostCombBits {
+		return nil
+	}
+	constants := kernel.Constants{
+		"LANES":       m.lanes,
+		"CELLS":       m.cells(),
+		"LIMBS":       m.limbs,
+		"LIMB_BITS":   m.width,
+		"CELL_BITS":   m.cellBits,
+		"LANE_WORDS":  m.laneWords(),
+		"ENTRY_WORDS": m.entryWords(),
+	}
+	maps.Copy(constants, r.Constants)
+	r.Name, r.File = fmt.Sprintf("power-comb-%d-%s", m.Bits, m.Name), "power/comb"
+	r.Constants, r.Choices = constants, maps.Clone(r.Choices)
+	return kernel.New(r)
+}
