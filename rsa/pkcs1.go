@@ -6,18 +6,23 @@ import (
 	"crypto/rsa"
 	"encoding/asn1"
 	"fmt"
+	"slices"
 
 	"golang.org/x/crypto/cryptobyte"
 	tag "golang.org/x/crypto/cryptobyte/asn1"
 
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // pkcs1 is EMSA-PKCS1-v1_5, with the steps of RFC 8017, section 9.2:
 //
 //	EM = 00 01 ‖ ff…ff ‖ 00 ‖ T,    T = prefix ‖ digest
 type pkcs1 struct {
-	prefix []byte // the DigestInfo, up to the digest's own bytes
+	prefix     []byte // the DigestInfo, up to the digest's own bytes
+	digestSize int    // 0 if digests may have any length
 }
 
 func nistHash(arc int) asn1.ObjectIdentifier {
@@ -32,8 +37,11 @@ var hashOIDs = map[crypto.Hash]asn1.ObjectIdentifier{
 }
 
 func newPKCS1(h crypto.Hash) (pkcs1, error) {
-	if h == 0 || h == crypto.MD5SHA1 { // these two are signed as they are
+	switch h { // these two are signed as they are
+	case 0:
 		return pkcs1{}, nil
+	case crypto.MD5SHA1:
+		return pkcs1{digestSize: h.Size()}, nil
 	}
 	oid, known := hashOIDs[h]
 	if !known {
@@ -49,7 +57,7 @@ func newPKCS1(h crypto.Hash) (pkcs1, error) {
 		b.AddASN1OctetString(make([]byte, h.Size()))
 	})
 	der, err := info.Bytes()
-	return pkcs1{prefix: der[:len(der)-h.Size()]}, err
+	return pkcs1{prefix: der[:len(der)-h.Size()], digestSize: h.Size()}, err
 }
 
 // leastPKCS1Padding is 00 01, eight times ff, and 00.
@@ -78,4 +86,22 @@ func (p pkcs1) matches(em []byte, _ int, digest []byte) bool {
 	}
 	padded := em[0] == 0 && em[1] == 1 && bytes.Equal(em[2:t-1], ones[:t-3]) && em[t-1] == 0
 	return padded && bytes.HasPrefix(em[t:], p.prefix) && bytes.HasSuffix(em, digest)
+}
+
+var pkcs1Kernel = kernel.New(kernel.Recipe{Name: "pkcs1", File: "rsa/pkcs1"})
+
+// matcher leaves digests of any length to the host. Even the smallest key has room for any other T.
+func (p pkcs1) matcher() matcher {
+	if p.digestSize == 0 {
+		return noMatcher
+	}
+	return pkcs1Matcher
+}
+
+func (p pkcs1) requireMatch(b *words.Builder, em, modulus program.Num, digest func(i int) []byte) {
+	const passes = 2
+	t := slices.Concat(p.prefix, make([]byte, p.digestSize))
+	b.Add(program.Step{Kernel: pkcs1Kernel, Arguments: program.Arguments{"t_bytes": len(t), "mismatch": b.Failure(rsa.ErrVerification)},
+		Cost: passes * words.PassCost * em.Words},
+		program.Operands{"em": em, "modulus": modulus, "prefix": b.Constant(t), "digest": b.Number(program.Values{At: digest, Size: p.digestSize})})
 }

@@ -5,6 +5,11 @@ import (
 	"crypto"
 	"crypto/rsa"
 	"errors"
+
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // pss is EMSA-PSS, of RFC 8017, section 9.1:
@@ -13,12 +18,13 @@ import (
 //
 // EM has one bit less than the modulus, and so may have one byte less than the block.
 type pss struct {
+	hash       crypto.Hash
 	hashes     *hashPool
 	saltLength int // or rsa.PSSSaltLengthAuto
 	salt       randomness
 }
 
-const pssTrailer = 0xbc
+var pssTrailer = byte(kernel.Constant("rsa/pss", "TRAILER"))
 
 var eightZeros [8]byte
 
@@ -32,7 +38,7 @@ func newPSS(h crypto.Hash, saltLength int, salt randomness) (*pss, error) {
 	case saltLength < 0:
 		return nil, errors.New("the PSS salt length is negative")
 	}
-	return &pss{hashes: hashes, saltLength: saltLength, salt: salt}, nil
+	return &pss{hash: h, hashes: hashes, saltLength: saltLength, salt: salt}, nil
 }
 
 // split finds the first two parts of EM in a block. topMask keeps the bits of the first byte that
@@ -44,13 +50,19 @@ func (p *pss) split(block []byte, modulusBits int) (db, h []byte, topMask byte) 
 	return em[:dbLength], em[dbLength : len(em)-1], 0xff >> (8*len(em) - emBits)
 }
 
-// encode has the steps of section 9.1.1. An automatic salt is as long as fits.
+// encode makes an automatic salt as long as fits.
 func (p *pss) encode(block []byte, modulusBits, i int, mHash []byte) error {
-	db, h, topMask := p.split(block, modulusBits)
 	saltLength := p.saltLength
 	if saltLength == rsa.PSSSaltLengthAuto {
+		db, _, _ := p.split(block, modulusBits)
 		saltLength = len(db) - 1
 	}
+	return p.encodeSalted(block, modulusBits, i, mHash, saltLength)
+}
+
+// encodeSalted has the steps of section 9.1.1.
+func (p *pss) encodeSalted(block []byte, modulusBits, i int, mHash []byte, saltLength int) error {
+	db, h, topMask := p.split(block, modulusBits)
 	if saltLength > len(db)-1 { // step 3
 		return rsa.ErrMessageTooLong
 	}
@@ -91,4 +103,21 @@ func (p *pss) matches(block []byte, modulusBits int, mHash []byte) bool {
 		return false
 	}
 	return bytes.Equal(h, hasher.sum(eightZeros[:], mHash, salt)) // steps 12 to 14: H = Hash(M')
+}
+
+var pssKernel = kernel.New(kernel.Recipe{Name: "pss", File: "rsa/pss"})
+
+func (p *pss) matcher() matcher {
+	if p.hash != crypto.SHA256 {
+		return noMatcher
+	}
+	return pssMatcher
+}
+
+func (p *pss) requireMatch(b *words.Builder, em, modulus program.Num, digest func(i int) []byte) {
+	const costPerWord = 600                         // a compression for 8 words of the mask, and one for 16 of the salt
+	saltLength := min(p.saltLength, modexp.MaxBits) // so that it fits a word. No salt has so many bytes
+	b.Add(program.Step{Kernel: pssKernel, Arguments: program.Arguments{"salt_length": saltLength, "mismatch": b.Failure(rsa.ErrVerification)},
+		Cost: costPerWord * em.Words},
+		program.Operands{"em": em, "modulus": modulus, "digest": b.Number(program.Values{At: digest, Size: p.hashes.size}), "db": b.Scratch(em.Words)})
 }

@@ -29,9 +29,9 @@ type publicOperation struct {
 	keys []*rsa.PublicKey
 	// encode writes item i's input to a zeroed block of the modulus's length.
 	encode func(i int, block []byte) error
-	// judge, if set, gives the verdict on the result, which is then no output. Only then is the
+	// verifier, if set, gives the verdict on the result, which is then no output. Only then is the
 	// input public.
-	judge func(i int, block []byte) error
+	verifier *verifier
 
 	// If all items have one good key, this is its modulus, and the same prepared for the CPU.
 	modulus    []byte
@@ -60,7 +60,7 @@ func (o *publicOperation) key(i int) *rsa.PublicKey { return call.KeyOf(o.keys, 
 func (o *publicOperation) Alike() bool { return len(o.keys) == 1 }
 
 func (o *publicOperation) Room(i int) int {
-	if o.judge != nil || checkPublic(o.key(i)) != nil {
+	if o.verifier != nil || checkPublic(o.key(i)) != nil {
 		return 0
 	}
 	return o.key(i).Size()
@@ -80,9 +80,9 @@ func (o *publicOperation) input(i int, block []byte) error {
 		modulus = o.key(i).N.FillBytes(buffer[:len(block)])
 	}
 	switch {
-	case o.judge != nil && bytes.Compare(block, modulus) >= 0:
+	case o.verifier != nil && bytes.Compare(block, modulus) >= 0:
 		return rsa.ErrVerification
-	case o.judge == nil && !nat.Less(block, modulus):
+	case o.verifier == nil && !nat.Less(block, modulus):
 		return errTooLarge
 	}
 	return nil
@@ -90,8 +90,8 @@ func (o *publicOperation) input(i int, block []byte) error {
 
 // finish takes a result, which may have leading zeros beyond the modulus's length.
 func (o *publicOperation) finish(i int, result, room []byte) (int, error) {
-	if o.judge != nil {
-		return 0, o.judge(i, result[len(result)-o.key(i).Size():])
+	if o.verifier != nil {
+		return 0, o.verifier.judge(i, result, o.key(i).N.BitLen())
 	}
 	program.Align(room, result)
 	return len(room), nil
@@ -101,6 +101,7 @@ func (o *publicOperation) finish(i int, result, room []byte) (int, error) {
 type publicShape struct {
 	modexp.Moduli
 	sharedE bool
+	matcher matcher
 }
 
 func (o *publicOperation) Shape(i int) (publicShape, error) {
@@ -109,11 +110,16 @@ func (o *publicOperation) Shape(i int) (publicShape, error) {
 		return publicShape{}, err
 	}
 	shared := len(o.keys) == 1
-	return publicShape{Moduli: modexp.Moduli{Bits: modexp.Class(k.Size()), Shared: shared}, sharedE: shared || k.E == usualExponent}, nil
+	s := publicShape{Moduli: modexp.Moduli{Bits: modexp.Class(k.Size()), Shared: shared}, sharedE: shared || k.E == usualExponent}
+	if o.verifier != nil {
+		s.matcher = o.verifier.encoding.matcher()
+	}
+	return s, nil
 }
 
 func (s publicShape) Name() string {
-	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits), map[string]bool{"one key": s.Shared, "one exponent": s.sharedE})
+	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits),
+		map[string]bool{"one key": s.Shared, "one exponent": s.sharedE, string(s.matcher) + " on the GPU": s.matcher != noMatcher})
 }
 
 func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Variant) *program.Program {
@@ -129,8 +135,8 @@ func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Va
 		})
 	}
 	var schedule modexp.Schedule
-	if s.sharedE {
-		schedule = modexp.SlidingWindowsVarTime(exponentBytes(o.key(items.At(0)).E))
+	if s.sharedE { // m^(e-1)·m: the last product of an odd e then also leaves the Montgomery form
+		schedule, term.Factor = modexp.SlidingWindowsVarTime(exponentBytes(o.key(items.At(0)).E-1)), term.Base
 	} else {
 		schedule = m.FixedWindowsVarTime(8*maxEBytes, 8*maxEBytes)
 		term.Exponent = b.Input(maxEBytes, func(i int, dst []byte) error {
@@ -139,8 +145,13 @@ func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Va
 		})
 	}
 
-	b.Output = m.Power(b, schedule, term) // step 2
-	b.Take, b.Public = o.finish, o.judge != nil
+	result := m.Power(b, schedule, term) // step 2
+	if s.matcher == noMatcher {
+		b.Output, b.Take = result, o.finish
+	} else {
+		o.verifier.encoding.requireMatch(b, result, term.Modulus.Num, o.verifier.digest)
+	}
+	b.Public = o.verifier != nil
 	b.Again = func(i int) *program.Program {
 		other := v
 		other.Plan = m.AvoidingVarTime(o.key(i).N.Bytes())

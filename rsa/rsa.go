@@ -60,32 +60,6 @@ func (k *Key) Sign(_ io.Reader, digest []byte, opts crypto.SignerOpts) ([]byte, 
 	})
 }
 
-// Verify checks that sigs[i] is a signature of digests[i] under keys[i]. It returns nil only if
-// all are valid; [device.ItemErr] gives the verdict on each. A signature that is not valid
-// fails with [rsa.ErrVerification].
-func Verify(ctx context.Context, dev *device.Device, keys []*rsa.PublicKey, digests, sigs *device.Batch, opts crypto.SignerOpts) error {
-	// The steps are those of RFC 8017, sections 8.1.2 and 8.2.2.
-	hash, encoding, badOptions := encodingOf(opts, nil)
-	o := &publicOperation{keys: keys}
-	o.encode = func(i int, block []byte) error {
-		if err := call.CheckDigestSize(hash, digests.At(i)); err != nil {
-			return err
-		}
-		if len(sigs.At(i)) != len(block) { // step 1
-			return rsa.ErrVerification
-		}
-		copy(block, sigs.At(i)) // step 2.a
-		return nil
-	}
-	o.judge = func(i int, block []byte) error {
-		if !encoding.matches(block, o.key(i).N.BitLen(), digests.At(i)) { // steps 3 and 4
-			return rsa.ErrVerification
-		}
-		return nil
-	}
-	return o.run(ctx, dev, new(device.Batch), badOptions, call.Input{Name: "digests", Batch: digests}, call.Input{Name: "signatures", Batch: sigs})
-}
-
 // Encrypt sets out[i] to the OAEP encryption of messages[i] under keys[i].
 func Encrypt(ctx context.Context, dev *device.Device, keys []*rsa.PublicKey, out, messages *device.Batch, opts *rsa.OAEPOptions) error {
 	return encrypt(ctx, dev, keys, out, messages, opts, systemRandom)

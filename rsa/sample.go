@@ -141,7 +141,7 @@ func (s privateShape) Typical() program.Sample {
 
 // sample gives the keys to n items in turn. The first input looks random, but is a [modexp.TieBase].
 func (s publicShape) sample(n int, keys ...*rsa.PublicKey) program.Sample {
-	o := new(publicOperation)
+	o := &publicOperation{verifier: s.sampleVerifier()}
 	for i := range n {
 		o.keys = append(o.keys, keys[i%len(keys)])
 	}
@@ -161,7 +161,14 @@ func publicKey(modulus []byte, e int) *rsa.PublicKey {
 	return &rsa.PublicKey{N: new(big.Int).SetBytes(modulus), E: e}
 }
 
+// Samples checks the powers apart from any matcher, since a verdict says too little of them.
 func (s publicShape) Samples() []program.Sample {
+	plain := s
+	plain.matcher = noMatcher
+	return append(plain.powerSamples(), s.matcherSamples()...)
+}
+
+func (s publicShape) powerSamples() []program.Sample {
 	size := s.Bits / 8
 	usual := publicKey(program.SampleOdd(0, size), sampleExponent)
 	unlucky := publicKey(modexp.UnluckyModulus(size), sampleExponent)

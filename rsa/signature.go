@@ -6,7 +6,9 @@ import (
 	"crypto/rsa"
 	"errors"
 
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // signatureEncoding is an encoding method of RFC 8017, section 9. A block has the modulus's length.
@@ -15,6 +17,10 @@ type signatureEncoding interface {
 	encode(block []byte, modulusBits, i int, digest []byte) error
 	// matches reports whether a block is an encoding of the digest.
 	matches(block []byte, modulusBits int, digest []byte) bool
+	// matcher names the kernel that does the same, if there is one.
+	matcher() matcher
+	// requireMatch adds that kernel, which fails item i unless em is an encoding of its digest.
+	requireMatch(b *words.Builder, em, modulus program.Num, digest func(i int) []byte)
 }
 
 // randomness fills dst with item i's random bytes. Only tests use other than [systemRandom].

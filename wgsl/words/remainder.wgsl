@@ -14,6 +14,7 @@
 
 //! import entry/thread
 //! import words/words
+//! import words/length
 //! import $product
 //! operand r
 //! operand x
@@ -21,15 +22,6 @@
 //! argument digits: of x, and so the number of rounds
 
 const DIGIT_BITS = 24u; // the proof above, and the shifts below, hold for no other
-
-fn bit_length(m: Num) -> i32 {
-    var length = 0u;
-    for (var i = 0u; i < m.words; i++) {
-        let w = word(m, i);
-        length = select(length, 32u * i + 32u - countLeadingZeros(w), w != 0u);
-    }
-    return i32(length);
-}
 
 // floor(2^61 / divisor), bit by bit: the time of a hardware division may depend on its operands.
 fn reciprocal(divisor: u32) -> u32 {
