@@ -86,7 +86,11 @@ func digestOfSmallRemainder(g *group, nonces dss.Nonces, i int, x []byte) []byte
 func (s verifyShape) Samples() []program.Sample {
 	usual, unlucky := s.sampleP(), modexp.UnluckyModulus(s.p/8)
 	if s.shared {
-		return []program.Sample{s.sample(verifyItems, usual), s.sample(1, unlucky), words.DivisionSample(s), words.InverseSample(s)}
+		samples := []program.Sample{s.sample(verifyItems, usual), s.sample(1, unlucky), words.DivisionSample(s), words.InverseSample(s)}
+		if s.tables {
+			samples = append(samples, modexp.CombSamples(s, s.p)...)
+		}
+		return samples
 	}
 	full := bytes.Repeat([]byte{0xff}, s.p/8) // at the end of the range of a division's estimates
 	return []program.Sample{s.sample(verifyItems, usual, unlucky, full), words.DivisionSample(s), words.InverseSample(s)}

@@ -27,10 +27,11 @@ func Verify(ctx context.Context, dev *device.Device, keys []*dsa.PublicKey, dige
 type verifyShape struct {
 	sizes
 	shared bool // all items have one key
+	tables bool // and are enough to repay tables for its g and y
 }
 
 func (s verifyShape) Name() string {
-	return program.Describe(fmt.Sprintf("DSA-%d/%d verification", s.p, s.q), map[string]bool{"one key": s.shared})
+	return program.Describe(fmt.Sprintf("DSA-%d/%d verification", s.p, s.q), map[string]bool{"one key": s.shared, "tables": s.tables})
 }
 
 func (s verifyShape) Variants(t program.Target, method string) ([]program.Variant, error) {
@@ -46,14 +47,16 @@ type verifyOperation struct {
 	options       Options
 	digests, sigs *batch.Batch
 	// secret is set for signatures that have not been released, and may be faulty.
-	secret bool
+	secret     bool
+	repaysComb bool
 }
 
 func (o *verifyOperation) run(ctx context.Context, dev *device.Device, digests, sigs *device.Batch, opts crypto.SignerOpts) error {
 	options, badOptions := optionsOf(opts)
 	inputs := []call.Input{{Name: "digests", Batch: digests}, {Name: "signatures", Batch: sigs}}
 	given := call.Call{Device: dev, Inputs: inputs, Keys: new(len(o.keys)), Refusal: badOptions}
-	return call.Judge(ctx, given, func(int) call.Operation[verifyShape] {
+	return call.Judge(ctx, given, func(n int) call.Operation[verifyShape] {
+		o.repaysComb = modexp.RepaysComb(ctx, n)
 		o.options, o.digests, o.sigs = options, call.Contents(digests), call.Contents(sigs)
 		return o
 	})
@@ -65,7 +68,7 @@ func (o *verifyOperation) Alike() bool { return len(o.keys) == 1 }
 
 func (o *verifyOperation) Shape(i int) (verifyShape, error) {
 	s, err := checkPublic(o.key(i))
-	return verifyShape{s, len(o.keys) == 1}, err
+	return verifyShape{sizes: s, shared: o.Alike(), tables: o.Alike() && o.repaysComb}, err
 }
 
 func (o *verifyOperation) Room(int) int { return 0 }
@@ -111,8 +114,6 @@ func (o *verifyOperation) Program(shape verifyShape, items batch.Items, v progra
 		p = m.Modulus(b, filling(func(k *dsa.PublicKey) *big.Int { return k.P }))
 	}
 	q := ofKey(shape.q, func(k *dsa.PublicKey) *big.Int { return k.Q })
-	g := ofKey(shape.p, func(k *dsa.PublicKey) *big.Int { return k.G })
-	y := ofKey(shape.p, func(k *dsa.PublicKey) *big.Int { return k.Y })
 	parsed, n := b.Input(3*shape.q/8, o.parse), q.Words // q is whole words
 	r, s, z := parsed.Slice(2*n, 3*n), parsed.Slice(n, 2*n), parsed.Slice(0, n)
 
@@ -120,9 +121,19 @@ func (o *verifyOperation) Program(shape verifyShape, items batch.Items, v progra
 	w := b.Inverse(s, q, ErrSignature) // there is none only if q is not prime
 	u1 := b.Product(z, w, q)
 	u2 := b.Product(r, w, q)
-	schedule := m.FixedWindowsVarTime(shape.q, shape.q)
-	gU1 := m.Power(b, schedule, modexp.Term{Modulus: p, Base: g, Exponent: u1, Factor: b.One})
-	product := m.Power(b, schedule, modexp.Term{Modulus: p, Base: y, Exponent: u2, Factor: gU1})
+	var product program.Num
+	if shape.tables {
+		power := func(base *big.Int, u program.Num) program.Num {
+			return m.FixedPower(b, modexp.FixedBase{Base: base.Bytes(), Modulus: p.Value, Bits: shape.q, UsualBits: shape.q}, u)
+		}
+		product = m.Power(b, modexp.ProductOnly, modexp.Term{Modulus: p, Base: power(o.key(0).G, u1), Factor: power(o.key(0).Y, u2)})
+	} else {
+		g := ofKey(shape.p, func(k *dsa.PublicKey) *big.Int { return k.G })
+		y := ofKey(shape.p, func(k *dsa.PublicKey) *big.Int { return k.Y })
+		schedule := m.FixedWindowsVarTime(shape.q, shape.q)
+		gU1 := m.Power(b, schedule, modexp.Term{Modulus: p, Base: g, Exponent: u1, Factor: b.One})
+		product = m.Power(b, schedule, modexp.Term{Modulus: p, Base: y, Exponent: u2, Factor: gU1})
+	}
 	// Step 3: v = r.
 	b.RequireEqual(b.Remainder(product, q), r, ErrSignature)
 

@@ -70,6 +70,11 @@ func TestACombRefusesRegroupedFloats(t *testing.T) {
 	}
 }
 
-func init() {
-	moreOperations = append(moreOperations, func(s *suite) []operation { return []operation{s.fixedPowers(256)} })
+func (s *suite) combOperations() []operation {
+	verify := s.named("dsa-verify").run
+	return []operation{s.fixedPowers(256), {name: "dsa-verify-tables", public: true, run: func(ctx context.Context, on *bound, out *device.Batch) error {
+		return verify(modexp.CombAnyBatch(ctx), on, out)
+	}}}
 }
+
+func init() { moreOperations = append(moreOperations, (*suite).combOperations) }
