@@ -158,11 +158,12 @@ func (bits unsupportedBits) Error() string {
 }
 
 func checkPublic(key *rsa.PublicKey) error {
-	switch {
-	case key == nil || key.N == nil:
+	if key == nil || key.N == nil {
 		return errNilKey
-	case key.N.BitLen() < minBits || key.N.BitLen() > modexp.MaxBits:
-		return call.Intern(unsupportedBits(key.N.BitLen()))
+	}
+	switch bits := key.N.BitLen(); {
+	case bits < minBits || bits > modexp.MaxBits:
+		return call.Intern(unsupportedBits(bits))
 	case key.N.Sign() < 0 || key.N.Bit(0) == 0:
 		return errEvenModulus
 	case key.E < 3 || key.E%2 == 0:

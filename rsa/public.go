@@ -6,6 +6,7 @@ import (
 	"crypto/rsa"
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -77,7 +78,8 @@ func (o *publicOperation) input(i int, block []byte) error {
 	modulus := o.modulus
 	if modulus == nil {
 		var buffer [modexp.MaxBits / 8]byte
-		modulus = o.key(i).N.FillBytes(buffer[:len(block)])
+		fillModulus(buffer[:], o.key(i))
+		modulus = buffer[len(buffer)-len(block):]
 	}
 	switch {
 	case o.verifier != nil && bytes.Compare(block, modulus) >= 0:
@@ -86,6 +88,20 @@ func (o *publicOperation) input(i int, block []byte) error {
 		return errTooLarge
 	}
 	return nil
+}
+
+// fillModulus writes a key's modulus to the end of a zeroed dst, which holds a whole number of words.
+// [big.Int.FillBytes] goes a byte at a time, and would be much of the host's work on an item.
+func fillModulus(dst []byte, key *rsa.PublicKey) {
+	for _, word := range key.N.Bits() {
+		end := len(dst) - bits.UintSize/8
+		if bits.UintSize == 64 {
+			binary.BigEndian.PutUint64(dst[end:], uint64(word))
+		} else {
+			binary.BigEndian.PutUint32(dst[end:], uint32(word))
+		}
+		dst = dst[:end]
+	}
 }
 
 // finish takes a result, which may have leading zeros beyond the modulus's length.
@@ -100,7 +116,8 @@ func (o *publicOperation) finish(i int, result, room []byte) (int, error) {
 // publicShape is what public operations must have in common to run in one program.
 type publicShape struct {
 	modexp.Moduli
-	sharedE bool
+	// eBytes holds each item's exponent. It is 0 if all have the same.
+	eBytes  int
 	matcher matcher
 }
 
@@ -110,16 +127,32 @@ func (o *publicOperation) Shape(i int) (publicShape, error) {
 		return publicShape{}, err
 	}
 	shared := len(o.keys) == 1
-	s := publicShape{Moduli: modexp.Moduli{Bits: modexp.Class(k.Size()), Shared: shared}, sharedE: shared || k.E == usualExponent}
+	s := publicShape{Moduli: modexp.Moduli{Bits: modexp.Class(k.Size()), Shared: shared}}
+	if !shared && k.E != usualExponent {
+		s.eBytes = exponentClass(k.E)
+	}
 	if o.verifier != nil {
 		s.matcher = o.verifier.encoding.matcher()
 	}
 	return s, nil
 }
 
+// exponentClass rounds an exponent's length up to a few sizes in bytes, so that 3 and 17 do not take
+// as long as the longest.
+func exponentClass(e int) int {
+	switch length := bits.Len(uint(e)); {
+	case length <= 8:
+		return 1
+	case length <= 32:
+		return 4
+	}
+	return maxEBytes
+}
+
 func (s publicShape) Name() string {
-	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits),
-		map[string]bool{"one key": s.Shared, "one exponent": s.sharedE, string(s.matcher) + " on the GPU": s.matcher != noMatcher})
+	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits), map[string]bool{
+		"one key": s.Shared, "one exponent": s.eBytes == 0, fmt.Sprintf("exponents of %d bits", 8*s.eBytes): s.eBytes > 0,
+		"PKCS #1 v1.5 on the GPU": s.matcher == pkcs1Matcher, "PSS on the GPU": s.matcher == pssMatcher})
 }
 
 func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Variant) *program.Program {
@@ -130,15 +163,15 @@ func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Va
 		term.Modulus = m.SharedModulus(b, o.modulus)
 	} else {
 		term.Modulus = m.Modulus(b, func(i int, dst []byte) error {
-			o.key(i).N.FillBytes(dst)
+			fillModulus(dst, o.key(i))
 			return nil
 		})
 	}
 	var schedule modexp.Schedule
-	if s.sharedE { // m^(e-1)·m: the last product of an odd e then also leaves the Montgomery form
+	if s.eBytes == 0 { // m^(e-1)·m: the last product of an odd e then also leaves the Montgomery form
 		schedule, term.Factor = modexp.SlidingWindowsVarTime(exponentBytes(o.key(items.At(0)).E-1)), term.Base
 	} else {
-		schedule = m.FixedWindowsVarTime(8*maxEBytes, 8*maxEBytes)
+		schedule = m.FixedWindowsVarTime(8*s.eBytes, 8*s.eBytes)
 		term.Exponent = b.Input(maxEBytes, func(i int, dst []byte) error {
 			binary.BigEndian.PutUint64(dst, uint64(o.key(i).E))
 			return nil

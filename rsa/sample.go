@@ -161,6 +161,14 @@ func publicKey(modulus []byte, e int) *rsa.PublicKey {
 	return &rsa.PublicKey{N: new(big.Int).SetBytes(modulus), E: e}
 }
 
+// fitExponent returns the low bytes of e that the shape has room for.
+func (s publicShape) fitExponent(e int) int {
+	if s.eBytes == 0 {
+		return e
+	}
+	return e & (1<<(8*s.eBytes) - 1)
+}
+
 // Samples checks the powers apart from any matcher, since a verdict says too little of them.
 func (s publicShape) Samples() []program.Sample {
 	plain := s
@@ -169,21 +177,21 @@ func (s publicShape) Samples() []program.Sample {
 }
 
 func (s publicShape) powerSamples() []program.Sample {
-	size := s.Bits / 8
-	usual := publicKey(program.SampleOdd(0, size), sampleExponent)
-	unlucky := publicKey(modexp.UnluckyModulus(size), sampleExponent)
+	size, e := s.Bits/8, s.fitExponent(sampleExponent)
+	usual := publicKey(program.SampleOdd(0, size), e)
+	unlucky := publicKey(modexp.UnluckyModulus(size), e)
 	if s.Shared {
 		return []program.Sample{s.sample(sampleInputs, usual), s.sample(1, unlucky)}
 	}
-	if !s.sharedE {
-		unlucky.E = math.MaxInt
+	if s.eBytes > 0 {
+		unlucky.E = s.fitExponent(math.MaxInt)
 	}
 	// The GPU divides by each modulus, and this one is at the end of the estimates' range. The extra
 	// item gives it a random input.
-	full := publicKey(bytes.Repeat([]byte{0xff}, size), sampleExponent)
+	full := publicKey(bytes.Repeat([]byte{0xff}, size), e)
 	return []program.Sample{s.sample(sampleInputs+1, usual, unlucky, full), words.DivisionSample(s)}
 }
 
 func (s publicShape) Typical() program.Sample {
-	return s.sample(typicalInputs, publicKey(program.SampleOdd(0, s.Bits/8), usualExponent))
+	return s.sample(typicalInputs, publicKey(program.SampleOdd(0, s.Bits/8), s.fitExponent(usualExponent)))
 }

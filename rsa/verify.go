@@ -46,10 +46,10 @@ func (v *verifier) judge(i int, result []byte, modulusBits int) error {
 }
 
 // matcher names the kernel that judges results on the device, so that only verdicts come back.
-type matcher string
+type matcher int
 
 const (
-	noMatcher    matcher = ""
-	pkcs1Matcher matcher = "PKCS #1 v1.5"
-	pssMatcher   matcher = "PSS"
+	noMatcher matcher = iota
+	pkcs1Matcher
+	pssMatcher
 )

@@ -195,3 +195,26 @@ func TestOnlyVerdictsComeBack(t *testing.T) {
 		assert.Equal(t, judged, p.Output.Words == 0, opts)
 	}
 }
+
+func TestExponentsAtTheEndsOfEachClass(t *testing.T) {
+	r := NewRandom(t)
+	var keys []*rsa.PublicKey
+	in, want := Batch(), Batch()
+	for _, e := range []int64{3, 17, 255, 257, 65537, math.MaxInt32, math.MaxUint32, math.MaxUint32 + 2, math.MaxInt64} {
+		if e <= math.MaxInt {
+			x, n := r.Exact(1023), r.Exact(1024)
+			keys = append(keys, &rsa.PublicKey{N: n, E: int(e)})
+			in.Append(x.Bytes())
+			want.Append(x.Exp(x, big.NewInt(e), n).FillBytes(make([]byte, 128)))
+		}
+	}
+	Each(t, Auto, func(t *testing.T, dev *device.Device) {
+		out := Batch()
+		require.NoError(t, RawPublic(t.Context(), dev, keys, out, in))
+		assert.Equal(t, want.Bytes(), out.Bytes())
+		for i, key := range keys { // and as the one key of a call
+			require.NoError(t, RawPublic(t.Context(), dev, []*rsa.PublicKey{key}, out, Batch(in.At(i))))
+			assert.Equal(t, want.At(i), out.At(0), key.E)
+		}
+	})
+}

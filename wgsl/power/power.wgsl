@@ -15,6 +15,7 @@
 //! operand exponent: unused if the moves are listed
 //! mode schedule: where the moves come from
 //! mode window: its width in bits, for fixed windows
+//! mode radix_squarings: how many turn the slot RADIX_SQUARED into R^2 mod m
 //! argument moves: all of them
 //! argument table_moves: the first ones, which every dispatch repeats
 
@@ -46,7 +47,7 @@ fn fixed_move(i: u32, width: u32, moves: u32) -> Move {
     let size = 1u << width;
     var next = Move(NONE, width, BY_DIGIT, NONE);
     if i < 2u {
-        next = Move(ONE + i, 0u, RADIX_SQUARED, TABLE + i); // 1 and the base, times R
+        next = Move(RADIX_SQUARED, 0u, ONE + i, TABLE + i); // 1 and the base, times R
     } else if i < size {
         next = Move(NONE, 0u, TABLE + 1u, TABLE + i);       // base^i
     } else if i == moves - 1u {
@@ -145,6 +146,9 @@ fn run() {
         var next = fixed_move(i, width, moves);
         if schedule == LISTED_VAR_TIME {
             next = listed_move(i);
+        }
+        if next.source == RADIX_SQUARED {
+            next.squarings = mode_radix_squarings();
         }
         if n == table_moves && dispatch.first != 0u { // resume from where the last dispatch ended
             next.source = ACC;

@@ -6,7 +6,7 @@ const MODULUS = 1u;
 const FACTOR = 2u;        // multiplies the power at the end, which also leaves the Montgomery form
 const ONE = 3u;
 const BASE = 4u;
-const RADIX_SQUARED = 5u; // R^2 mod m, which takes a number into Montgomery form
+const RADIX_SQUARED = 5u; // R^2 mod m, which takes a number into Montgomery form, or a root of it
 const INPUTS = 5u;        // how many slots, from MODULUS on, are filled at the start
 const TABLE = 6u;         // slots from here on are powers of the base; see `powers`
 

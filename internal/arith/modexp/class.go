@@ -1,7 +1,5 @@
 package modexp
 
-import "slices"
-
 // MaxBits is the largest modulus.
 const MaxBits = 8192
 
@@ -55,6 +53,11 @@ const (
 // Class returns the size class, in bits, of any modulus of n bytes, up to MaxBits.
 func Class(n int) int { return classFor(max(8*n, P224Bits+1)).bits }
 
-func classFor(bits int) class {
-	return classes[slices.IndexFunc(classes, func(c class) bool { return bits <= c.bits })]
+// classFor copies no class on its way, since a mixed batch asks for every item.
+func classFor(bits int) *class {
+	i := 0
+	for classes[i].bits < bits {
+		i++
+	}
+	return &classes[i]
 }

@@ -19,8 +19,9 @@ var (
 // Modulus is an odd modulus in a program, prepared for one Multiplier.
 type Modulus struct {
 	program.Num
-	// RadixSquared is R² mod m.
+	// RadixSquared is R² mod m, or else becomes that by so many Montgomery squarings.
 	RadixSquared program.Num
+	squarings    int
 	// Value is the first item's modulus. Only a layout for a shared modulus reads it.
 	Value []byte
 }
@@ -42,10 +43,18 @@ func (m *Multiplier) SharedModulus(b *words.Builder, value []byte) Modulus {
 }
 
 // Modulus adds an odd modulus for each item, which fill gives as for an input. The GPU finds R².
+//
+// It takes long division only as far as 2^k·R mod m, where R = 2^(k·2^j). That is 2^k in Montgomery
+// form, and j squarings make it R in that form.
 func (m *Multiplier) Modulus(b *words.Builder, fill func(i int, dst []byte) error) Modulus {
+	const leastK = 64 // a squaring that halves it would save hardly a digit of the division
 	n, radix := b.Input(m.Bits/8, fill), m.Radix(b)
-	squared := b.Constant(new(big.Int).Mul(radix, radix).Bytes())
-	return Modulus{Num: n, RadixSquared: b.Remainder(squared, n)}
+	root, squarings := radix, 0
+	for k := int(radix.TrailingZeroBits()); k > leastK && k%2 == 0; k /= 2 { // RNS's radix is odd
+		root, squarings = powerOfTwo(k/2), squarings+1
+	}
+	dividend := b.Constant(new(big.Int).Mul(root, radix).Bytes())
+	return Modulus{Num: n, RadixSquared: b.Remainder(dividend, n), squarings: squarings}
 }
 
 // Term is Base^Exponent · Factor mod Modulus. Base and Factor need not be reduced, but must fit
@@ -60,8 +69,8 @@ func (m *Multiplier) Power(b *words.Builder, s Schedule, t Term) program.Num {
 	return m.Powers(b, s, t)[0]
 }
 
-// Powers is Power for one term, or for two with the same lengths side by side. It takes three
-// steps: from words to limbs, the exponent loop, and back.
+// Powers is Power for one term, or for two side by side, which have the same lengths, and moduli that
+// were added in the same way. It takes three steps: from words to limbs, the exponent loop, and back.
 func (m *Multiplier) Powers(b *words.Builder, s Schedule, terms ...Term) []program.Num {
 	if m.layout.Shared && len(terms) == 2 { // a dispatch has one uniform modulus
 		return []program.Num{m.Power(b, s, terms[0]), m.Power(b, s, terms[1])}
@@ -99,8 +108,10 @@ func (m *Multiplier) spread(b *words.Builder, terms []Term) {
 }
 
 func (m *Multiplier) loop(b *words.Builder, s Schedule, terms []Term) {
+	radixSquarings := terms[0].Modulus.squarings
 	step := program.Step{Kernel: m.kernel, Lanes: m.lanes, Rounds: s.moves - s.tableMoves,
-		Arguments: program.Arguments{"schedule": s.mode, "window": s.window, "moves": s.moves, "table_moves": s.tableMoves}}
+		Arguments: program.Arguments{"schedule": s.mode, "window": s.window, "radix_squarings": radixSquarings,
+			"moves": s.moves, "table_moves": s.tableMoves}}
 	if m.bases != nil {
 		step.Table = m.bases.in(b.Program).table
 		step.Arguments["shares_factor"] = b.Failure(program.ErrAgain)
@@ -109,7 +120,7 @@ func (m *Multiplier) loop(b *words.Builder, s Schedule, terms []Term) {
 	defer clear(modulus)
 	step.Uniform = b.Uniform(modulus, s.list)
 
-	products := s.multiplications*m.multiplyProducts + s.squarings*m.squareProducts
+	products := s.multiplications*m.multiplyProducts + (s.squarings+s.conversions*radixSquarings)*m.squareProducts
 	step.Cost = m.productCost * products / step.Rounds
 	m.countProducts(b, products*len(terms))
 

@@ -32,6 +32,7 @@ type Schedule struct {
 	moves                      int
 	tableMoves                 int // the first moves, which every dispatch repeats
 	squarings, multiplications int
+	conversions                int // the moves that take a number into Montgomery form
 	list                       []uint32
 }
 
@@ -57,7 +58,7 @@ func (m *Multiplier) FixedWindows(bits, usualBits int) Schedule {
 	entries, digits := 1<<window, max(1, (bits+window-1)/window)
 	moves := entries + digits + 1 // the last is by the factor
 	return Schedule{mode: fixedWindows, window: window, moves: moves, tableMoves: entries,
-		squarings: (digits - 1) * window, multiplications: moves}
+		squarings: (digits - 1) * window, multiplications: moves, conversions: 2}
 }
 
 // FixedWindowsVarTime is FixedWindows for public exponents. The addresses that it reads give them away.
@@ -97,7 +98,7 @@ var ProductOnly = SlidingWindowsVarTime([]byte{1})
 type move struct{ source, squarings, factor, destination int }
 
 // toMontgomery makes a slot's number, times R, the table's first entry.
-func toMontgomery(slot int) move { return move{slot, 0, slotRadixSquared, slotTable} }
+func toMontgomery(slot int) move { return move{slotRadixSquared, 0, slot, slotTable} }
 
 // sliding plans windows that begin and end with a one. So the table needs only the odd powers, and
 // zeros between windows cost no multiplication.
@@ -143,7 +144,7 @@ func sliding(e *big.Int, width int) Schedule {
 }
 
 func listed(table, rest []move) Schedule {
-	s := Schedule{mode: listedVarTime, window: narrowestWindow, tableMoves: len(table), moves: len(table) + len(rest)}
+	s := Schedule{mode: listedVarTime, window: narrowestWindow, tableMoves: len(table), moves: len(table) + len(rest), conversions: 1}
 	for _, m := range append(table, rest...) {
 		s.list = append(s.list, uint32(m.source)<<sourceShift|uint32(m.squarings)<<squaringsShift|
 			uint32(m.factor)<<factorShift|uint32(m.destination)<<destinationShift)

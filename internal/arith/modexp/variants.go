@@ -79,7 +79,7 @@ func variant(method string, m *Multiplier) program.Variant {
 
 // chooser makes the variants for one class on one target.
 type chooser struct {
-	class
+	*class
 	shared bool
 	target program.Target
 }
