@@ -118,6 +118,7 @@ type publicShape struct {
 	modexp.Moduli
 	// eBytes holds each item's exponent. It is 0 if all have the same.
 	eBytes  int
+	fermat  bool // and that is 2^k + 1
 	matcher matcher
 }
 
@@ -128,7 +129,9 @@ func (o *publicOperation) Shape(i int) (publicShape, error) {
 	}
 	shared := len(o.keys) == 1
 	s := publicShape{Moduli: modexp.Moduli{Bits: modexp.Class(k.Size()), Shared: shared}}
-	if !shared && k.E != usualExponent {
+	if shared || k.E == usualExponent {
+		s.fermat = modexp.IsFermat(k.E)
+	} else {
 		s.eBytes = exponentClass(k.E)
 	}
 	if o.verifier != nil {
@@ -151,38 +154,40 @@ func exponentClass(e int) int {
 
 func (s publicShape) Name() string {
 	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits), map[string]bool{
-		"one key": s.Shared, "one exponent": s.eBytes == 0, fmt.Sprintf("exponents of %d bits", 8*s.eBytes): s.eBytes > 0,
-		"PKCS #1 v1.5 on the GPU": s.matcher == pkcs1Matcher, "PSS on the GPU": s.matcher == pssMatcher})
+		"one key": s.Shared, "one exponent": s.eBytes == 0, "2^k + 1": s.fermat,
+		fmt.Sprintf("exponents of %d bits", 8*s.eBytes): s.eBytes > 0,
+		"PKCS #1 v1.5 on the GPU":                       s.matcher == pkcs1Matcher, "PSS on the GPU": s.matcher == pssMatcher})
 }
 
 func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Variant) *program.Program {
 	b, m := words.NewBuilder(v.Target), v.Plan.(*modexp.Multiplier)
-	term := modexp.Term{Factor: b.One}
-	term.Base = b.Input(s.Bits/8, func(i int, dst []byte) error { return o.input(i, dst[len(dst)-o.key(i).Size():]) })
+	base := b.Input(s.Bits/8, func(i int, dst []byte) error { return o.input(i, dst[len(dst)-o.key(i).Size():]) })
+	var n modexp.Modulus
 	if s.Shared {
-		term.Modulus = m.SharedModulus(b, o.modulus)
+		n = m.SharedModulus(b, o.modulus)
 	} else {
-		term.Modulus = m.Modulus(b, func(i int, dst []byte) error {
+		n = m.Modulus(b, func(i int, dst []byte) error {
 			fillModulus(dst, o.key(i))
 			return nil
 		})
 	}
-	var schedule modexp.Schedule
-	if s.eBytes == 0 { // m^(e-1)·m: the last product of an odd e then also leaves the Montgomery form
-		schedule, term.Factor = modexp.SlidingWindowsVarTime(exponentBytes(o.key(items.At(0)).E-1)), term.Base
+
+	// Step 2.
+	var result program.Num
+	if s.eBytes == 0 {
+		result = m.OddPowerVarTime(b, n, base, o.key(items.At(0)).E)
 	} else {
-		schedule = m.FixedWindowsVarTime(8*s.eBytes, 8*s.eBytes)
-		term.Exponent = b.Input(maxEBytes, func(i int, dst []byte) error {
+		e := b.Input(maxEBytes, func(i int, dst []byte) error {
 			binary.BigEndian.PutUint64(dst, uint64(o.key(i).E))
 			return nil
 		})
+		result = m.Power(b, m.FixedWindowsVarTime(8*s.eBytes, 8*s.eBytes), modexp.Term{Modulus: n, Base: base, Exponent: e, Factor: b.One})
 	}
 
-	result := m.Power(b, schedule, term) // step 2
 	if s.matcher == noMatcher {
 		b.Output, b.Take = result, o.finish
 	} else {
-		o.verifier.encoding.requireMatch(b, result, term.Modulus.Num, o.verifier.digest)
+		o.verifier.encoding.requireMatch(b, result, n.Num, o.verifier.digest)
 	}
 	b.Public = o.verifier != nil
 	b.Again = func(i int) *program.Program {

@@ -161,12 +161,17 @@ func publicKey(modulus []byte, e int) *rsa.PublicKey {
 	return &rsa.PublicKey{N: new(big.Int).SetBytes(modulus), E: e}
 }
 
-// fitExponent returns the low bytes of e that the shape has room for.
+// fitExponent returns e if the shape allows it, and otherwise one that it does.
 func (s publicShape) fitExponent(e int) int {
-	if s.eBytes == 0 {
-		return e
+	switch {
+	case s.eBytes > 0:
+		return e & (1<<(8*s.eBytes) - 1)
+	case s.fermat:
+		return usualExponent
+	case modexp.IsFermat(e):
+		return e + 2
 	}
-	return e & (1<<(8*s.eBytes) - 1)
+	return e
 }
 
 // Samples checks the powers apart from any matcher, since a verdict says too little of them.

@@ -2,11 +2,8 @@ package modexp
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"sync"
 
-	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
@@ -66,22 +63,13 @@ func (m *Multiplier) FixedPower(b *words.Builder, f FixedBase, exponent program.
 		term := Term{Modulus: m.SharedModulus(b, f.Modulus), Base: b.Constant(base), Exponent: exponent, Factor: b.One}
 		return m.Power(b, m.FixedWindows(f.Bits, f.UsualBits), term)
 	}
-	if m.unit == limb.F64 {
-		checkRounding(b)
-	}
-	entry := func(value []byte) program.Num { return b.Number(program.Shared(value, 4*m.entryWords())) }
-	modulus, uniform := entry(f.Modulus), m.layout.Uniform(f.Modulus)
-	defer clear(uniform)
-
-	c := combFor(f.Bits)
-	rounds := c.Columns * (c.Tables + 1)
 	const costOfReading = 4 // a word of an entry
-	b.Workspace(m.cells() * m.lanes)
-	b.Add(program.Step{Kernel: m.comb, Arguments: program.Arguments{"tables": c.Tables, "columns": c.Columns}, Uniform: b.Uniform(uniform),
-		Lanes: m.lanes, Rounds: rounds, Cost: m.productCost*m.multiplyProducts + costOfReading*m.laneWords()<<combTeeth},
-		program.Operands{"exponent": exponent, "entries": m.addTables(b, f), "modulus": modulus, "one": entry([]byte{1})})
-	m.countProducts(b, (rounds-1)*m.multiplyProducts)
-	return m.collect(b, []Term{{Modulus: Modulus{Num: modulus.Slice(0, m.Bits/32)}}})[0]
+	c := combFor(f.Bits)
+	step := program.Step{Kernel: m.comb, Arguments: program.Arguments{"tables": c.Tables, "columns": c.Columns},
+		Rounds: c.Columns * (c.Tables + 1), Cost: costOfReading * m.laneWords() << combTeeth}
+	modulus := Modulus{Num: b.Number(program.Shared(f.Modulus, m.Bits/8)), Value: f.Modulus}
+	return m.addCutting(b, step, (step.Rounds-1)*m.multiplyProducts, modulus,
+		program.Operands{"exponent": exponent, "entries": m.addTables(b, f), "one": b.One})
 }
 
 // combFor returns the fewest columns that hold an exponent, and the fewest tables with those.
@@ -105,39 +93,6 @@ func (m *Multiplier) addTables(b *words.Builder, f FixedBase) program.Num {
 	return b.Constant(tables)
 }
 
-// laneWords returns how many words of a plain number hold the bits of any one lane.
-func (f format) laneWords() (most int) {
-	bits := f.limbs * f.width
-	for lane := range f.lanes {
-		most = max(most, (lane*bits%32+bits+31)/32)
-	}
-	return most
-}
-
 // entryWords returns how many words of a plain number the lanes read between them, rounded up to
 // the pairs that the host works in.
 func (f format) entryWords() int { return ((f.lanes-1)*f.limbs*f.width/32 + f.laneWords() + 1) &^ 1 }
-
-// CombKernel returns the comb with this multiplier, or nil if it has none.
-func (m *Multiplier) CombKernel() *kernel.Kernel { return m.comb }
-
-// newComb returns the comb, given the method's own choices and constants. The tables are not in
-// RNS's form, and to convert an entry would cost more than it saves.
-func (m *Multiplier) newComb(r kernel.Recipe) *kernel.Kernel {
-	if m.bases != nil || m.Bits > mostCombBits {
-		return nil
-	}
-	constants := kernel.Constants{
-		"LANES":       m.lanes,
-		"CELLS":       m.cells(),
-		"LIMBS":       m.limbs,
-		"LIMB_BITS":   m.width,
-		"CELL_BITS":   m.cellBits,
-		"LANE_WORDS":  m.laneWords(),
-		"ENTRY_WORDS": m.entryWords(),
-	}
-	maps.Copy(constants, r.Constants)
-	r.Name, r.File = fmt.Sprintf("power-comb-%d-%s", m.Bits, m.Name), "power/comb"
-	r.Constants, r.Choices = constants, maps.Clone(r.Choices)
-	return kernel.New(r)
-}

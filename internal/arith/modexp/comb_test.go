@@ -33,9 +33,6 @@ func TestCombsInTheLayoutsOfAGPU(t *testing.T) {
 		}
 	}
 	for m := range gpuMultipliers(t) {
-		if m.CombKernel() == nil {
-			continue
-		}
 		t.Run(fmt.Sprint(m.Bits, "-", m.Name), func(t *testing.T) {
 			t.Parallel()
 			for _, f := range bases[m.Bits] {

@@ -1,13 +1,14 @@
 // Package modexp builds the steps of modular exponentiation, which field, rsa and dsa share.
 //
 // Every method is a [Multiplier] inside the one exponent loop of wgsl/power/power.wgsl, and
-// follows a [Schedule]. With a [FixedBase] the same multiplier works from tables instead.
+// follows a [Schedule]. A [FixedBase] and RSA's usual exponents have loops of their own.
 // [Moduli.Variants] lists the multipliers for a size and a method.
 package modexp
 
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
@@ -19,7 +20,8 @@ type Multiplier struct {
 	Name   string
 	Bits   int
 	kernel *kernel.Kernel
-	comb   *kernel.Kernel // nil if it has none
+	// The kernels for a fixed base, and for an exponent 2^k + 1, if it has them.
+	comb, fermat *kernel.Kernel
 	format
 	// window is the widest that pays for a secret exponent, whose table is read whole.
 	window int
@@ -42,6 +44,11 @@ func (f format) cells() int { return (f.limbs*f.cellBits + 127) / 128 }
 
 // Kernel returns the exponent loop with this multiplier.
 func (m *Multiplier) Kernel() *kernel.Kernel { return m.kernel }
+
+// Kernels returns that, and the others with this multiplier.
+func (m *Multiplier) Kernels() []*kernel.Kernel {
+	return slices.DeleteFunc([]*kernel.Kernel{m.kernel, m.comb, m.fermat}, func(k *kernel.Kernel) bool { return k == nil })
+}
 
 // entries returns the size of the table of powers.
 func (m *Multiplier) entries() int { return max(slidingEntries, 1<<m.window) }
@@ -69,7 +76,13 @@ func (m *Multiplier) entryTable() (file string, cells, scan int) {
 
 // withKernel completes m. The recipe has the method's own choices and constants.
 func (m *Multiplier) withKernel(r kernel.Recipe) *Multiplier {
-	m.comb = m.newComb(r)
+	if m.bases == nil {
+		m.fermat = m.cuttingKernel("fermat", r, nil)
+	}
+	if m.bases == nil && m.Bits <= mostCombBits {
+		m.comb = m.cuttingKernel("comb", r, kernel.Constants{"ENTRY_WORDS": m.entryWords()})
+	}
+
 	entries, entryCells, scan := m.entryTable()
 	constants := kernel.Constants{
 		"LANES":       m.lanes,

@@ -25,13 +25,16 @@ func fixedPowers(items int) operation {
 
 func init() {
 	maps.Copy(probes, map[string]*probe{
-		"comb":          {inputs: fixedPowers},
-		"comb-portable": {inputs: fixedPowers, portable: true},
-		"comb-shuffle":  {inputs: fixedPowers, method: program.Cooperative, multiplier: "-shuffle", inGroup: fewInGroup},
-		"comb-floats":   {inputs: fixedPowers, method: program.Serial, multiplier: "-f64-", asGPU: true, timed: true},
+		"comb":           {inputs: fixedPowers},
+		"comb-portable":  {inputs: fixedPowers, portable: true},
+		"comb-shuffle":   {inputs: fixedPowers, method: program.Cooperative, multiplier: "-shuffle", inGroup: fewInGroup},
+		"fermat-shuffle": {inputs: rsaPublicEach, method: program.Cooperative, multiplier: "-shuffle", inGroup: fewInGroup},
+		"comb-floats":    {inputs: fixedPowers, method: program.Serial, multiplier: "-f64-", asGPU: true, timed: true},
 	})
 	maps.Copy(probesOfFile, map[string]string{
 		"power/comb":    "comb comb-portable comb-shuffle comb-floats dsa-sign",
+		"power/cut":     "comb comb-portable comb-shuffle comb-floats rsa-public fermat-shuffle",
+		"power/fermat":  "rsa-public rsa-each fermat-shuffle",
 		"power/numbers": "exp comb loops",
 	})
 }
