@@ -116,9 +116,8 @@ func (o *publicOperation) finish(i int, result, room []byte) (int, error) {
 // publicShape is what public operations must have in common to run in one program.
 type publicShape struct {
 	modexp.Moduli
-	// eBytes holds each item's exponent. It is 0 if all have the same.
-	eBytes  int
-	fermat  bool // and that is 2^k + 1
+	eBytes  int  // the class of each item's exponent, or 0 if all have the same
+	fermat  bool // all have the same, and it is 2^k + 1
 	matcher matcher
 }
 
@@ -153,10 +152,12 @@ func exponentClass(e int) int {
 }
 
 func (s publicShape) Name() string {
-	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits), map[string]bool{
-		"one key": s.Shared, "one exponent": s.eBytes == 0, "2^k + 1": s.fermat,
-		fmt.Sprintf("exponents of %d bits", 8*s.eBytes): s.eBytes > 0,
-		"PKCS #1 v1.5 on the GPU":                       s.matcher == pkcs1Matcher, "PSS on the GPU": s.matcher == pssMatcher})
+	exponents := "one exponent"
+	if s.eBytes > 0 {
+		exponents = fmt.Sprintf("exponents of %d bits", 8*s.eBytes)
+	}
+	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits), map[string]bool{"one key": s.Shared, exponents: true,
+		"e = 2^k + 1": s.fermat, "PKCS #1 v1.5 on the GPU": s.matcher == pkcs1Matcher, "PSS on the GPU": s.matcher == pssMatcher})
 }
 
 func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Variant) *program.Program {

@@ -169,6 +169,21 @@ func TestPSSVerdictsWithEveryLengthOfKey(t *testing.T) {
 	})
 }
 
+// An item that the host has failed runs as zeros, and so with the modulus 0.
+func TestAFailedItemWithItsOwnKeyDisturbsNoOther(t *testing.T) {
+	key, digest := fileKey(t, 1024), NewRandom(t).Bytes(32)
+	for _, opts := range []crypto.SignerOpts{crypto.SHA256, &rsa.PSSOptions{Hash: crypto.SHA256}} {
+		var c claims
+		for _, sig := range [][]byte{nil, key.N.Bytes()} {
+			c.keys = append(c.keys, &rsa.PublicKey{N: key.N, E: key.E})
+			c.digests.Append(digest)
+			c.sigs.Append(sig)
+			c.add(key, recovered(t, key, digest, opts), digest)
+		}
+		Each(t, []string{"auto", "cooperative", "rns"}, func(t *testing.T, dev *device.Device) { assert.Equal(t, 2, c.requireGoVerdicts(t, dev, opts)) })
+	}
+}
+
 func TestVerdictsWithLargeKeys(t *testing.T) {
 	Each(t, Auto, func(t *testing.T, dev *device.Device) {
 		for _, bits := range Sample(dev, 2, []int{2048, 3072, 4096, 8192}) {

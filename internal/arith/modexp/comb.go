@@ -17,7 +17,7 @@ var combTeeth = kernel.Constant("power/comb", "TEETH")
 const (
 	// mostTables leaves one squaring for 16 other multiplications, so more could save little.
 	mostTables = 16
-	// mostCombBits keeps the tables, which go up with every chunk, within the least staging buffer.
+	// mostCombBits bounds the host's work on the tables, which no cancellation cuts short.
 	mostCombBits = 4096
 	// combFrom is the batch that is presumed to repay its tables. They cost the host about one
 	// exponentiation, and save the GPU three quarters of each.
