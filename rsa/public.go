@@ -6,6 +6,7 @@ import (
 	"crypto/rsa"
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -29,9 +30,9 @@ type publicOperation struct {
 	keys []*rsa.PublicKey
 	// encode writes item i's input to a zeroed block of the modulus's length.
 	encode func(i int, block []byte) error
-	// judge, if set, gives the verdict on the result, which is then no output. Only then is the
+	// verifier, if set, gives the verdict on the result, which is then no output. Only then is the
 	// input public.
-	judge func(i int, block []byte) error
+	verifier *verifier
 
 	// If all items have one good key, this is its modulus, and the same prepared for the CPU.
 	modulus    []byte
@@ -60,7 +61,7 @@ func (o *publicOperation) key(i int) *rsa.PublicKey { return call.KeyOf(o.keys, 
 func (o *publicOperation) Alike() bool { return len(o.keys) == 1 }
 
 func (o *publicOperation) Room(i int) int {
-	if o.judge != nil || checkPublic(o.key(i)) != nil {
+	if o.verifier != nil || checkPublic(o.key(i)) != nil {
 		return 0
 	}
 	return o.key(i).Size()
@@ -77,21 +78,36 @@ func (o *publicOperation) input(i int, block []byte) error {
 	modulus := o.modulus
 	if modulus == nil {
 		var buffer [modexp.MaxBits / 8]byte
-		modulus = o.key(i).N.FillBytes(buffer[:len(block)])
+		fillModulus(buffer[:], o.key(i))
+		modulus = buffer[len(buffer)-len(block):]
 	}
 	switch {
-	case o.judge != nil && bytes.Compare(block, modulus) >= 0:
+	case o.verifier != nil && bytes.Compare(block, modulus) >= 0:
 		return rsa.ErrVerification
-	case o.judge == nil && !nat.Less(block, modulus):
+	case o.verifier == nil && !nat.Less(block, modulus):
 		return errTooLarge
 	}
 	return nil
 }
 
+// fillModulus writes a key's modulus to the end of a zeroed dst, which holds a whole number of words.
+// [big.Int.FillBytes] goes a byte at a time, and would be much of the host's work on an item.
+func fillModulus(dst []byte, key *rsa.PublicKey) {
+	for _, word := range key.N.Bits() {
+		end := len(dst) - bits.UintSize/8
+		if bits.UintSize == 64 {
+			binary.BigEndian.PutUint64(dst[end:], uint64(word))
+		} else {
+			binary.BigEndian.PutUint32(dst[end:], uint32(word))
+		}
+		dst = dst[:end]
+	}
+}
+
 // finish takes a result, which may have leading zeros beyond the modulus's length.
 func (o *publicOperation) finish(i int, result, room []byte) (int, error) {
-	if o.judge != nil {
-		return 0, o.judge(i, result[len(result)-o.key(i).Size():])
+	if o.verifier != nil {
+		return 0, o.verifier.judge(i, result, o.key(i).N.BitLen())
 	}
 	program.Align(room, result)
 	return len(room), nil
@@ -100,7 +116,9 @@ func (o *publicOperation) finish(i int, result, room []byte) (int, error) {
 // publicShape is what public operations must have in common to run in one program.
 type publicShape struct {
 	modexp.Moduli
-	sharedE bool
+	eBytes  int  // the class of each item's exponent, or 0 if all have the same
+	fermat  bool // all have the same, and it is 2^k + 1
+	matcher matcher
 }
 
 func (o *publicOperation) Shape(i int) (publicShape, error) {
@@ -109,38 +127,70 @@ func (o *publicOperation) Shape(i int) (publicShape, error) {
 		return publicShape{}, err
 	}
 	shared := len(o.keys) == 1
-	return publicShape{Moduli: modexp.Moduli{Bits: modexp.Class(k.Size()), Shared: shared}, sharedE: shared || k.E == usualExponent}, nil
+	s := publicShape{Moduli: modexp.Moduli{Bits: modexp.Class(k.Size()), Shared: shared}}
+	if shared || k.E == usualExponent {
+		s.fermat = modexp.IsFermat(k.E)
+	} else {
+		s.eBytes = exponentClass(k.E)
+	}
+	if o.verifier != nil {
+		s.matcher = o.verifier.encoding.matcher()
+	}
+	return s, nil
+}
+
+// exponentClass rounds an exponent's length up to a few sizes in bytes, so that 3 and 17 do not take
+// as long as the longest.
+func exponentClass(e int) int {
+	switch length := bits.Len(uint(e)); {
+	case length <= 8:
+		return 1
+	case length <= 32:
+		return 4
+	}
+	return maxEBytes
 }
 
 func (s publicShape) Name() string {
-	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits), map[string]bool{"one key": s.Shared, "one exponent": s.sharedE})
+	exponents := "one exponent"
+	if s.eBytes > 0 {
+		exponents = fmt.Sprintf("exponents of %d bits", 8*s.eBytes)
+	}
+	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits), map[string]bool{"one key": s.Shared, exponents: true,
+		"e = 2^k + 1": s.fermat, "PKCS #1 v1.5 on the GPU": s.matcher == pkcs1Matcher, "PSS on the GPU": s.matcher == pssMatcher})
 }
 
 func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Variant) *program.Program {
 	b, m := words.NewBuilder(v.Target), v.Plan.(*modexp.Multiplier)
-	term := modexp.Term{Factor: b.One}
-	term.Base = b.Input(s.Bits/8, func(i int, dst []byte) error { return o.input(i, dst[len(dst)-o.key(i).Size():]) })
+	base := b.Input(s.Bits/8, func(i int, dst []byte) error { return o.input(i, dst[len(dst)-o.key(i).Size():]) })
+	var n modexp.Modulus
 	if s.Shared {
-		term.Modulus = m.SharedModulus(b, o.modulus)
+		n = m.SharedModulus(b, o.modulus)
 	} else {
-		term.Modulus = m.Modulus(b, func(i int, dst []byte) error {
-			o.key(i).N.FillBytes(dst)
-			return nil
-		})
-	}
-	var schedule modexp.Schedule
-	if s.sharedE {
-		schedule = modexp.SlidingWindowsVarTime(exponentBytes(o.key(items.At(0)).E))
-	} else {
-		schedule = m.FixedWindowsVarTime(8*maxEBytes, 8*maxEBytes)
-		term.Exponent = b.Input(maxEBytes, func(i int, dst []byte) error {
-			binary.BigEndian.PutUint64(dst, uint64(o.key(i).E))
+		n = m.Modulus(b, func(i int, dst []byte) error {
+			fillModulus(dst, o.key(i))
 			return nil
 		})
 	}
 
-	b.Output = m.Power(b, schedule, term) // step 2
-	b.Take, b.Public = o.finish, o.judge != nil
+	// Step 2.
+	var result program.Num
+	if s.eBytes == 0 {
+		result = m.OddPowerVarTime(b, n, base, o.key(items.At(0)).E)
+	} else {
+		e := b.Input(maxEBytes, func(i int, dst []byte) error {
+			binary.BigEndian.PutUint64(dst, uint64(o.key(i).E))
+			return nil
+		})
+		result = m.Power(b, m.FixedWindowsVarTime(8*s.eBytes, 8*s.eBytes), modexp.Term{Modulus: n, Base: base, Exponent: e, Factor: b.One})
+	}
+
+	if s.matcher == noMatcher {
+		b.Output, b.Take = result, o.finish
+	} else {
+		o.verifier.encoding.requireMatch(b, result, n.Num, o.verifier.digest)
+	}
+	b.Public = o.verifier != nil
 	b.Again = func(i int) *program.Program {
 		other := v
 		other.Plan = m.AvoidingVarTime(o.key(i).N.Bytes())

@@ -141,7 +141,7 @@ func (s privateShape) Typical() program.Sample {
 
 // sample gives the keys to n items in turn. The first input looks random, but is a [modexp.TieBase].
 func (s publicShape) sample(n int, keys ...*rsa.PublicKey) program.Sample {
-	o := new(publicOperation)
+	o := &publicOperation{verifier: s.sampleVerifier()}
 	for i := range n {
 		o.keys = append(o.keys, keys[i%len(keys)])
 	}
@@ -161,22 +161,42 @@ func publicKey(modulus []byte, e int) *rsa.PublicKey {
 	return &rsa.PublicKey{N: new(big.Int).SetBytes(modulus), E: e}
 }
 
+// fitExponent returns e if the shape allows it, and otherwise one that it does.
+func (s publicShape) fitExponent(e int) int {
+	switch {
+	case s.eBytes > 0:
+		return e & (1<<(8*s.eBytes) - 1)
+	case s.fermat:
+		return usualExponent
+	case modexp.IsFermat(e):
+		return e + 2
+	}
+	return e
+}
+
+// Samples checks the powers apart from any matcher, since a verdict says too little of them.
 func (s publicShape) Samples() []program.Sample {
-	size := s.Bits / 8
-	usual := publicKey(program.SampleOdd(0, size), sampleExponent)
-	unlucky := publicKey(modexp.UnluckyModulus(size), sampleExponent)
+	plain := s
+	plain.matcher = noMatcher
+	return append(plain.powerSamples(), s.matcherSamples()...)
+}
+
+func (s publicShape) powerSamples() []program.Sample {
+	size, e := s.Bits/8, s.fitExponent(sampleExponent)
+	usual := publicKey(program.SampleOdd(0, size), e)
+	unlucky := publicKey(modexp.UnluckyModulus(size), e)
 	if s.Shared {
 		return []program.Sample{s.sample(sampleInputs, usual), s.sample(1, unlucky)}
 	}
-	if !s.sharedE {
-		unlucky.E = math.MaxInt
+	if s.eBytes > 0 {
+		unlucky.E = s.fitExponent(math.MaxInt)
 	}
 	// The GPU divides by each modulus, and this one is at the end of the estimates' range. The extra
 	// item gives it a random input.
-	full := publicKey(bytes.Repeat([]byte{0xff}, size), sampleExponent)
+	full := publicKey(bytes.Repeat([]byte{0xff}, size), e)
 	return []program.Sample{s.sample(sampleInputs+1, usual, unlucky, full), words.DivisionSample(s)}
 }
 
 func (s publicShape) Typical() program.Sample {
-	return s.sample(typicalInputs, publicKey(program.SampleOdd(0, s.Bits/8), usualExponent))
+	return s.sample(typicalInputs, publicKey(program.SampleOdd(0, s.Bits/8), s.fitExponent(usualExponent)))
 }

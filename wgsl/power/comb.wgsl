@@ -1,0 +1,83 @@
+// g^exponent mod m, for one g and one odd m: the comb of Lim and Lee, "More flexible exponentiation
+// with precomputation". It takes every method but RNS.
+//
+// The exponent is written in rows of `columns` bits, from the lowest up, so that row r counts powers
+// of g_r = g^(2^(r·columns)). Table t serves TEETH rows, from row TEETH·t. Its entry d is R times
+// the product of those of their g_r for which d has a bit set. So one multiplication does a bit of
+// each of those rows, and all tables share the squaring between two columns.
+//
+// A round is a multiplication. A column, from the highest down, takes one for each table, and then
+// one by acc itself, or at the very end by 1, which leaves the Montgomery form. Squarings are so
+// rare here that square() is not worth compiling.
+
+//! import power/cut
+//! import $entry
+//! import $method
+//! constant ENTRY_WORDS: a number below m, with zeros as far as the top lane reads
+//! operand exponent
+//! operand entries: a constant, with those of all tables end to end
+//! operand modulus
+//! operand one
+//! argument tables
+//! argument columns
+
+const TEETH = 4u;
+const TABLE_ENTRIES = 1u << TEETH;
+
+// factor = an entry of table t, in constant time: it reads them all. They are plain numbers, since
+// those have the fewest words, and only the chosen one is cut into limbs.
+fn select_entry(t: u32, digit: u32) {
+    uncut = array<u32, LANE_WORDS + 1u>();
+    for (var d = 0u; d < TABLE_ENTRIES; d++) {
+        // A constant's words lie side by side, and an entry's padding does the work of word()'s mask.
+        let at = operand_entries().at + (TABLE_ENTRIES * t + d) * ENTRY_WORDS + first_word();
+        let chosen = mask(d == digit);
+        for (var j = 0u; j < LANE_WORDS; j++) { // unroll
+            uncut[j] |= memory[at + j] & chosen;
+        }
+    }
+    cut_words();
+}
+
+// The exponent's bits in one column of table t's rows.
+fn digit_of(t: u32, column: u32) -> u32 {
+    var digit = 0u;
+    for (var tooth = 0u; tooth < TEETH; tooth++) {
+        let position = (TEETH * t + tooth) * argument_columns() + column;
+        digit |= ((word(operand_exponent(), position / 32u) >> (position % 32u)) & 1u) << tooth;
+    }
+    return digit;
+}
+
+fn run() {
+    let tables = argument_tables();
+    let columns = argument_columns();
+
+    cut_number(operand_modulus());
+    modulus = factor;
+    prepare();
+    fetch(ACC); // where the last dispatch ended
+    acc = factor;
+
+    for (var i = dispatch.first; i < dispatch.last; i++) {
+        let column = columns - 1u - i / (tables + 1u);
+        let t = i % (tables + 1u);
+        if t < tables {
+            select_entry(t, digit_of(t, column));
+        } else if column > 0u {
+            factor = acc;
+        } else {
+            cut_number(operand_one());
+        }
+        if i == 0u {
+            acc = factor;
+        } else {
+            multiply();
+        }
+    }
+
+    if dispatch.last == columns * (tables + 1u) {
+        leave();
+    }
+    store(ACC);
+}
