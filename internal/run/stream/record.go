@@ -29,6 +29,9 @@ const blockSize = 32 << 10
 // blocks hold zeros.
 var blocks = sync.Pool{New: func() any { return new([2 * blockSize]byte) }}
 
+// grain returns how many items with records of a size a goroutine takes at a time.
+func (r *running) grain(size int) int { return max(1, blockSize/max(size+r.Program.HostBytes, 4)) }
+
 // fill writes a chunk's upload, and enters it in the ledger. Staging memory may be uncached, so
 // records are built elsewhere and copied in one pass.
 func (r *running) fill(c *chunk, upload []byte) {
@@ -39,7 +42,7 @@ func (r *running) fill(c *chunk, upload []byte) {
 
 	var total atomic.Uint32
 	size := 4 * p.InputWords
-	parallel.Blocks(c.count, max(1, blockSize/max(size, 4)), func(lo, hi int) {
+	parallel.Blocks(c.count, r.grain(size), func(lo, hi int) {
 		pooled := blocks.Get().(*[2 * blockSize]byte)
 		block := pooled[:(hi-lo)*size]
 		defer func() {
@@ -84,19 +87,24 @@ func (r *running) take(c *chunk, records []byte) error {
 	var damage error
 	var again, faulty []int
 	size := 4 * c.outputWords()
-	parallel.Blocks(c.count, max(1, blockSize/size), func(lo, hi int) {
+	parallel.Blocks(c.count, r.grain(size), func(lo, hi int) {
 		for k := lo; k < hi; k++ {
 			i := c.items.At(k)
 			output, failure, err := unseal(c, records, k)
-			switch {
-			case err != nil:
+			if err != nil {
 				mu.Lock()
 				damage = err
 				mu.Unlock()
 				return
-			case r.Results == nil || r.Results.Err(i) != nil:
+			}
+			if r.Results == nil || r.Results.Err(i) != nil {
+				continue
+			}
+			if failure == nil {
+				failure = r.deliver(i, output)
+			}
+			switch {
 			case failure == nil:
-				r.deliver(i, output)
 			case errors.Is(failure, program.ErrAgain):
 				mu.Lock()
 				again = append(again, i)
@@ -121,18 +129,17 @@ func (r *running) take(c *chunk, records []byte) error {
 	return nil
 }
 
-// deliver hands an item's output to the program.
-func (r *running) deliver(i int, output []byte) {
+// deliver hands an item's output to the program, which may still fail it.
+func (r *running) deliver(i int, output []byte) error {
 	if r.Program.Take == nil {
-		return
+		return nil
 	}
 	room := r.Results.Room(i)
 	n, err := r.Program.Take(i, output, room)
-	if err != nil {
-		r.Results.Fail(i, err)
-		return
+	if err == nil {
+		r.Results.Succeed(i, len(room)-n)
 	}
-	r.Results.Succeed(i, len(room)-n)
+	return err
 }
 
 // unseal returns the output or the failure in a chunk's k-th record. It is an error if the record

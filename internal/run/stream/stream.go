@@ -36,7 +36,7 @@ type Stream struct {
 
 // Report is what a stream has done.
 type Report struct {
-	// Done counts the leading items that are done, but for those that a kernel failed with
+	// Done counts the leading items that are done, but for those that have failed with
 	// program.ErrAgain or program.ErrFault. Nothing is recorded for those.
 	Done          int
 	Again, Faulty []int
