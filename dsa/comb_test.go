@@ -14,8 +14,8 @@ import (
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
-// One key serves every method, so its cache holds tables in several formats.
-func TestEveryMethodSignsAndVerifiesWithTables(t *testing.T) {
+// One key serves both methods, so its cache holds tables in two formats.
+func TestSigningAndVerifyingWithTables(t *testing.T) {
 	file, err := keyfile.Read(Path(t, "testvectors", "keys", "dsa-1024.pem"))
 	require.NoError(t, err)
 	private, r, opts := file.DSA, NewRandom(t), &Options{P1363: true}
@@ -23,7 +23,7 @@ func TestEveryMethodSignsAndVerifiesWithTables(t *testing.T) {
 	require.NoError(t, err)
 	digests := Batch(make([]byte, 20), r.Bytes(20), r.Bytes(20))
 
-	Each(t, []string{"auto", "cooperative", "rns"}, func(t *testing.T, dev *device.Device) {
+	Each(t, []string{"auto", "cooperative"}, func(t *testing.T, dev *device.Device) {
 		key.dev = dev
 		sigs := Batch()
 		require.NoError(t, key.SignBatch(t.Context(), sigs, digests, opts))

@@ -34,7 +34,7 @@ func powersOf(base, modulus *big.Int, exponents ...*big.Int) (cases []triple) {
 }
 
 func TestAwkwardFixedBases(t *testing.T) {
-	Each(t, mainMethods, func(t *testing.T, dev *device.Device) {
+	Each(t, []string{"auto", "cios", "cooperative", "rns"}, func(t *testing.T, dev *device.Device) {
 		r, few := NewRandom(t), 8
 		if path.Base(t.Name()) == "auto" {
 			few = 60
@@ -64,7 +64,7 @@ func TestFixedBasesWithExponentsOfEveryLength(t *testing.T) {
 }
 
 func TestFixedBasesOfEverySize(t *testing.T) {
-	Each(t, []string{"auto", "cooperative"}, func(t *testing.T, dev *device.Device) {
+	Each(t, Auto, func(t *testing.T, dev *device.Device) {
 		r := NewRandom(t)
 		for _, bits := range Sample(dev, 2, []int{257, 768, 1024, 1025, 2048, 3072, 4096}) {
 			fixedBase.check(t, dev, powersOf(r.Exact(bits), r.Exact(bits), r.Exact(96), Power(96, -1)), 0, 2)

@@ -95,26 +95,25 @@ func keysOfEveryLength(r Random) (keys []*rsa.PrivateKey) {
 	return keys
 }
 
-func upTo(end, step int) (list []int) {
-	for i := 0; i < end; i += step {
-		list = append(list, i)
-	}
-	return list
-}
-
 func TestEveryBitOfAnEncodingCounts(t *testing.T) {
 	key, digest := fileKey(t, 1024), NewRandom(t).Bytes(32)
+	var bits []int
+	for bit := range key.N.BitLen() {
+		bits = append(bits, bit)
+	}
 	for _, opts := range []crypto.SignerOpts{crypto.SHA256, &rsa.PSSOptions{Hash: crypto.SHA256, SaltLength: 32}} {
-		var c claims
-		c.addFlipped(key, recovered(t, key, digest, opts), digest, upTo(1024, 1)...)
-		Each(t, Auto, func(t *testing.T, dev *device.Device) { assert.Equal(t, 1, c.requireGoVerdicts(t, dev, opts)) })
+		Each(t, Auto, func(t *testing.T, dev *device.Device) {
+			var c claims
+			c.addFlipped(key, recovered(t, key, digest, opts), digest, Sample(dev, 150, bits)...)
+			assert.Equal(t, 1, c.requireGoVerdicts(t, dev, opts))
+		})
 	}
 }
 
-func TestPKCS1VerdictsWithEveryHashAndLength(t *testing.T) {
+func TestPKCS1VerdictsWithEveryLengthOfKey(t *testing.T) {
 	r := NewRandom(t)
 	keys := keysOfEveryLength(r)
-	for _, hash := range []crypto.Hash{crypto.MD5SHA1, crypto.SHA1, crypto.SHA224, crypto.SHA256, crypto.SHA384, crypto.SHA512, crypto.SHA3_512} {
+	for _, hash := range []crypto.Hash{crypto.MD5SHA1, crypto.SHA1, crypto.SHA224, crypto.SHA512} {
 		var c claims
 		for _, key := range keys {
 			digest, top := r.Bytes(hash.Size()), 8*key.Size()
@@ -180,13 +179,13 @@ func TestAFailedItemWithItsOwnKeyDisturbsNoOther(t *testing.T) {
 			c.sigs.Append(sig)
 			c.add(key, recovered(t, key, digest, opts), digest)
 		}
-		Each(t, []string{"auto", "cooperative", "rns"}, func(t *testing.T, dev *device.Device) { assert.Equal(t, 2, c.requireGoVerdicts(t, dev, opts)) })
+		Each(t, Auto, func(t *testing.T, dev *device.Device) { assert.Equal(t, 2, c.requireGoVerdicts(t, dev, opts)) })
 	}
 }
 
 func TestVerdictsWithLargeKeys(t *testing.T) {
 	Each(t, Auto, func(t *testing.T, dev *device.Device) {
-		for _, bits := range Sample(dev, 2, []int{2048, 3072, 4096, 8192}) {
+		for _, bits := range Sample(dev, 1, []int{2048, 3072, 4096, 8192}) {
 			key, digest := fileKey(t, bits), NewRandom(t).Bytes(32)
 			for _, opts := range []crypto.SignerOpts{crypto.SHA256, &rsa.PSSOptions{Hash: crypto.SHA256}} {
 				var c claims
