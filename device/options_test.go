@@ -44,6 +44,7 @@ func TestAnotherSchemesOptionsAreRefused(t *testing.T) {
 		{curveKey, &dsa.Options{Hash: h, Deterministic: true}, "Deterministic"},
 		{curveKey, &dsa.Options{P1363: true}, "P1363"},
 		{curveKey, &stdrsa.PSSOptions{Hash: h}, "PSS"},
+		{curveKey, &rsa.PSSParameters{Hash: h}, "PSS"},
 		{curveKey, &ed25519.Options{Context: "context"}, "Context"},
 		{dsaKey, &curve.Options{LowS: true}, "LowS"},
 		{dsaKey, &stdrsa.PSSOptions{Hash: h}, "PSS"},

@@ -1,4 +1,5 @@
-// Package dsa signs and verifies batches with DSA, at the four sizes of FIPS 186-4.
+// Package dsa signs and verifies batches with DSA, at the four sizes of FIPS 186-4, and with the
+// 224-bit q that OpenSSL gives keys of 1024 and 3072 bits.
 //
 // DSA is a legacy algorithm: FIPS 186-5 approves it only for verifying old signatures. Use
 // package curve for anything new.
@@ -47,8 +48,8 @@ type sizes struct{ p, q int }
 // maxQBytes is the length of the longest q.
 const maxQBytes = 32
 
-// allowedSizes is FIPS 186-4, section 4.2.
-var allowedSizes = []sizes{{1024, 160}, {2048, 224}, {2048, 256}, {3072, 256}}
+// allowedSizes are those of FIPS 186-4, section 4.2, and those that OpenSSL makes by default.
+var allowedSizes = []sizes{{1024, 160}, {1024, 224}, {2048, 224}, {2048, 256}, {3072, 224}, {3072, 256}}
 
 var (
 	errIncomplete = errors.New("the DSA key is nil or incomplete")
@@ -58,7 +59,7 @@ var (
 type unsupportedSizes sizes
 
 func (s unsupportedSizes) Error() string {
-	return fmt.Sprintf("the DSA key's sizes are (%d, %d), not one of (1024, 160), (2048, 224), (2048, 256) and (3072, 256)", s.p, s.q)
+	return fmt.Sprintf("the DSA key's sizes are (%d, %d), not one of (1024, 160), (1024, 224), (2048, 224), (2048, 256), (3072, 224) and (3072, 256)", s.p, s.q)
 }
 
 // checkPublic returns a key's sizes. It makes only the checks that cost no exponentiation.

@@ -2,6 +2,7 @@ package rsa
 
 import (
 	"bytes"
+	"cmp"
 	"crypto"
 	"crypto/rsa"
 	"errors"
@@ -18,27 +19,45 @@ import (
 //
 // EM has one bit less than the modulus, and so may have one byte less than the block.
 type pss struct {
-	hash       crypto.Hash
-	hashes     *hashPool
-	saltLength int // or rsa.PSSSaltLengthAuto
-	salt       randomness
+	hash, mgfHash crypto.Hash
+	hashes, masks *hashPool
+	saltLength    int // or anySalt
+	salt          randomness
 }
 
 var pssTrailer = byte(kernel.Constant("rsa/pss", "TRAILER"))
 
 var eightZeros [8]byte
 
-func newPSS(h crypto.Hash, saltLength int, salt randomness) (*pss, error) {
-	hashes, err := poolFor(h)
-	switch {
+// anySalt is as long as fits in signing, and of any length in verification.
+const anySalt = -1
+
+func newPSS(given PSSParameters, salt randomness) (*pss, error) {
+	p := &pss{hash: given.Hash, mgfHash: cmp.Or(given.MGFHash, given.Hash), saltLength: given.SaltLength, salt: salt}
+	var errHash, errMask error
+	p.hashes, errHash = poolFor(p.hash)
+	p.masks, errMask = poolFor(p.mgfHash)
+	switch err := cmp.Or(errHash, errMask); {
 	case err != nil:
 		return nil, err
-	case saltLength == rsa.PSSSaltLengthEqualsHash:
-		saltLength = h.Size()
-	case saltLength < 0:
+	case given.NoSalt && given.SaltLength != 0:
+		return nil, errors.New("the PSS options have both NoSalt and a salt length")
+	case given.NoSalt:
+	case given.SaltLength == rsa.PSSSaltLengthAuto:
+		p.saltLength = anySalt
+	case given.SaltLength == rsa.PSSSaltLengthEqualsHash:
+		p.saltLength = p.hash.Size()
+	case given.SaltLength < 0:
 		return nil, errors.New("the PSS salt length is negative")
 	}
-	return &pss{hash: h, hashes: hashes, saltLength: saltLength, salt: salt}, nil
+	return p, nil
+}
+
+// mask XORs data with MGF1(seed).
+func (p *pss) mask(data, seed []byte) {
+	hasher := p.masks.get()
+	defer p.masks.put(hasher)
+	hasher.mask(data, seed)
 }
 
 // split finds the first two parts of EM in a block. topMask keeps the bits of the first byte that
@@ -53,7 +72,7 @@ func (p *pss) split(block []byte, modulusBits int) (db, h []byte, topMask byte) 
 // encode makes an automatic salt as long as fits.
 func (p *pss) encode(block []byte, modulusBits, i int, mHash []byte) error {
 	saltLength := p.saltLength
-	if saltLength == rsa.PSSSaltLengthAuto {
+	if saltLength == anySalt {
 		db, _, _ := p.split(block, modulusBits)
 		saltLength = len(db) - 1
 	}
@@ -73,7 +92,7 @@ func (p *pss) encodeSalted(block []byte, modulusBits, i int, mHash []byte, saltL
 	p.salt(i, salt)                                 // step 4
 	copy(h, hasher.sum(eightZeros[:], mHash, salt)) // steps 5 and 6: H = Hash(M')
 	db[len(db)-saltLength-1] = 1                    // steps 7 and 8: DB = PS ‖ 01 ‖ salt
-	hasher.mask(db, h)                              // steps 9 and 10: maskedDB = DB ⊕ MGF(H)
+	p.mask(db, h)                                   // steps 9 and 10: maskedDB = DB ⊕ MGF(H)
 	db[0] &= topMask                                // step 11
 	block[len(block)-1] = pssTrailer                // step 12: EM = maskedDB ‖ H ‖ bc
 	return nil
@@ -95,11 +114,11 @@ func (p *pss) matches(block []byte, modulusBits int, mHash []byte) bool {
 	defer p.hashes.put(hasher)
 
 	db := append(hasher.scratch[:0], maskedDB...)
-	hasher.mask(db, h) // steps 7 and 8: DB = maskedDB ⊕ MGF(H)
-	db[0] &= topMask   // step 9
+	p.mask(db, h)    // steps 7 and 8: DB = maskedDB ⊕ MGF(H)
+	db[0] &= topMask // step 9
 
 	salt, separated := bytes.CutPrefix(bytes.TrimLeft(db, "\x00"), []byte{1}) // steps 10 and 11
-	if !separated || p.saltLength != rsa.PSSSaltLengthAuto && len(salt) != p.saltLength {
+	if !separated || p.saltLength != anySalt && len(salt) != p.saltLength {
 		return false
 	}
 	return bytes.Equal(h, hasher.sum(eightZeros[:], mHash, salt)) // steps 12 to 14: H = Hash(M')
@@ -108,15 +127,16 @@ func (p *pss) matches(block []byte, modulusBits int, mHash []byte) bool {
 var pssKernel = kernel.New(kernel.Recipe{Name: "pss", File: "rsa/pss"})
 
 func (p *pss) matcher() matcher {
-	if p.hash != crypto.SHA256 {
+	if p.hash != crypto.SHA256 || p.mgfHash != crypto.SHA256 || p.saltLength == 0 {
 		return noMatcher
 	}
 	return pssMatcher
 }
 
 func (p *pss) requireMatch(b *words.Builder, em, modulus program.Num, digest func(i int) []byte) {
-	const costPerWord = 600                         // a compression for 8 words of the mask, and one for 16 of the salt
-	saltLength := min(p.saltLength, modexp.MaxBits) // so that it fits a word. No salt has so many bytes
+	const costPerWord = 600 // a compression for 8 words of the mask, and one for 16 of the salt
+	// The kernel takes 0 for any length. No salt has as many bytes as the bound, which keeps it in a word.
+	saltLength := min(max(p.saltLength, 0), modexp.MaxBits)
 	b.Add(program.Step{Kernel: pssKernel, Arguments: program.Arguments{"salt_length": saltLength, "mismatch": b.Failure(rsa.ErrVerification)},
 		Cost: costPerWord * em.Words},
 		program.Operands{"em": em, "modulus": modulus, "digest": b.Number(program.Values{At: digest, Size: p.hashes.size}), "db": b.Scratch(em.Words)})

@@ -1,8 +1,9 @@
 // Package rsa does batches of RSA: PKCS #1 v1.5 and PSS signatures, OAEP, and the raw
-// operations, for keys of 1024 to 8192 bits.
+// operations, for keys of 1024 to 8192 bits. It also generates such keys.
 //
 // It takes its keys, options and errors from crypto/rsa, and shares no top-level name with it.
-// Signature options are a [crypto.Hash] for PKCS #1 v1.5, or a [*rsa.PSSOptions] for PSS.
+// Signature options are a [crypto.Hash] for PKCS #1 v1.5, or for PSS a [*rsa.PSSOptions] or a
+// [*PSSParameters].
 // Functions that take a slice of keys accept one key for all items, or one for each.
 //
 // Private operations run in constant time, and each result is checked with the public key

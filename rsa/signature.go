@@ -1,6 +1,7 @@
 package rsa
 
 import (
+	"cmp"
 	"crypto"
 	"crypto/rand"
 	"crypto/rsa"
@@ -28,30 +29,44 @@ type randomness func(i int, dst []byte)
 
 func systemRandom(_ int, dst []byte) { _, _ = rand.Read(dst) }
 
-// signatureOptions is a signature's options, in a form that can be compared.
+// PSSParameters are options for PSS, with what [rsa.PSSOptions] cannot say.
+type PSSParameters struct {
+	// Hash made the digests, and MGFHash is that of the mask function MGF1. By default it is Hash too.
+	Hash, MGFHash crypto.Hash
+	// SaltLength is as in rsa.PSSOptions, where 0 leaves the length open. NoSalt makes it 0 bytes.
+	SaltLength int
+	NoSalt     bool
+}
+
+// HashFunc implements [crypto.SignerOpts].
+func (p *PSSParameters) HashFunc() crypto.Hash { return cmp.Or(p, &PSSParameters{}).Hash }
+
+// signatureOptions is a signature's options, in a form that can be compared. PKCS #1 v1.5 has only a hash.
 type signatureOptions struct {
-	hash       crypto.Hash
-	pss        bool
-	saltLength int
+	PSSParameters
+	pss bool
 }
 
 func optionsOf(opts crypto.SignerOpts) (signatureOptions, error) {
 	pss, isPSS := opts.(*rsa.PSSOptions)
+	own, isOwn := opts.(*PSSParameters)
 	switch {
-	case opts == nil || isPSS && pss == nil:
+	case opts == nil || isPSS && pss == nil || isOwn && own == nil:
 		return signatureOptions{}, errors.New("the signature options are nil; give a crypto.Hash or a *rsa.PSSOptions")
 	case isPSS:
-		return signatureOptions{hash: pss.Hash, pss: true, saltLength: pss.SaltLength}, nil
+		return signatureOptions{PSSParameters{Hash: pss.Hash, SaltLength: pss.SaltLength}, true}, nil
+	case isOwn:
+		return signatureOptions{*own, true}, nil
 	}
 	hash, err := call.ForeignHash("RSA", opts)
-	return signatureOptions{hash: hash}, err
+	return signatureOptions{PSSParameters: PSSParameters{Hash: hash}}, err
 }
 
 func (o signatureOptions) encoding(salt randomness) (signatureEncoding, error) {
 	if o.pss {
-		return newPSS(o.hash, o.saltLength, salt)
+		return newPSS(o.PSSParameters, salt)
 	}
-	return newPKCS1(o.hash)
+	return newPKCS1(o.Hash)
 }
 
 // encodingOf returns the hash and the encoding that the options name.
@@ -61,5 +76,5 @@ func encodingOf(opts crypto.SignerOpts, salt randomness) (crypto.Hash, signature
 		return 0, nil, err
 	}
 	encoding, err := o.encoding(salt)
-	return o.hash, encoding, err
+	return o.Hash, encoding, err
 }

@@ -232,3 +232,27 @@ func TestExponentsAtTheEndsOfEachClass(t *testing.T) {
 		}
 	})
 }
+
+func TestPSSParameters(t *testing.T) {
+	private, err := rsa.GenerateKey(nil, 1024)
+	require.NoError(t, err)
+	public, digests := []*rsa.PublicKey{&private.PublicKey}, Batch(NewRandom(t).Bytes(32))
+	Each(t, Auto, func(t *testing.T, dev *device.Device) {
+		key, err := NewKey(dev, private)
+		require.NoError(t, err)
+		const h = crypto.SHA256
+		all := []*PSSParameters{{Hash: h, NoSalt: true}, {Hash: h, SaltLength: 1}, {Hash: h, MGFHash: crypto.SHA1, SaltLength: 1}, {Hash: h, MGFHash: crypto.SHA512, NoSalt: true}}
+		for _, made := range all {
+			sigs := Batch()
+			require.NoError(t, key.SignBatch(t.Context(), sigs, digests, made))
+			assert.Equal(t, made.MGFHash == 0, rsa.VerifyPSS(public[0], h, digests.At(0), sigs.At(0), nil) == nil)
+			assert.NoError(t, Verify(t.Context(), dev, public, digests, sigs, &PSSParameters{Hash: h, MGFHash: made.MGFHash}), "any salt")
+			for _, read := range all {
+				assert.Equal(t, made == read, Verify(t.Context(), dev, public, digests, sigs, read) == nil, "%+v, %+v", made, read)
+			}
+		}
+		for _, bad := range []*PSSParameters{nil, {Hash: h, NoSalt: true, SaltLength: 1}, {Hash: h, SaltLength: -2}, {Hash: h, MGFHash: crypto.MD4}} {
+			assert.Error(t, key.SignBatch(t.Context(), Batch(), digests, bad))
+		}
+	})
+}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"github.com/alecthomas/kong"
@@ -23,15 +25,20 @@ type cli struct {
 	Isolate *bool  `negatable:"" help:"Run the GPU's driver in a helper process, and outlive its failures. That is the default, except for bench."`
 	Offline bool   `help:"Never download anything."`
 
+	PassphraseFile string           `placeholder:"FILE" help:"A file whose first line opens encrypted keys. Otherwise PKGPU_PASSPHRASE does, or the terminal asks."`
+	Version        kong.VersionFlag `help:"Print the version."`
+
 	Tour     tourCmd     `cmd:"" default:"1" help:"Show the adapter, then check and time modexp, RSA and P-224 beside Go (the default)."`
 	Modexp   modexpCmd   `cmd:"" help:"Columns base, exp, mod; prints result."`
-	Sign     signCmd     `cmd:"" help:"Columns key, hash, and one of text, msg, digest, file; prints sig."`
-	Verify   verifyCmd   `cmd:"" help:"The columns of sign, and sig; prints valid."`
+	Sign     signCmd     `cmd:"" help:"Columns key, hash, and one of text, msg, digest, file; prints sig. With --files, signs files and folders."`
+	Verify   verifyCmd   `cmd:"" help:"The columns of sign, and sig, as in a manifest; prints valid."`
+	Recover  recoverCmd  `cmd:"" help:"Columns sig, hash, curve, and a message; prints the signer's pub and address."`
 	Pubkey   pubkeyCmd   `cmd:"" help:"Columns curve, d; prints pub."`
 	Ecdh     ecdhCmd     `cmd:"" help:"Columns curve, d, peer; prints z."`
 	Encrypt  encryptCmd  `cmd:"" help:"Columns key, hash, msg; prints ct (RSA-OAEP)."`
 	Decrypt  decryptCmd  `cmd:"" help:"Columns key, hash, ct; prints msg."`
-	Keygen   keygenCmd   `cmd:"" help:"Write a key file, or print many curve key pairs."`
+	Prime    primeCmd    `cmd:"" help:"Column n; prints prime. With --generate, prints random primes."`
+	Keygen   keygenCmd   `cmd:"" help:"Write key files, or print many curve key pairs."`
 	Devices  devicesCmd  `cmd:"" help:"List the adapters."`
 	Setup    setupCmd    `cmd:"" help:"Download wgpu-native into the user's cache, and repair what is damaged there."`
 	Selftest selftestCmd `cmd:"" help:"Check every kind of kernel on the adapter, and print a report."`
@@ -49,6 +56,7 @@ type session struct {
 	dev    *device.Device
 
 	changingFiles sync.Mutex // see changeFiles
+	asking        sync.Mutex // for a passphrase
 	notedNoGPU    sync.Once
 	lastWords     sync.Once // see fail
 }
@@ -86,6 +94,7 @@ func (s *session) execute(args []string) int {
 	parser := kong.Must(s.cli,
 		kong.Name("demo"),
 		kong.Description("Batch public-key cryptography on any GPU."),
+		kong.Vars{"version": version()},
 		kong.Writers(s.stdout.out, s.stderr),
 		kong.Exit(func(int) { printedHelp = true }))
 	parsed, err := parser.Parse(args)
@@ -114,6 +123,15 @@ func (s *session) execute(args []string) int {
 		return exitSomeFailed
 	}
 	return s.fail(err)
+}
+
+// version names the module's version, which has the commit if it was built from a clone.
+func version() string {
+	module := "(unknown)"
+	if build, ok := debug.ReadBuildInfo(); ok {
+		module = build.Main.Version
+	}
+	return fmt.Sprintf("demo (pkgpu) %s, %s, %s/%s", module, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // fail prints why the command ends, and returns the exit status. A command that is abandoned may

@@ -5,6 +5,7 @@ import (
 	"crypto/fips140"
 	_ "crypto/sha1" // the hashes that work without an import by the caller
 	_ "crypto/sha256"
+	_ "crypto/sha3"
 	_ "crypto/sha512"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func ForeignHash(scheme string, opts crypto.SignerOpts) (crypto.Hash, error) {
 		return fmt.Errorf("the options are a %T, and %s cannot do what they ask for (%s)", opts, scheme, what)
 	}
 	switch owner, value := t.Elem().PkgPath(), reflect.ValueOf(opts).Elem(); {
-	case owner == "crypto/rsa":
+	case owner == "crypto/rsa" || owner == module+"rsa":
 		return 0, refusal("PSS")
 	case owner != "crypto/ed25519" && !strings.HasPrefix(owner, module): // the caller's own type
 	case !value.IsValid():

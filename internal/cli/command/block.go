@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"crypto"
 	"hash"
 	"slices"
 
@@ -30,8 +29,8 @@ type block struct {
 func (b *block) parse(ctx context.Context, c *Command, in *rows.Reader) error {
 	b.items = slices.Grow(b.items[:0], len(b.rows))[:len(b.rows)]
 	parallel.Blocks(len(b.rows), grain, func(lo, hi int) {
-		s := &scratch{Finisher: rows.Finisher{Reader: in}, hashers: map[crypto.Hash]hash.Hash{}}
-		for i := lo; i < hi && ctx.Err() == nil; i++ { // the rows that are left may name large files
+		s := &scratch{Finisher: rows.Finisher{Reader: in}, hashers: map[hashName]hash.Hash{}}
+		for i := lo; i < hi && ctx.Err() == nil; i++ {
 			row, it := &b.rows[i], &b.items[i]
 			it.err = parallel.Catch(func() error {
 				s.Finish(row)
@@ -50,7 +49,7 @@ func (b *block) byShape() (lists [][]*item) {
 	places, latest := map[shape]int{}, -1
 	for i := range b.items {
 		it := &b.items[i]
-		if it.err != nil {
+		if it.err != nil || it.finished {
 			continue
 		}
 		if latest < 0 || it.shape != lists[latest][0].shape {
@@ -79,7 +78,7 @@ func (b *block) run(ctx context.Context, c *Command) error {
 		parallel.Each(len(items), 16*grain, func(i int) {
 			it := items[i]
 			it.err = device.ItemErr(err, i)
-			if it.err == nil && c.output != outputVerdict {
+			if it.err == nil && !c.verifies {
 				it.result = out.At(i)
 			}
 		})

@@ -1,11 +1,10 @@
 package command
 
 import (
-	"crypto"
+	"encoding/base64"
 	"fmt"
 	"strings"
 
-	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
 )
 
@@ -72,55 +71,20 @@ func hexColumnOr(row *rows.Row, column string, fromFlag []byte) ([]byte, error) 
 	return nil, fmt.Errorf("the row has no %s", column)
 }
 
-var plainHashName = strings.NewReplacer("sha2-", "sha", "-", "", "_", "", " ", "")
-
-// parseHash takes the usual spellings, such as SHA-256, sha256 and SHA2-256. No name means SHA-256.
-func parseHash(name string) (crypto.Hash, error) {
-	switch plainHashName.Replace(strings.ToLower(name)) {
-	case "sha1":
-		return crypto.SHA1, nil
-	case "sha224":
-		return crypto.SHA224, nil
-	case "sha256", "":
-		return crypto.SHA256, nil
-	case "sha384":
-		return crypto.SHA384, nil
-	case "sha512":
-		return crypto.SHA512, nil
+// appendBinary decodes a signature or a ciphertext.
+func (f Flags) appendBinary(dst []byte, column, text string) ([]byte, error) {
+	if f.Base64 {
+		data, err := base64.StdEncoding.AppendDecode(dst, []byte(strings.TrimSpace(text)))
+		if err != nil {
+			return nil, fmt.Errorf("%s is not base64, with + and / and its padding", column)
+		}
+		return data, nil
 	}
-	return 0, fmt.Errorf("unknown hash %.40q; the hashes are SHA-1, SHA-224, SHA-256, SHA-384 and SHA-512", name)
-}
-
-// keyedRows reads the columns key and hash, which all commands with a key file have.
-type keyedRows struct {
-	ring     *keyring
-	flagHash crypto.Hash
-}
-
-// newKeyedRows takes a function that says why the command cannot use a key.
-func newKeyedRows(dev *device.Device, f Flags, check func(*key) error) (*keyedRows, error) {
-	flagHash, err := parseHash(f.Hash)
+	data, err := appendHex(dst, column, text)
 	if err != nil {
-		return nil, err
+		if _, notBase64 := base64.StdEncoding.DecodeString(strings.TrimSpace(text)); notBase64 == nil {
+			return nil, fmt.Errorf("%w; if it is base64, give --base64", err)
+		}
 	}
-	ring, err := newKeyring(dev, f.Key, check)
-	if err != nil {
-		return nil, err
-	}
-	return &keyedRows{ring: ring, flagHash: flagHash}, nil
-}
-
-func (k *keyedRows) addColumns(c *Command) {
-	c.needUnlessFlag("key", k.ring.flagPath)
-	c.allow("hash")
-}
-
-func (k *keyedRows) parse(row *rows.Row, it *item) (err error) {
-	it.key, err = k.ring.find(value(row, "key"))
-	if err != nil {
-		return err
-	}
-	it.scheme, it.curve = it.key.scheme(), it.key.Curve
-	it.hash, err = columnOr(row, "hash", parseHash, k.flagHash)
-	return err
+	return data, err
 }

@@ -32,6 +32,14 @@ func operand(items []*item, index int) *device.Batch {
 	return gatherBytes(items, func(it *item) []byte { return it.operands[index] })
 }
 
+// keyBytes makes a batch of a part of each item's key.
+func keyBytes(items []*item, of func(*key) []byte) *device.Batch {
+	if haveOneKey(items) {
+		return device.Repeat(of(items[0].key), len(items))
+	}
+	return gatherBytes(items, func(it *item) []byte { return of(it.key) })
+}
+
 func haveOneKey(items []*item) bool {
 	return !slices.ContainsFunc(items, func(it *item) bool { return it.key != items[0].key })
 }

@@ -1,27 +1,29 @@
 package command
 
 import (
+	"bytes"
+	"cmp"
+	"crypto/ecdh"
+	stded25519 "crypto/ed25519"
 	"errors"
-	"fmt"
-	"os"
-	"strings"
-	"sync"
 
 	"github.com/pkgpu/pkgpu/curve"
+	"github.com/pkgpu/pkgpu/curve/ed25519"
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/dsa"
 	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
 	"github.com/pkgpu/pkgpu/rsa"
 )
 
-var errPublic = errors.New("this is a public key, and the command needs a private one")
-
-// key is a key file. If it is private, one of the other three holds it, bound to the device.
+// key is a key file. If it is private and can sign, one of the others holds it, bound to the device.
 type key struct {
 	*keyfile.Key
-	rsaKey   *rsa.Key
-	dsaKey   *dsa.Key
-	curveKey *curve.Key
+	rsaKey     *rsa.Key
+	dsaKey     *dsa.Key
+	curveKey   *curve.Key
+	ed25519Key *ed25519.Key
+	// ed25519Pair is the seed and then the public key.
+	ed25519Pair []byte
 }
 
 func (k *key) scheme() scheme {
@@ -31,137 +33,76 @@ func (k *key) scheme() scheme {
 	case k.DSA != nil:
 		return schemeDSA
 	}
-	return schemeECDSA
+	return k.curve().scheme()
 }
 
-// bind checks the key, and binds it to dev if it is private. Public RSA and DSA keys are checked
-// by each call that takes them.
+func (k *key) curve() Curve { return Curve{k.Curve, k.Curve25519} }
+
+func (k *key) checkPrivate() error {
+	if k.Private {
+		return nil
+	}
+	return cmp.Or(k.Withheld, errors.New("this is a public key, and the command needs a private one"))
+}
+
+var errForeignPoint = errors.New("the key's public point does not belong to its private scalar")
+
+// bind checks the key, and binds it to dev if it is private. It then also sets Point to the scalar's
+// own. Public RSA, DSA and Curve25519 keys are checked by each call that takes them.
 func (k *key) bind(dev *device.Device) (err error) {
 	switch {
-	case k.Private && k.scheme() == schemeRSA:
-		k.rsaKey, err = rsa.NewKey(dev, k.RSA)
-	case k.Private && k.scheme() == schemeDSA:
-		k.dsaKey, err = dsa.NewKey(dev, k.DSA)
-	case k.Private:
-		err = k.bindScalar(dev)
-	case k.scheme() == schemeECDSA:
+	case !k.Private && k.Curve != nil:
 		_, err = k.Curve.ParsePublicKey(k.Point)
+	case !k.Private:
+	case k.RSA != nil:
+		k.rsaKey, err = rsa.NewKey(dev, k.RSA)
+	case k.DSA != nil:
+		k.dsaKey, err = dsa.NewKey(dev, k.DSA)
+	case k.Curve != nil:
+		err = k.bindScalar(dev)
+	case k.Curve25519 == keyfile.Ed25519:
+		pair := stded25519.NewKeyFromSeed(k.Scalar)
+		k.ed25519Pair = pair
+		k.ed25519Key, err = ed25519.NewKey(dev, pair)
+		err = cmp.Or(err, k.setPoint(pair[stded25519.SeedSize:]))
+	default:
+		var private *ecdh.PrivateKey
+		if private, err = ecdh.X25519().NewPrivateKey(k.Scalar); err == nil {
+			err = k.setPoint(private.PublicKey().Bytes())
+		}
 	}
 	return err
 }
 
-// bindScalar binds a private curve key, checks the file's point if there is one, and sets Point
-// to that of the scalar.
+func (k *key) setPoint(derived []byte) error {
+	if k.Point != nil && !bytes.Equal(k.Point, derived) {
+		return errForeignPoint
+	}
+	k.Point = derived
+	return nil
+}
+
 func (k *key) bindScalar(dev *device.Device) (err error) {
 	k.curveKey, err = k.Curve.NewKey(dev, k.Scalar)
 	if err != nil {
 		return err
 	}
 	derived := k.curveKey.Public()
-	if k.Point != nil {
+	if k.Point != nil { // which may be compressed
 		stored, err := k.Curve.ParsePublicKey(k.Point)
 		if err != nil || !stored.Equal(derived) {
-			return errors.New("the key's public point does not belong to its private scalar")
+			return errForeignPoint
 		}
 	}
 	_, k.Point, err = curve.MarshalPublicKey(derived)
 	return err
 }
 
-// keyring finds each row's key, and reads each file once while it is in use.
-type keyring struct {
-	dev      *device.Device
-	check    func(*key) error // says why the command cannot use a key
-	flagPath string           // --key, or ""
-	flagKey  *key
-
-	mu      sync.Mutex
-	loaders map[string]func() (*key, error) // by path; each reads its file once
-}
-
-const (
-	// maxKeptKeys bounds the memory for keys. When there are that many, all are forgotten.
-	maxKeptKeys = 1 << 14
-	// maxKeyPath is longer than a path is in practice. A longer cell is taken for a key.
-	maxKeyPath = 1024
-	// pemStart shows that a key stands where its path should. The error from opening such a
-	// path would repeat it, secrets and all.
-	pemStart = "-----BEGIN"
-)
-
-func newKeyring(dev *device.Device, flagPath string, check func(*key) error) (*keyring, error) {
-	ring := &keyring{dev: dev, check: check, flagPath: flagPath, loaders: map[string]func() (*key, error){}}
-	if flagPath == "" {
-		return ring, nil
-	}
-	if strings.Contains(flagPath, pemStart) {
-		return nil, errors.New("--key takes the path of a key file, not the key itself")
-	}
-	var err error
-	ring.flagKey, err = ring.load(flagPath)
-	return ring, err
-}
-
-// find returns the key for a row whose column key is path, which may be "".
-func (ring *keyring) find(path string) (*key, error) {
-	switch {
-	case path == "" && ring.flagKey == nil:
-		return nil, errors.New("the row has no key, and there is no --key")
-	case path == "" || path == ring.flagPath:
-		return ring.flagKey, nil
-	case len(path) > maxKeyPath || strings.Contains(path, pemStart):
-		return nil, errors.New("the column key takes the path of a key file, not the key itself")
-	}
-	load := ring.loader(path)
-	return load() // outside the lock, so that many files load at once
-}
-
-func (ring *keyring) loader(path string) func() (*key, error) {
-	ring.mu.Lock()
-	defer ring.mu.Unlock()
-	if load, ok := ring.loaders[path]; ok {
-		return load
-	}
-	if len(ring.loaders) >= maxKeptKeys {
-		clear(ring.loaders)
-	}
-	path = strings.Clone(path) // or its whole line would stay in memory
-	load := sync.OnceValues(func() (*key, error) { return ring.loadForRow(path) })
-	ring.loaders[path] = load
-	return load
-}
-
-// loadForRow loads a key that a row names. With --key, rows cannot choose another.
-func (ring *keyring) loadForRow(path string) (*key, error) {
-	if ring.flagKey != nil {
-		if !isSameFile(path, ring.flagPath) {
-			return nil, errors.New("the row names another key than --key")
-		}
-		return ring.flagKey, nil
-	}
-	if err := refuseIrregular(path); err != nil {
-		return nil, err
-	}
-	return ring.load(path)
-}
-
-func isSameFile(pathA, pathB string) bool {
-	a, errA := os.Stat(pathA)
-	b, errB := os.Stat(pathB)
-	return errA == nil && errB == nil && os.SameFile(a, b)
-}
-
-func (ring *keyring) load(path string) (*key, error) {
-	file, err := keyfile.Read(path)
+// PublicHalf returns the public key of the file f.Key, as a SubjectPublicKeyInfo.
+func PublicHalf(dev *device.Device, f Flags) ([]byte, error) {
+	ring, err := newKeyring(dev, f, func(*key) error { return nil })
 	if err != nil {
 		return nil, err
 	}
-	k := &key{Key: file}
-	if err := ring.check(k); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if err := k.bind(ring.dev); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return k, nil
+	return ring.flagKey.MarshalPublic()
 }

@@ -1,11 +1,7 @@
 package command
 
 import (
-	"crypto"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
@@ -57,18 +53,26 @@ func plaintext(row *rows.Row) ([]byte, error) {
 	return appendMessage(nil, cell)
 }
 
-// digest returns the digest of the row's message.
-func (s *scratch) digest(row *rows.Row, h crypto.Hash) ([]byte, error) {
+// signed sets an item's message operand: the digest, or the message itself if the scheme signs that.
+// Of a file it only notes the path.
+func (s *scratch) signed(row *rows.Row, it *item) (err error) {
 	cell, err := message(row, signedColumns)
-	if err != nil {
-		return nil, err
+	whole, operand := it.scheme.signsWholeMessages(), &it.operands[operandMessage]
+	switch {
+	case err != nil || cell.Column == "file":
+	case cell.Column == "digest" && whole:
+		err = fmt.Errorf("%v signs the message itself; give text, msg or file, and no digest", it.scheme)
+	case cell.Column == "digest":
+		*operand, err = appendHex(s.operand(len(cell.Value)/2), cell.Column, cell.Value)
+	case whole:
+		*operand, err = appendMessage(s.operand(len(cell.Value)), cell)
+	default:
+		*operand, err = s.digest(cell, it.hash)
 	}
-	switch cell.Column {
-	case "digest":
-		return appendHex(s.operand(len(cell.Value)/2), cell.Column, cell.Value)
-	case "file":
-		return hashFile(h, cell.Value)
-	}
+	return err
+}
+
+func (s *scratch) digest(cell rows.Cell, h hashName) (digest []byte, err error) {
 	s.message, err = appendMessage(s.message[:0], cell)
 	if err != nil {
 		return nil, err
@@ -77,31 +81,11 @@ func (s *scratch) digest(row *rows.Row, h crypto.Hash) ([]byte, error) {
 	if _, err := hasher.Write(s.message); err != nil {
 		return nil, err
 	}
-	return hasher.Sum(s.operand(h.Size())), nil
+	return hasher.Sum(s.operand(hasher.Size())), nil
 }
 
-func hashFile(h crypto.Hash, path string) ([]byte, error) {
-	if err := refuseIrregular(path); err != nil {
-		return nil, err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	hasher := h.New()
-	if _, err := io.Copy(hasher, file); err != nil {
-		return nil, err
-	}
-	return hasher.Sum(nil), nil
-}
-
-// refuseIrregular keeps a row from naming a pipe or a device, whose reading might never end. It
-// leaves a missing file for os.Open to report.
-func refuseIrregular(path string) error {
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() {
-		return errors.New(path + " is not a regular file")
-	}
-	return nil
+// needMessage adds the columns that give a signed message.
+func (c *Command) needMessage() {
+	c.need(signedColumns...)
+	c.allow(exactFileColumn)
 }

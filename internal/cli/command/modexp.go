@@ -25,7 +25,7 @@ func ModExp(dev *device.Device, f Flags) (*Command, error) {
 		return nil, errors.New("--mod is zero, or longer than 8192 bits")
 	}
 
-	c := &Command{output: "result"}
+	c := &Command{answer: inHex("result")}
 	c.need("base")
 	c.needUnlessFlag("exp", f.Exp)
 	c.needUnlessFlag("mod", f.Mod)

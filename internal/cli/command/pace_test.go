@@ -33,7 +33,7 @@ func BenchmarkAroundTheCalls(b *testing.B) {
 			require.NoError(b, err)
 			sigs := random.Bytes(maxBlockRows * sigSize)
 			c.run = func(_ context.Context, _ shape, items []*item, out *device.Batch) error {
-				operand(items, operandDigest)
+				operand(items, operandMessage)
 				operand(items, operandSignature)
 				*out = *device.Wrap(sigs[:len(items)*sigSize], sigSize)
 				return nil

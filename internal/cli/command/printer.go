@@ -1,6 +1,7 @@
 package command
 
 import (
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -17,7 +18,8 @@ const printBuffers = 64
 // printer writes blocks as JSON Lines.
 type printer struct {
 	out     io.Writer
-	output  string // the JSON member that holds the result
+	command *Command
+	hinted  bool
 	buffers [printBuffers][]byte
 }
 
@@ -42,33 +44,28 @@ func (p *printer) print(b *block) error {
 	return nil
 }
 
-// appendLine appends the answer to one row. Hex and the id need no escapes, so only an error
+// appendLine appends the answer to one row. Results and the id need no escapes, so only an error
 // goes through encoding/json, which allocates.
 func (p *printer) appendLine(text []byte, row *rows.Row, it *item) []byte {
+	c := p.command
 	text = append(text, '{')
 	if row.ID != "" {
 		text = appendName(text, "id")
 		text = append(text, row.ID...)
 		text = append(text, ',')
 	}
-	switch {
-	case p.output == outputVerdict && it.err == nil:
-		text = appendName(text, outputVerdict)
-		text = append(text, "true"...)
-	case p.output == outputVerdict && isInvalid(it.err):
-		text = appendName(text, outputVerdict)
-		text = append(text, "false"...)
-	case it.err != nil:
-		message, _ := json.Marshal(fmt.Sprintf("line %d: %v", row.Line, it.err)) // every string has a JSON form
-		text = appendName(text, "error")
-		text = append(text, message...)
-	default:
-		text = appendName(text, p.output)
-		text = append(text, '"')
-		text = hex.AppendEncode(text, it.result)
-		text = append(text, '"')
+	if c.manifest {
+		text = append(appendFileName(text, it.file), ',')
 	}
-	return append(text, "}\n"...)
+	if it.err == nil || c.verifies && isInvalid(it.err) {
+		return append(c.answer(text, it), "}\n"...)
+	}
+	cause := it.err.Error()
+	if !c.manifest {
+		cause = fmt.Sprintf("line %d: %s", row.Line, cause)
+	}
+	message, _ := json.Marshal(cause) // every string has a JSON form
+	return append(append(appendName(text, "error"), message...), "}\n"...)
 }
 
 // appendName begins a JSON member.
@@ -76,4 +73,45 @@ func appendName(text []byte, name string) []byte {
 	text = append(text, '"')
 	text = append(text, name...)
 	return append(text, `":`...)
+}
+
+func appendHexMember(text []byte, name string, value []byte) []byte {
+	text = append(appendName(text, name), '"')
+	return append(hex.AppendEncode(text, value), '"')
+}
+
+// inHex returns the answer of a command whose result is one member.
+func inHex(name string) func([]byte, *item) []byte {
+	return func(text []byte, it *item) []byte { return appendHexMember(text, name, it.result) }
+}
+
+// asBinary is inHex for a signature or a ciphertext.
+func (f Flags) asBinary(name string) func([]byte, *item) []byte {
+	if !f.Base64 {
+		return inHex(name)
+	}
+	return func(text []byte, it *item) []byte {
+		text = append(appendName(text, name), '"')
+		return append(base64.StdEncoding.AppendEncode(text, it.result), '"')
+	}
+}
+
+// remark names each file that has failed, and gives the first hint that there is.
+func (p *printer) remark(b *block) {
+	c := p.command
+	for i := range b.items {
+		it := &b.items[i]
+		if it.err == nil || c.Remark == nil {
+			continue
+		}
+		if it.file != "" {
+			c.Remark(Printable(it.file) + ": " + fileFailure(it.err))
+		}
+		if !p.hinted && c.hint != nil && isInvalid(it.err) {
+			if hint := c.hint(it); hint != "" {
+				c.Remark(fmt.Sprintf("line %d: %s", b.rows[i].Line, hint))
+				p.hinted = true
+			}
+		}
+	}
 }

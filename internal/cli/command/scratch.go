@@ -1,7 +1,6 @@
 package command
 
 import (
-	"crypto"
 	"hash"
 
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
@@ -10,7 +9,7 @@ import (
 // scratch is what one goroutine parses many rows with, so that a row allocates next to nothing.
 type scratch struct {
 	rows.Finisher
-	hashers map[crypto.Hash]hash.Hash
+	hashers map[hashName]hash.Hash
 	message []byte // the latest row's
 	spare   []byte // for operands
 }
@@ -27,7 +26,7 @@ func (s *scratch) operand(n int) []byte {
 }
 
 // hasher returns a hash in its first state.
-func (s *scratch) hasher(h crypto.Hash) hash.Hash {
+func (s *scratch) hasher(h hashName) hash.Hash {
 	if s.hashers[h] == nil {
 		s.hashers[h] = h.New()
 	}

@@ -49,6 +49,7 @@ type pipeline struct {
 	queue     chan *block
 	written   chan *block  // to be used again
 	blockRows atomic.Int64 // the limit for the next block
+	files     fileBytes
 	summary   Summary
 }
 
@@ -106,6 +107,9 @@ func (p *pipeline) compute(ctx context.Context, b *block) error {
 	if err := b.parse(ctx, p.command, p.in); err != nil {
 		return err
 	}
+	if err := b.readFiles(ctx, p.command, &p.files); err != nil {
+		return err
+	}
 	if err := b.run(ctx, p.command); err != nil {
 		return err
 	}
@@ -118,7 +122,7 @@ func (p *pipeline) compute(ctx context.Context, b *block) error {
 
 // write prints each block when it and all before it are done.
 func (p *pipeline) write(ctx context.Context, out io.Writer, progress func(Summary)) error {
-	printer := &printer{out: out, output: p.command.output}
+	printer := &printer{out: out, command: p.command}
 	for {
 		b, err := p.nextDone(ctx)
 		if errors.Is(err, io.EOF) {
@@ -130,6 +134,7 @@ func (p *pipeline) write(ctx context.Context, out io.Writer, progress func(Summa
 		if err := printer.print(b); err != nil {
 			return fmt.Errorf("cannot write the output: %w", err)
 		}
+		printer.remark(b)
 		p.summary.Rows += len(b.items)
 		p.summary.Failed += b.failed()
 		p.summary.Read = int(p.intake.read.Load())

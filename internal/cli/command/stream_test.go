@@ -18,7 +18,7 @@ import (
 // echo returns a command whose result is its row's text.
 func echo() *Command {
 	return &Command{
-		output: "echo",
+		answer: inHex("echo"),
 		parse: func(row *rows.Row, it *item, _ *scratch) error {
 			it.operands[0] = []byte(value(row, "text"))
 			return nil

@@ -1,0 +1,138 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"sync/atomic"
+
+	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
+)
+
+// fileBytes counts the bytes of files that a command has read, and of all that it knows of.
+type fileBytes struct{ done, known atomic.Int64 }
+
+// readFiles streams the files that a block's items name, one on each core. It fails only if ctx ends.
+func (b *block) readFiles(ctx context.Context, c *Command, count *fileBytes) error {
+	var items []*item
+	for i := range b.items {
+		if it := &b.items[i]; it.file != "" && it.err == nil {
+			items = append(items, it)
+		}
+	}
+	paths := make([]string, len(items))
+	parallel.Each(len(items), grain, func(i int) {
+		var size int64
+		paths[i], size, items[i].err = findFile(items[i].file)
+		count.known.Add(size)
+	})
+	parallel.Each(len(items), 1, func(i int) {
+		if it := items[i]; it.err == nil && ctx.Err() == nil {
+			it.err = parallel.Catch(func() error { return c.readFile(ctx, it, paths[i], count) })
+		}
+	})
+	return context.Cause(ctx)
+}
+
+// findFile returns the path and size of a regular file. Its name may have been written on Windows.
+func findFile(name string) (path string, size int64, err error) {
+	info, err := os.Stat(name)
+	if path = strings.ReplaceAll(name, `\`, "/"); errors.Is(err, fs.ErrNotExist) && path != name {
+		if other, err := os.Stat(path); err == nil {
+			return path, other.Size(), refuseIrregular(path)
+		}
+	}
+	if err != nil {
+		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+			failure.Op = "open"
+		}
+		return "", 0, err
+	}
+	return name, info.Size(), refuseIrregular(name)
+}
+
+// refuseIrregular keeps a row from naming a pipe or a device, whose reading might never end. It
+// leaves a missing file for os.Open to report.
+func refuseIrregular(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return errors.New(path + " is not a regular file")
+	}
+	return nil
+}
+
+func (c *Command) readFile(ctx context.Context, it *item, path string, count *fileBytes) error {
+	opened, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = opened.Close() }()
+	file := &watchedFile{ReadSeeker: opened, ctx: ctx, advanced: func(n int64) {
+		if done := count.done.Add(n); c.Hashing != nil {
+			c.Hashing(done, count.known.Load())
+		}
+	}}
+	if it.finished = it.scheme.signsWholeMessages(); it.finished {
+		return c.wholeFile(ctx, it, file)
+	}
+	hasher := it.hash.New()
+	_, err = io.Copy(hasher, file)
+	it.operands[operandMessage] = hasher.Sum(nil)
+	return err
+}
+
+// watchedFile ends with a context, and reports each byte the first time that it is read.
+type watchedFile struct {
+	io.ReadSeeker
+	ctx      context.Context
+	advanced func(n int64)
+	again    bool
+}
+
+func (f *watchedFile) Read(p []byte) (int, error) {
+	if f.ctx.Err() != nil {
+		return 0, context.Cause(f.ctx)
+	}
+	n, err := f.ReadSeeker.Read(p)
+	if !f.again {
+		f.advanced(int64(n))
+	}
+	f.again = f.again || errors.Is(err, io.EOF)
+	return n, err
+}
+
+// runOnContent makes a call for one item, whose message is a file that must fit in memory.
+func (c *Command) runOnContent(ctx context.Context, it *item, file io.Reader) (err error) {
+	const largest = 16 << 20
+	defer func() { it.operands[operandMessage] = nil }()
+	if it.operands[operandMessage], err = io.ReadAll(io.LimitReader(file, largest+1)); err != nil {
+		return err
+	}
+	if len(it.operands[operandMessage]) > largest {
+		return fmt.Errorf("--schnorr and --zip215 take files of up to %d MiB", largest>>20)
+	}
+	var out device.Batch
+	if err := device.ItemErr(c.run(ctx, it.shape, []*item{it}, &out), 0); err != nil {
+		return err
+	}
+	it.result = out.Bytes()
+	return nil
+}
+
+// fileFailure says what is wrong with a file, to follow its name.
+func fileFailure(err error) string {
+	switch failure, isPath := errors.AsType[*fs.PathError](err); {
+	case isInvalid(err):
+		return "changed, or signed with another key or other flags"
+	case errors.Is(err, fs.ErrNotExist):
+		return "missing"
+	case isPath:
+		return failure.Err.Error()
+	}
+	return Printable(err.Error())
+}
