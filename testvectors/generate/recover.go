@@ -41,8 +41,6 @@ func (c curveCases) hex(x *big.Int) string { return fixed(x, c.Params().BitSize)
 func (c curveCases) point(x, y *big.Int) string { return "04" + c.hex(x) + c.hex(y) }
 
 // recoverable returns the signature of RFC 6979, with a low s and its recovery id.
-//
-//nolint:staticcheck // the interface that all five curves have
 func (c curveCases) recoverable(d, digest []byte) string {
 	if c.Params().Name == "secp256k1" {
 		sig := dcrd.SignCompact(secp256k1.PrivKeyFromBytes(d), digest, false)
@@ -60,7 +58,6 @@ func (c curveCases) recoverable(d, digest []byte) string {
 	return fmt.Sprintf("%s%s%02x", c.hex(sig.R), c.hex(sig.S), y.Bit(0))
 }
 
-//nolint:staticcheck // as above
 func (c curveCases) recoveries() (rows []row) {
 	for _, text := range []string{"", "abc", "naïve"} {
 		d, digest := c.scalar(), sha256.Sum256([]byte(text))
@@ -81,8 +78,6 @@ func (c curveCases) everyRecoveryID() (rows []row) {
 }
 
 // sums has p = a·G, q = b·point, and their sum. In the second case p and q are equal.
-//
-//nolint:staticcheck // as above
 func (c curveCases) sums() (rows []row) {
 	d, b := c.scalar(), c.scalar()
 	bd := new(big.Int).Mul(new(big.Int).SetBytes(b), new(big.Int).SetBytes(d))

@@ -32,6 +32,27 @@ func (g group) recover(items int) operation {
 	}
 }
 
+// verifyRecoverable has a wrong parity in the recovery id of every third item.
+func (g group) verifyRecoverable(items int) operation {
+	random, options := newRandom("recoverable"), &curve.Options{Recoverable: true}
+	var private, keys, sigs column
+	for range items {
+		d := random.below(g.N)
+		private, keys = append(private, d.Bytes()), append(keys, g.times(d))
+	}
+	in, signed := digests(items, g.BitSize, g.N), new(device.Batch)
+	must(0, g.public.Sign(context.Background(), cpu, signed, private.first(items), in.first(items), options))
+	for i := range items {
+		sigs = append(sigs, signed.At(i))
+		if i%3 == 1 {
+			sigs[i][2*g.Size] ^= 1
+		}
+	}
+	return func(ctx context.Context, dev *device.Device, _ *device.Batch, n int) error {
+		return g.public.Verify(ctx, dev, keys.first(n), in.first(n), sigs.first(n), options)
+	}
+}
+
 func schnorrSign(items int) operation {
 	messages := digests(items, 256, secp256k1.N)
 	return func(ctx context.Context, dev *device.Device, out *device.Batch, n int) error {
@@ -72,14 +93,15 @@ func schnorrVerify(items int) operation {
 
 func init() {
 	maps.Copy(probes, map[string]*probe{
-		"recover-k1":       {inputs: secp256k1.recover},
-		"sign-recoverable": {inputs: p224.sign(&curve.Options{Recoverable: true})},
-		"schnorr-sign":     {inputs: schnorrSign},
-		"schnorr-verify":   {inputs: schnorrVerify},
+		"recover-k1":         {inputs: secp256k1.recover},
+		"sign-recoverable":   {inputs: p224.sign(&curve.Options{Recoverable: true})},
+		"verify-recoverable": {inputs: p224.verifyRecoverable},
+		"schnorr-sign":       {inputs: schnorrSign},
+		"schnorr-verify":     {inputs: schnorrVerify},
 	})
 	maps.Copy(probesOfFile, map[string]string{
 		"curve/endomorphism": "recover-k1",
-		"curve/identify":     "schnorr-verify",
+		"curve/identify":     "schnorr-verify verify-recoverable",
 		"curve/multiples":    "recover-k1",
 		"curve/recovery_id":  "sign-recoverable",
 		"curve/schnorr":      "schnorr-sign",
