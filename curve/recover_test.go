@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/decred/dcrd/dcrec/secp256k1/v4"
@@ -20,10 +21,12 @@ import (
 )
 
 // sampledCurves is eachCurve, but a software adapter takes the methods other than the default on
-// secp256k1 alone, and leaves out the one that the default is.
+// secp256k1 alone, and leaves out the one that the default is. SwiftShader, the slowest, takes one case.
 func sampledCurves(t *testing.T, methods []string, f func(t *testing.T, dev *device.Device, c *Curve)) {
 	eachCurve(t, methods, func(t *testing.T, dev *device.Device, c *Curve) {
-		if method := path.Base(t.Name()); !Full(dev) && method != "auto" && (c != Secp256k1() || method == "window") {
+		method, isSlowest := path.Base(t.Name()), strings.Contains(dev.Info().Name, "SwiftShader")
+		taken := method == "auto" && (!isSlowest || c == Secp256k1()) || !isSlowest && c == Secp256k1() && method != "window"
+		if !taken && !Full(dev) {
 			t.Skip("sampled; set PKGPU_TEST_FULL")
 		}
 		f(t, dev, c)

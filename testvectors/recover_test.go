@@ -16,12 +16,16 @@ import (
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
-// eachCurveRow runs f on each row of a file. A software adapter takes those of secp256k1, which is the default.
+// eachCurveRow runs f on each row of a file. The curve is secp256k1 by default. A software adapter takes only
+// that one, and only in the wide arithmetic.
 func eachCurveRow(t *testing.T, name string, expected int, f func(t *testing.T, dev *device.Device, c *curve.Curve, v Case)) {
 	text, err := os.ReadFile(name + ".jsonl")
 	require.NoError(t, err)
 	require.Equal(t, expected, strings.Count(string(text), "\n"))
 	Each(t, Auto, func(t *testing.T, dev *device.Device) {
+		if !Full(dev) && !Target(t).Wide {
+			t.Skip("sampled; set PKGPU_TEST_FULL")
+		}
 		for line := range strings.Lines(string(text)) {
 			v := Case{"curve": "secp256k1"}
 			require.NoError(t, json.Unmarshal([]byte(line), &v))

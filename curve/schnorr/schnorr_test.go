@@ -9,6 +9,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"math/big"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -25,10 +26,17 @@ import (
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
-var (
-	methods = slices.Concat(Auto, program.CurveMethods)
-	params  = btcec.S256()
-)
+var params = btcec.S256()
+
+// eachMethod is Each with every method, but for SwiftShader, which is slow to compile them.
+func eachMethod(t *testing.T, f func(t *testing.T, dev *device.Device)) {
+	Each(t, slices.Concat(Auto, program.CurveMethods), func(t *testing.T, dev *device.Device) {
+		if !Full(dev) && strings.Contains(dev.Info().Name, "SwiftShader") && path.Base(t.Name()) != "auto" {
+			t.Skip("sampled; set PKGPU_TEST_FULL")
+		}
+		f(t, dev)
+	})
+}
 
 func fixed(x *big.Int) []byte { return x.FillBytes(make([]byte, size)) }
 
@@ -65,7 +73,7 @@ func TestBIP340Vectors(t *testing.T) {
 	rows, err := csv.NewReader(strings.NewReader(Vectors(t, "bip340/test-vectors.csv"))).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, rows, 1+19)
-	Each(t, methods, func(t *testing.T, dev *device.Device) {
+	eachMethod(t, func(t *testing.T, dev *device.Device) {
 		for _, row := range rows[1:] {
 			v := Case{}
 			for k, name := range rows[0] {
@@ -92,7 +100,7 @@ func TestBIP340Vectors(t *testing.T) {
 }
 
 func TestSignaturesAgreeWithBtcec(t *testing.T) {
-	Each(t, methods, func(t *testing.T, dev *device.Device) {
+	eachMethod(t, func(t *testing.T, dev *device.Device) {
 		ctx, random, half := t.Context(), NewRandom(t), new(big.Int).Rsh(params.N, 1)
 		ds := []*big.Int{big.NewInt(1), big.NewInt(6), Int(params.N, -1), Int(params.N, -6), half, Int(half, 1), Power(255, 0), random.Runs(255)}
 		for range 8 {

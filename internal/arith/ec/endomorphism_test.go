@@ -47,8 +47,11 @@ func splitScalars(c *Curve) (ks []*big.Int) {
 }
 
 func TestSplitMultiplication(t *testing.T) {
-	c := Secp256k1()
-	ks := testenv.Sample(testenv.Adapter(t), 400, splitScalars(c))
+	c, dev := Secp256k1(), testenv.Adapter(t)
+	if !testenv.Full(dev) && !testenv.Target(t).Wide {
+		t.Skip("sampled, since these cases do not depend on the limbs; set PKGPU_TEST_FULL")
+	}
+	ks := testenv.Sample(dev, 400, splitScalars(c))
 	b := c.NewBuilder(program.Variant{Method: program.Window, Target: testenv.Target(t)})
 	k := b.Number(program.Values{Size: c.Size, At: func(i int) []byte { return ks[i].Bytes() }})
 	offset := big.NewInt(12345) // so that no result is infinity

@@ -43,6 +43,12 @@ func (s *suite) recoveryOperations() []operation {
 	}
 }
 
+// affordsEverySchnorr is false on SwiftShader, which is slow to compile a second curve's verification.
+func (s *suite) affordsEverySchnorr() bool {
+	dev := Adapter(s.t)
+	return Full(dev) || !isSwiftShader(dev)
+}
+
 func (s *suite) schnorrOperations() []operation {
 	cpu, scalars, short, long := s.cpu.dev, s.numbers(31), s.numbers(32), s.numbers(70)
 	keys := s.batch(func(i int) []byte { return scalars.At(i)[:31*(1-i%2)] })
@@ -64,6 +70,9 @@ func (s *suite) schnorrOperations() []operation {
 			}
 		}
 		return op
+	}
+	if !s.affordsEverySchnorr() {
+		return []operation{oneKey("schnorr-sign", short, nil)}
 	}
 	withAux := &schnorr.Options{Aux: s.numbers(32)}
 	return []operation{
@@ -102,7 +111,11 @@ func wrongWords(o *subject, judge func(faulty string, err error)) {
 }
 
 func TestWrongWordsReleaseNoSchnorrOrRecoverableSignature(t *testing.T) {
-	newSuite(t, 1).each([]string{"schnorr-sign-aux", "ecdsa-sign-recoverable"}, func(t *testing.T, o *subject) {
+	s, names := newSuite(t, 1), []string{"ecdsa-sign-recoverable"}
+	if s.affordsEverySchnorr() {
+		names = append(names, "schnorr-sign-aux")
+	}
+	s.each(names, func(t *testing.T, o *subject) {
 		wrongWords(o, func(faulty string, err error) {
 			if err != nil || bytes.Equal(o.want.At(0), o.out.At(0)) {
 				return
