@@ -70,7 +70,7 @@ func (r crandall) product(w *writer, a, b []value, s outline) []value {
 	if s.segments < k {
 		body := max(s.unroll, 1)
 		w.line("var scanned = b; // indexed at run time")
-		w.loop("i", 0, (k-1)/body, func(i int) {
+		w.loop("i", (k-1)/body, func(i int) {
 			for n := range body {
 				r.shift(w, t)
 				row(r.short(w, value{fmt.Sprintf("scanned[%du - %du * i]", next-n, body), b[next-n-body*i].interval}), 0, k)

@@ -264,7 +264,7 @@ func (g *generator) leave() {
 		if g.Lanes == 1 {
 			return
 		}
-		g.loop("i", 0, g.Lanes, func(int) {
+		g.loop("i", g.Lanes, func(int) {
 			t := make([]value, g.Limbs())
 			for j := range t {
 				t[j] = g.declare(fmt.Sprint("t", j), g.rows.start(g.words.widen(value{g.stored("acc", j), g.invariant()}), j == 0))

@@ -125,7 +125,7 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		}
 		if trips := (min(end, k-r.straightRows) - next) / body; trips > 1 {
 			makeRoom(trips * body)
-			w.loop("i", 0, trips, func(i int) {
+			w.loop("i", trips, func(i int) {
 				for n := range body {
 					index := fmt.Sprintf("%du * i + %du", body, next+n)
 					row(value{r.scanned(index), b[next+body*i+n].interval}, inLoop, lo, hi)
@@ -164,7 +164,7 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		}
 	}
 	if r.lanes > 1 {
-		w.loop("source", 0, r.lanes, block)
+		w.loop("source", r.lanes, block)
 	} else {
 		block(0)
 	}

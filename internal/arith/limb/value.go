@@ -112,13 +112,13 @@ func (w *writer) block(header string, body func()) {
 	w.line("}")
 }
 
-// loop writes body once, as a loop of counter over lo..hi-1, and tracks its bounds through
+// loop writes body once, as a loop of counter over 0..trips-1, and tracks its bounds through
 // every iteration.
-func (w *writer) loop(counter string, lo, hi int, body func(i int)) {
-	w.block(fmt.Sprintf("for (var %[1]s = %[2]du; %[1]s < %[3]du; %[1]s++)", counter, lo, hi), func() { body(lo) })
+func (w *writer) loop(counter string, trips int, body func(i int)) {
+	w.block(fmt.Sprintf("for (var %[1]s = 0u; %[1]s < %[2]du; %[1]s++)", counter, trips), func() { body(0) })
 	muted := w.muted
 	w.muted = true
-	for i := lo + 1; i < hi; i++ {
+	for i := 1; i < trips; i++ {
 		body(i)
 	}
 	w.muted = muted
