@@ -34,7 +34,7 @@ const size = curve25519.Size
 
 // SignEach sets sigs[i] to the signature of messages[i] under privateKeys[i]. A key whose public half
 // is wrong fails with [ErrPrivateKey], since signing with it could give the key away. That check
-// costs as much as a signature, so one key for all items should be a [Key] or a [device.Repeat].
+// takes a second multiplication, so one key for all items should be a [Key] or a [device.Repeat].
 func SignEach(ctx context.Context, dev *device.Device, sigs, privateKeys, messages *device.Batch, opts crypto.SignerOpts) error {
 	inputs := []call.Input{{Name: "messages", Batch: messages}, {Name: "private keys", Batch: privateKeys}}
 	return sign(ctx, call.Call{Device: dev, Inputs: inputs}, sigs, opts, func() signers {

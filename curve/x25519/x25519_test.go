@@ -75,7 +75,7 @@ func TestRFC7748(t *testing.T) {
 	})
 }
 
-// A million rounds, one after another, would take a minute on the CPU and an hour on an adapter.
+// Each round waits for the last, so the million are run only on request, and only on the CPU.
 func TestRFC7748Iterated(t *testing.T) {
 	var cases []struct {
 		Times int
