@@ -31,6 +31,7 @@ fn run(first: u32) {
         acc = add_term(acc, term_of(opposite), fe_double(acc.z)); // acc = -Σ Pᵢ
         _ = add(total, total, operand_k(), ~0u);
         reduce_small(total, operand_order(), 1u);                 // total = Σ kᵢ mod L
+        stamp(); // here, so that an item which the sums have missed is incomplete
     }
     check_in(total);
 
@@ -40,6 +41,5 @@ fn run(first: u32) {
     sound &= is_identity(acc);
     for (item = first; item < dispatch.count; item += dispatch.threads) {
         fail_if(!sound, argument_fault());
-        stamp();
     }
 }
