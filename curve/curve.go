@@ -9,13 +9,11 @@
 package curve
 
 import (
-	"cmp"
 	"context"
 	"crypto/elliptic"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -130,36 +128,19 @@ func (c *Curve) ECDH(ctx context.Context, dev *device.Device, out, privateKeys, 
 // GenerateKeys fills the two batches with n key pairs, drawn from crypto/rand. After any error
 // both are empty.
 func (c *Curve) GenerateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKeys *device.Batch, n int) error {
-	err := c.drawPrivateKeys(ctx, dev, privateKeys, publicKeys, n)
-	if err == nil {
-		err = c.PublicKeys(ctx, dev, publicKeys, privateKeys)
-		if err == nil {
-			return nil
-		}
-		call.Contents(privateKeys).Wipe()
-		err = cmp.Or(call.Fatal(err), device.ErrFault) // no key that was drawn is out of range
-	}
-	return call.Refuse(publicKeys, err)
+	pairs := call.KeyPairs{Device: dev, Private: privateKeys, Public: publicKeys, Refusal: c.check(), Size: c.size(), Draw: c.drawPrivateKey}
+	return pairs.Generate(ctx, n, func() error { return c.PublicKeys(ctx, dev, publicKeys, privateKeys) })
 }
 
-// drawPrivateKeys is the rejection sampling of FIPS 186-5, appendix A.2.2.
-func (c *Curve) drawPrivateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKeys *device.Batch, n int) error {
-	const mostKeys = math.MaxInt / 256 // so that the size of no batch overflows
-	refusal := cmp.Or(c.check(), call.Handle(dev).Check(), context.Cause(ctx))
-	if refusal == nil && privateKeys != nil && (n < 0 || n > mostKeys || privateKeys == publicKeys) {
-		refusal = fmt.Errorf("cannot generate %d keys: the count is out of range, or the two outputs are one batch", n)
-	}
-	counted := call.Call{Inputs: []call.Input{{Name: "keys", Batch: device.Repeat(nil, n)}}, Refusal: refusal}
-	return call.OnHost(counted, privateKeys, c.size(), func(_ int, key []byte) error {
-		curve := c.get()
-		for {
-			_, _ = rand.Read(key)
-			key[0] &= 0xff >> (8*curve.Size - curve.BitSize)
-			if curve.Order.Holds(key) {
-				return nil
-			}
+// drawPrivateKey is the rejection sampling of FIPS 186-5, appendix A.2.2.
+func (c *Curve) drawPrivateKey(key []byte) {
+	for curve := c.get(); ; {
+		_, _ = rand.Read(key)
+		key[0] &= 0xff >> (8*curve.Size - curve.BitSize)
+		if curve.Order.Holds(key) {
+			return
 		}
-	})
+	}
 }
 
 // Compress sets out[i] to the compressed form of points[i]. It needs no device. An item whose point

@@ -8,7 +8,6 @@ import (
 	"math/big"
 	"path"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/decred/dcrd/dcrec/secp256k1/v4"
@@ -24,7 +23,7 @@ import (
 // secp256k1 alone, and leaves out the one that the default is. SwiftShader, the slowest, takes one case.
 func sampledCurves(t *testing.T, methods []string, f func(t *testing.T, dev *device.Device, c *Curve)) {
 	eachCurve(t, methods, func(t *testing.T, dev *device.Device, c *Curve) {
-		method, isSlowest := path.Base(t.Name()), strings.Contains(dev.Info().Name, "SwiftShader")
+		method, isSlowest := path.Base(t.Name()), IsSwiftShader(dev)
 		taken := method == "auto" && (!isSlowest || c == Secp256k1()) || !isSlowest && c == Secp256k1() && method != "window"
 		if !taken && !Full(dev) {
 			t.Skip("sampled; set PKGPU_TEST_FULL")

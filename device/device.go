@@ -41,7 +41,8 @@ func (d *Device) handle() engine.Handle {
 //
 // Exponentiation, and so RSA and DSA, has "serial", "cios", "cooperative", "rns", and
 // "rns-X-Y" with X in "mrs", "bajard" and Y in "mrs", "shenoy", "kawamura". Curves have
-// "ladder", "ladder7", "jacobian" and "window". The default, "auto" or "", picks by timings.
+// "ladder", "ladder7", "jacobian" and "window"; Ed25519 only the last, and X25519's ECDH only the
+// first. The default, "auto" or "", picks by timings.
 func (d *Device) WithMethod(method string) (*Device, error) {
 	h, err := d.handle().WithMethod(method)
 	if err != nil {

@@ -1,6 +1,6 @@
-// Package field does batches of arithmetic modulo m.
+// Package field does batches of arithmetic modulo m. It also tests and generates primes.
 //
-// Every function takes equally many items in each operand, and each operand may differ from
+// The arithmetic takes equally many items in each operand, and each operand may differ from
 // item to item or be a [device.Repeat]. Integers are big-endian and need not be reduced. A
 // result has the length of its modulus as given. Sizes may be mixed in a batch.
 //

@@ -44,10 +44,8 @@ func GenerateKeys(ctx context.Context, dev *device.Device, bits, n int) ([]*rsa.
 			return err
 		})
 	}
-	// The driver makes sure that the error cannot pass for a list of failed items.
-	none := call.Call{Inputs: []call.Input{{Name: "keys", Batch: new(device.Batch)}}, Refusal: refusal}
-	if err := call.OnHost(none, new(device.Batch), 0, nil); err != nil {
-		return nil, err
+	if refusal != nil {
+		return nil, call.OfWholeCall(refusal)
 	}
 	return keys, nil
 }

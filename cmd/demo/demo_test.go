@@ -86,9 +86,14 @@ func file(t *testing.T, content []byte) string {
 
 func TestKnownAnswers(t *testing.T) {
 	t.Chdir(testenv.Path(t, "testvectors"))
-	for name, args := range map[string][]string{"result": {"modexp"}, "pub": {"pubkey"}, "z": {"ecdh"}, "sig": {"sign", "--deterministic"}} {
+	for line, name := range map[string]string{"modexp": "result", "pubkey": "pub", "ecdh": "z", "sign --deterministic": "sig", "recover": "pub", "prime": "prime"} {
+		args := strings.Fields(line)
 		args = append(args, args[0]+".jsonl")
-		for _, args := range [][]string{slices.Clone(args), onAdapter(t, args...)} {
+		runs := [][]string{slices.Clone(args), onAdapter(t, args...)}
+		if (line == "recover" || line == "prime") && !testenv.Full(testenv.Adapter(t)) { // their packages run these on every adapter
+			runs = runs[:1]
+		}
+		for _, args := range runs {
 			r := demo(t, "", args...)
 			require.Zero(t, r.status, r)
 			require.Greater(t, len(r.rows(t)), 5)

@@ -69,7 +69,8 @@ func PublicKeys(ctx context.Context, dev *device.Device, out, privateKeys *devic
 // GenerateKeys fills the two batches with n key pairs, drawn from crypto/rand. Each item converts to an
 // [ed25519.PrivateKey] or an [ed25519.PublicKey]. After any error both batches are empty.
 func GenerateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKeys *device.Batch, n int) error {
-	return call.DrawKeyPairs(ctx, dev, privateKeys, publicKeys, n, ed25519.PrivateKeySize, func() error {
+	pairs := call.KeyPairs{Device: dev, Private: privateKeys, Public: publicKeys, Size: ed25519.PrivateKeySize}
+	return pairs.Generate(ctx, n, func() error {
 		seed := func(i int) []byte { return privateKeys.At(i)[:size] }
 		if err := derivePublicKeys(ctx, dev, publicKeys, privateKeys, seed); err != nil {
 			return err

@@ -77,11 +77,12 @@ func (o *signOperation) Check(i int) error {
 func (o *signOperation) Program(s signShape, items batch.Items, v program.Variant) *program.Program {
 	b := curve25519.NewBuilder(v.Target)
 	keys := o.keys.addTo(b) // step 1
+	longest := o.messages.Longest(items)
 	if s.hostHashes {
+		b.HostBytes = longest
 		return o.commitOnDevice(b, keys[0].public)
 	}
 
-	longest := o.messages.Longest(items)
 	messages := [2]curve25519.Message{b.Messages(longest, o.messages.At), b.Messages(longest, o.messages.At)}
 	// Step 2.
 	r := b.Reduce(b.Hash(

@@ -107,9 +107,9 @@ func (o *verifyOperation) fillChallenge(i int, dst []byte) error {
 	return err
 }
 
-func (o *verifyOperation) Program(_ verifyShape, _ batch.Items, v program.Variant) *program.Program {
+func (o *verifyOperation) Program(_ verifyShape, items batch.Items, v program.Variant) *program.Program {
 	b := curve25519.NewBuilder(v.Target)
-	b.Public = true
+	b.Public, b.HostBytes = true, o.messages.Longest(items)
 	S := b.Scalars(o.response, ErrSignature)                // step 1
 	k := b.Reduce(b.Input(sha512.Size, o.fillChallenge))[0] // step 2
 

@@ -31,7 +31,7 @@ var params = btcec.S256()
 // eachMethod is Each with every method, but for SwiftShader, which is slow to compile them.
 func eachMethod(t *testing.T, f func(t *testing.T, dev *device.Device)) {
 	Each(t, slices.Concat(Auto, program.CurveMethods), func(t *testing.T, dev *device.Device) {
-		if !Full(dev) && strings.Contains(dev.Info().Name, "SwiftShader") && path.Base(t.Name()) != "auto" {
+		if !Full(dev) && IsSwiftShader(dev) && path.Base(t.Name()) != "auto" {
 			t.Skip("sampled; set PKGPU_TEST_FULL")
 		}
 		f(t, dev)

@@ -98,9 +98,10 @@ func (o *signOperation) Check(i int) error {
 	return call.CheckDigestSize(o.hash, o.messages.At(i))
 }
 
-func (o *signOperation) Program(s signShape, _ batch.Items, v program.Variant) *program.Program {
+func (o *signOperation) Program(s signShape, items batch.Items, v program.Variant) *program.Program {
 	b := ec.Secp256k1().NewBuilder(v)
 	if s.hashesOnHost {
+		b.HostBytes = o.messages.Longest(items)
 		o.multiplyOnDevice(b)
 	} else {
 		o.signOnDevice(b)

@@ -105,9 +105,9 @@ func minusChallenge(ctx context.Context, dst, key, message, sig []byte) error {
 	return err
 }
 
-func (o *verifyOperation) Program(_ verifyShape, _ batch.Items, v program.Variant) *program.Program {
+func (o *verifyOperation) Program(_ verifyShape, items batch.Items, v program.Variant) *program.Program {
 	b := ec.Secp256k1().NewBuilder(v)
-	b.Public = !o.secret
+	b.Public, b.HostBytes = !o.secret, o.messages.Longest(items)
 	r, s := b.Number(program.Values{At: o.sigs.At, Size: 2 * size}).Halves()
 	minusE := b.Input(size, func(i int, dst []byte) error {
 		return minusChallenge(o.ctx, dst, o.keys.At(i), o.messages.At(i), o.sigs.At(i))

@@ -45,7 +45,8 @@ func PublicKeys(ctx context.Context, dev *device.Device, out, privateKeys *devic
 // GenerateKeys fills the two batches with n key pairs, drawn from crypto/rand. After any error
 // both are empty.
 func GenerateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKeys *device.Batch, n int) error {
-	return call.DrawKeyPairs(ctx, dev, privateKeys, publicKeys, n, size, func() error {
+	pairs := call.KeyPairs{Device: dev, Private: privateKeys, Public: publicKeys, Size: size}
+	return pairs.Generate(ctx, n, func() error {
 		return PublicKeys(ctx, dev, publicKeys, privateKeys)
 	})
 }

@@ -101,7 +101,7 @@ func (c Call) deliver(out *device.Batch, compute func(n int, newResults resultsM
 	}
 	output := Contents(out)
 	if err := cmp.Or(c.Refusal, err); err != nil || n == 0 {
-		return Refuse(out, ofWholeCall(err))
+		return Refuse(out, OfWholeCall(err))
 	}
 
 	var results *batch.Results
@@ -120,13 +120,13 @@ func (c Call) deliver(out *device.Batch, compute func(n int, newResults resultsM
 	default:
 		output.Reset()
 	}
-	return ofWholeCall(err)
+	return OfWholeCall(err)
 }
 
-// ofWholeCall makes sure that err cannot pass for a list of the items that failed, which would
+// OfWholeCall makes sure that err cannot pass for a list of the items that failed, which would
 // say that all others succeeded. A context's cause may be such a list, from another call: errgroup
 // cancels with the error that a sibling has returned.
-func ofWholeCall(err error) error {
+func OfWholeCall(err error) error {
 	if _, lists := errors.AsType[*device.BatchError](err); lists {
 		return fmt.Errorf("%w, because of: %s", context.Canceled, err.Error())
 	}

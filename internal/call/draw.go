@@ -10,25 +10,38 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 )
 
-// DrawKeyPairs fills privateKeys with n strings of `size` bytes from crypto/rand, and then has derive
-// make key pairs of them, which no such string may fail. After any error both batches are empty.
-func DrawKeyPairs(ctx context.Context, dev *device.Device, privateKeys, publicKeys *device.Batch, n, size int, derive func() error) error {
+// KeyPairs is what a scheme's GenerateKeys was given, and how it draws a private key.
+type KeyPairs struct {
+	Device          *device.Device
+	Private, Public *device.Batch
+	Refusal         error // as in [Call]
+	Size            int   // of a private key
+	// Draw fills a private key. By default any bytes from crypto/rand are one.
+	Draw func(key []byte)
+}
+
+// Generate draws n private keys, and then has derive make pairs of them, which none may fail. After any
+// error both batches are empty.
+func (k KeyPairs) Generate(ctx context.Context, n int, derive func() error) error {
 	const mostKeys = math.MaxInt / 256 // so that the size of no batch overflows
-	refusal := cmp.Or(Handle(dev).Check(), context.Cause(ctx))
-	if refusal == nil && privateKeys != nil && (n < 0 || n > mostKeys || privateKeys == publicKeys) {
+	refusal := cmp.Or(k.Refusal, Handle(k.Device).Check(), context.Cause(ctx))
+	if refusal == nil && k.Private != nil && (n < 0 || n > mostKeys || k.Private == k.Public) {
 		refusal = fmt.Errorf("cannot generate %d keys: the count is out of range, or the two outputs are one batch", n)
 	}
+	if k.Draw == nil {
+		k.Draw = func(key []byte) { _, _ = rand.Read(key) }
+	}
 	counted := Call{Inputs: []Input{{Name: "keys", Batch: device.Repeat(nil, n)}}, Refusal: refusal}
-	err := OnHost(counted, privateKeys, size, func(_ int, key []byte) error {
-		_, _ = rand.Read(key)
+	err := OnHost(counted, k.Private, k.Size, func(_ int, key []byte) error {
+		k.Draw(key)
 		return nil
 	})
 	if err != nil {
-		return Refuse(publicKeys, err)
+		return Refuse(k.Public, err)
 	}
 	if err := derive(); err != nil {
-		Contents(privateKeys).Wipe()
-		return Refuse(publicKeys, cmp.Or(Fatal(err), device.ErrFault))
+		Contents(k.Private).Wipe()
+		return Refuse(k.Public, cmp.Or(Fatal(err), device.ErrFault))
 	}
 	return nil
 }

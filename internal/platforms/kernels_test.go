@@ -54,7 +54,11 @@ func (s kernelSet) addPowers(t *testing.T, moduli modexp.Moduli, target program.
 	variants, err := moduli.Variants(target, method)
 	require.NoError(t, err)
 	for _, v := range variants {
-		s.add(v.Plan.(*modexp.Multiplier).Kernel())
+		multiplier := v.Plan.(*modexp.Multiplier)
+		s.add(multiplier.Kernel())
+		if moduli.Bits == 2048 || os.Getenv("PKGPU_TEST_FULL") != "" { // its other loops have the same products
+			s.add(multiplier.Kernels()...)
+		}
 	}
 }
 
@@ -64,7 +68,9 @@ func (s kernelSet) sorted() []*kernel.Kernel {
 
 // defaultOperations have between them the kernels of all but ECDH and ECDSA.
 var defaultOperations = []string{"modadd-256", "modmul-256", "modinv-256-even", "modexp-256-each-even", "modexp-256-base",
-	"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "dsa-1024-sign", "dsa-1024-verify"}
+	"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "rsa-1024-verify-pss", "dsa-1024-sign", "dsa-1024-verify", "prime-256-test",
+	"secp256k1-recover", "secp256k1-sign-recoverable", "secp256k1-schnorr-sign", "secp256k1-schnorr-verify",
+	"x25519-ecdh", "x25519-pubkey", "ed25519-sign-each", "ed25519-verify", "ed25519-verify-zip215"}
 
 // defaultKernels returns every kernel that the method `auto` can choose on a target.
 func defaultKernels(t *testing.T, target program.Target) kernelSet {

@@ -61,7 +61,7 @@ func TestDocumentationShowsNoInternalName(t *testing.T) {
 	names := strings.Fields(goTool(t, "list", "-f", "{{.Name}}", "./internal/..."))
 	internal := regexp.MustCompile(`\b(` + strings.Join(names, "|") + `)\.[A-Z]\w*|internal/`)
 	require.Regexp(t, internal, "type Batch batch.Batch")
-	for _, public := range []string{"device", "field", "rsa", "curve", "dsa", "wgsl"} {
+	for _, public := range []string{"device", "field", "rsa", "curve", "curve/ed25519", "curve/schnorr", "curve/x25519", "dsa", "wgsl"} {
 		assert.Empty(t, internal.FindAllString(goTool(t, "doc", "-all", "./"+public), -1), public)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -104,6 +105,9 @@ var Auto = []string{"auto"}
 func Full(dev *device.Device) bool {
 	return dev.Info().Kind != device.Software || os.Getenv("PKGPU_TEST_FULL") != ""
 }
+
+// IsSwiftShader reports whether dev is the adapter that compiles most slowly.
+func IsSwiftShader(dev *device.Device) bool { return strings.Contains(dev.Info().Name, "SwiftShader") }
 
 // Sample returns all of the cases if Full, and otherwise about n of them, evenly spread.
 func Sample[T any](dev *device.Device, n int, cases []T) (sample []T) {

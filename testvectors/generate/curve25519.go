@@ -67,5 +67,3 @@ func ed25519Rows(draw func(n int) []byte) (rows []row) {
 	}
 	return rows
 }
-
-func init() { writeCurve25519() }

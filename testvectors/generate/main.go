@@ -85,4 +85,7 @@ func main() {
 	write("pubkey", publicKeys)
 	write("ecdh", secrets)
 	write("sign", signatures)
+	writeRecoveriesSumsAndSchnorr()
+	writePrimes()
+	writeCurve25519()
 }

@@ -53,5 +53,3 @@ func writePrimes() {
 	}
 	write("prime", rows)
 }
-
-func init() { writePrimes() }

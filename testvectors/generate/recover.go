@@ -114,5 +114,3 @@ func writeRecoveriesSumsAndSchnorr() {
 	write("sums", sums)
 	write("schnorr", koblitz.schnorrSignatures())
 }
-
-func init() { writeRecoveriesSumsAndSchnorr() }

@@ -109,7 +109,7 @@ func (m *Meter) Measure(ctx context.Context, op catalog.Op, n int) (Result, *cat
 
 // prepare makes the workload that Measure times, and brings the device to its steady state on it.
 func (m *Meter) prepare(ctx context.Context, op catalog.Op, n int) (*catalog.Workload, error) {
-	size := cmp.Or(n, m.pilotSize())
+	size := cmp.Or(n, m.pilotSize(op))
 	for {
 		w, err := op.Prepare(ctx, m.inputsDevice(), size)
 		if err != nil {
@@ -138,8 +138,10 @@ func (m *Meter) prepare(ctx context.Context, op catalog.Op, n int) (*catalog.Wor
 	}
 }
 
-func (m *Meter) pilotSize() int {
+func (m *Meter) pilotSize(op catalog.Op) int {
 	switch {
+	case op.Searches:
+		return 1
 	case m.Device.Info().Kind != device.Hardware:
 		return pilotItems
 	case strings.HasPrefix(call.Handle(m.Device).Method(), program.RNS):

@@ -22,7 +22,8 @@ import (
 
 // MixedOps are the operations of the mixed load, unless others are asked for.
 var MixedOps = []string{"rsa-2048-sign", "rsa-2048-verify", "rsa-2048-decrypt", "modexp-1024", "modexp-2048-each", "modmul-2048",
-	"modadd-256", "modinv-2048", "dsa-2048-sign", "dsa-2048-verify", "p256-sign", "p256-verify", "p384-ecdh", "secp256k1-verify"}
+	"modadd-256", "modinv-2048", "dsa-2048-sign", "dsa-2048-verify", "p256-sign", "p256-verify", "p384-ecdh", "secp256k1-verify",
+	"secp256k1-recover", "ed25519-sign", "ed25519-verify", "x25519-ecdh"}
 
 const (
 	mixedCallers = 64

@@ -2,11 +2,18 @@ package bench
 
 import (
 	"context"
+	stded25519 "crypto/ed25519"
+	"encoding/binary"
 	"fmt"
+	"math/big"
 
 	"github.com/pkgpu/pkgpu/curve"
+	"github.com/pkgpu/pkgpu/curve/ed25519"
+	"github.com/pkgpu/pkgpu/curve/schnorr"
+	"github.com/pkgpu/pkgpu/curve/x25519"
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	"github.com/pkgpu/pkgpu/rsa"
@@ -62,8 +69,14 @@ func (m *Meter) secretTests(ctx context.Context) ([]secretTest, error) {
 			run:     func(ctx context.Context, dev *device.Device) error { return p256.PublicKeys(ctx, dev, out, scalars) },
 		},
 	}
+	candidates, err := m.candidateTest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tests = append(append(tests, keyTests()...), combTest(secretItems, prime, program.Serial, program.Cooperative), candidates)
 	if m.Device.Info().Kind == device.Hardware { // the variants that win only on a full GPU
-		tests = append(tests, exponentTest(32768, prime, program.Auto), exponentTest(8192, private.N.Bytes(), program.Auto))
+		tests = append(tests, exponentTest(32768, prime, program.Auto), exponentTest(8192, private.N.Bytes(), program.Auto),
+			combTest(8192, private.N.Bytes(), program.Auto))
 	}
 	return append(tests, controlTest(prime)), nil
 }
@@ -79,6 +92,67 @@ func exponentTest(items int, modulus []byte, methods ...string) secretTest {
 			return field.Exp(ctx, dev, out, bases, exponents, device.Repeat(modulus, items))
 		},
 	}
+}
+
+// combTest has one base, whose tables the exponents scan.
+func combTest(items int, modulus []byte, methods ...string) secretTest {
+	base, exponents, out := catalog.RandomBatch(1, len(modulus)).At(0), catalog.RandomBatch(items, len(modulus)), new(device.Batch)
+	return secretTest{
+		name:    fmt.Sprintf("modexp-%d-base exponent", 8*len(modulus)),
+		methods: methods,
+		secrets: exponents,
+		run: func(ctx context.Context, dev *device.Device) error {
+			return field.Exp(modexp.CombAnyBatch(ctx), dev, out, device.Repeat(base, items), exponents, device.Repeat(modulus, items))
+		},
+	}
+}
+
+// keyTests are those of BIP-340 and Curve25519, whose keys have 32 bytes.
+func keyTests() []secretTest {
+	const size = 32
+	keys, others, out := catalog.RandomBatch(secretItems, size), catalog.RandomBatch(secretItems, size), new(device.Batch)
+	test := func(name, method string, run catalog.RunFunc) secretTest {
+		return secretTest{name: name, methods: []string{method}, secrets: keys, run: run}
+	}
+	return []secretTest{
+		test("secp256k1-schnorr-sign key", program.Window, func(ctx context.Context, dev *device.Device) error {
+			return schnorr.Sign(ctx, dev, out, keys, others, nil)
+		}),
+		test("x25519-ecdh scalar", program.Ladder, func(ctx context.Context, dev *device.Device) error {
+			return x25519.ECDH(ctx, dev, out, keys, others)
+		}),
+		test("x25519-pubkey scalar", program.Window, func(ctx context.Context, dev *device.Device) error {
+			return x25519.PublicKeys(ctx, dev, out, keys)
+		}),
+		test("ed25519-sign key and nonce", program.Window, func(ctx context.Context, dev *device.Device) error {
+			return ed25519.SignEach(ctx, dev, out, device.Repeat(stded25519.NewKeyFromSeed(keys.At(0)), secretItems), others, nil)
+		}),
+	}
+}
+
+// candidateTest tests primes for primality. The secrets only choose them: the fixed one a prime n
+// with 2^1000 in n - 1, which the usual Miller-Rabin would square longest for.
+func (m *Meter) candidateTest(ctx context.Context) (secretTest, error) {
+	const bits, twos, choiceSize = 1024, 1000, 8
+	manyTwos, step := big.NewInt(1), new(big.Int).Lsh(big.NewInt(1), twos)
+	for manyTwos.SetBit(manyTwos, bits-1, 1); !manyTwos.ProbablyPrime(0); {
+		manyTwos.Add(manyTwos, step)
+	}
+	primes, choices := new(device.Batch), catalog.RandomBatch(secretItems, choiceSize)
+	run := func(ctx context.Context, dev *device.Device) error {
+		numbers := new(device.Batch)
+		for i := range secretItems {
+			if choice := binary.BigEndian.Uint64(choices.At(i)); choice == 1 {
+				numbers.Append(manyTwos.Bytes())
+			} else {
+				numbers.Append(primes.At(int(choice % secretItems)))
+			}
+		}
+		_, err := field.IsPrime(ctx, dev, numbers)
+		return err
+	}
+	test := secretTest{name: "prime-1024 candidate", methods: []string{program.Cooperative, program.RNS}, secrets: choices, run: run}
+	return test, field.GeneratePrimes(ctx, m.inputsDevice(), primes, bits, secretItems)
 }
 
 func baseTest(modulus []byte) secretTest {

@@ -34,9 +34,14 @@ func sweptOps() (names []string) {
 		add(fmt.Sprint("dsa-", bits), "-sign", "-verify")
 	}
 	for _, curve := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
-		add(curve, "-pubkey", "-ecdh", "-sign", "-sign-der", "-sign-deterministic", "-verify", "-verify-invalid", "-verify-shared", "-verify-compressed")
+		add(curve, "-pubkey", "-ecdh", "-sign", "-sign-der", "-sign-deterministic", "-verify", "-verify-invalid", "-verify-shared", "-verify-compressed",
+			"-sign-recoverable", "-recover")
 	}
-	return append(names, "rsa-mixed-verify")
+	add("secp256k1-schnorr", "-sign", "-verify")
+	add("ed25519", "-pubkey", "-sign", "-sign-each", "-verify", "-verify-zip215", "-verify-shared")
+	add("x25519", "-pubkey", "-ecdh")
+	add("prime-1024", "-test", "-test-random", "-generate")
+	return append(names, "rsa-mixed-verify", "rsa-2048-keygen")
 }
 
 // BenchmarkSweep looks for cliffs. It times a default device beside Go's own packages on all cores,

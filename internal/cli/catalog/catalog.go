@@ -17,11 +17,13 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 )
 
-var schemes = []scheme{modularScheme, rsaScheme, dsaScheme, curveScheme}
+var schemes = []scheme{modularScheme, rsaScheme, rsaKeygenScheme, dsaScheme, curveScheme, schnorrScheme, curve25519Scheme, primeScheme}
 
 // scheme lists the operations of one file.
 type scheme struct {
 	isCurve bool
+	// searches is set if an item takes many exponentiations, so that a few fill a GPU.
+	searches bool
 	// allowsBits says which sizes a name may give. A scheme whose names give none leaves it nil.
 	allowsBits func(bits int) bool
 	entries    []entry
@@ -51,6 +53,8 @@ type Op struct {
 	Name string
 	// IsCurve says that the operation takes the curves' methods, and not those of exponentiation.
 	IsCurve bool
+	// Searches says that an item takes many exponentiations, so that a few fill a GPU.
+	Searches bool
 
 	bits  int
 	curve *curve.Curve
@@ -67,7 +71,8 @@ func Parse(name string) (Op, error) {
 		}
 	}
 	return Op{}, fmt.Errorf("unknown operation %q; names look like modexp-2048, modexp-1024-each, modexp-1024-vartime, "+
-		"rsa-2048-sign, rsa-2048-verify, dsa-2048-sign, p224-ecdh, p256-sign and p256-verify", name)
+		"rsa-2048-sign, rsa-2048-verify, rsa-2048-keygen, dsa-2048-sign, p224-ecdh, p256-sign, p256-verify, ed25519-sign, x25519-ecdh, "+
+		"secp256k1-recover, secp256k1-schnorr-sign and prime-1024-generate", name)
 }
 
 // match returns the operation of an entry that has a name, if there is one.
@@ -77,7 +82,7 @@ func (s scheme) match(e entry, name string) (Op, bool) {
 	if groups == nil {
 		return Op{}, false
 	}
-	op := Op{Name: name, IsCurve: s.isCurve, entry: e}
+	op := Op{Name: name, IsCurve: s.isCurve, Searches: s.searches, entry: e}
 	var err error
 	if at := pattern.SubexpIndex("bits"); at >= 0 {
 		op.bits, err = strconv.Atoi(groups[at])

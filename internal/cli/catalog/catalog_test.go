@@ -31,6 +31,9 @@ func TestEveryOperationAgreesWithGo(t *testing.T) {
 		"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "dsa-1024-sign", "dsa-1024-verify",
 		"p224-ecdh", "p521-pubkey", "p256-sign", "p384-verify", "p256-verify-shared", "secp256k1-verify-compressed",
 		"modexp-256-base", "rsa-1024-verify-pss", "rsa-mixed-verify", "p256-sign-der", "p256-sign-deterministic", "p256-verify-invalid",
+		"p384-recover", "p256-sign-recoverable", "secp256k1-schnorr-sign", "secp256k1-schnorr-verify",
+		"x25519-ecdh", "x25519-pubkey", "ed25519-pubkey", "ed25519-sign", "ed25519-sign-each", "ed25519-verify", "ed25519-verify-zip215", "ed25519-verify-shared",
+		"prime-128-test", "prime-128-test-random", "prime-128-generate", "prime-64-generate-safe", "rsa-1024-keygen",
 	} {
 		op, err := catalog.Parse(name)
 		require.NoError(t, err, name)

@@ -130,5 +130,3 @@ func ed25519Verify(verify func(ctx context.Context, dev *device.Device, keys, me
 		})
 	}
 }
-
-func init() { schemes = append(schemes, curve25519Scheme) }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -23,7 +24,7 @@ func (op Op) Kernels(ctx context.Context, t program.Target, method string) ([]*k
 		return nil, err
 	}
 	trace := new(engine.Trace)
-	if err := w.Run(engine.WithTrace(ctx, trace), cpu); err != nil {
+	if err := w.Run(engine.WithTrace(modexp.CombAnyBatch(ctx), trace), cpu); err != nil {
 		return nil, err
 	}
 	var distinct []*kernel.Kernel

@@ -70,7 +70,7 @@ func kernelsWithRepeats(t testing.TB, target program.Target) (kernels []*kernel.
 		for _, method := range program.ExpMethods {
 			variants, _ := moduli.Variants(target, method)
 			for _, v := range variants {
-				kernels = append(kernels, v.Plan.(*modexp.Multiplier).Kernel())
+				kernels = append(kernels, v.Plan.(*modexp.Multiplier).Kernels()...)
 			}
 		}
 	}

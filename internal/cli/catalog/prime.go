@@ -17,6 +17,7 @@ import (
 const primePrefix = `prime-(?P<bits>\d{2,4})-`
 
 var primeScheme = scheme{
+	searches:   true,
 	allowsBits: func(bits int) bool { return prime.LeastBits <= bits && bits <= modexp.MaxBits && bits%8 == 0 },
 	entries: []entry{
 		{pattern: primePrefix + "test(-random)?", prepare: primeTest},
@@ -25,6 +26,7 @@ var primeScheme = scheme{
 }
 
 var rsaKeygenScheme = scheme{
+	searches:   true,
 	allowsBits: func(bits int) bool { return minRSABits <= bits && bits <= modexp.MaxBits && bits%2 == 0 },
 	entries:    []entry{{pattern: rsaPrefix + "keygen", prepare: rsaKeygen}},
 }
@@ -93,5 +95,3 @@ func rsaKeygen(_ context.Context, r request) (*Workload, error) {
 		Go: func(int) { _, _ = stdrsa.GenerateKey(rand.Reader, r.bits) },
 	}, nil
 }
-
-func init() { schemes = append(schemes, primeScheme, rsaKeygenScheme) }

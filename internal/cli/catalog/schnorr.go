@@ -65,5 +65,3 @@ func checkSchnorr(public, message, sig []byte) error {
 	}
 	return agree(parsed.Verify(message, key))
 }
-
-func init() { schemes = append(schemes, schnorrScheme) }

@@ -27,7 +27,8 @@ func Cases(kind device.Kind) []Case {
 			add(method, "modexp-256")
 		}
 	}
-	add(program.Serial, "modexp-2048", "rsa-2048-sign", "rsa-2048-verify", "rsa-1024-decrypt", "dsa-1024-verify")
+	add(program.Serial, "modexp-2048", "rsa-2048-sign", "rsa-2048-verify", "rsa-1024-verify-pss", "rsa-1024-decrypt", "dsa-1024-sign", "dsa-1024-verify",
+		"prime-256-test", "prime-64-generate-safe")
 	for _, method := range program.CurveMethods {
 		add(method, "p224-ecdh")
 	}
@@ -35,6 +36,9 @@ func Cases(kind device.Kind) []Case {
 	for _, name := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
 		add(program.Window, name+"-sign", name+"-verify")
 	}
+	add(program.Window, "secp256k1-recover", "secp256k1-sign-recoverable", "secp256k1-schnorr-sign", "secp256k1-schnorr-verify",
+		"x25519-pubkey", "ed25519-sign-each", "ed25519-verify", "ed25519-verify-zip215")
+	add(program.Ladder, "x25519-ecdh")
 	if kind == device.Hardware {
 		add(program.Cooperative, "modexp-1024") // the smallest size with floats in several lanes
 	}

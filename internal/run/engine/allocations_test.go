@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/testenv"
 )
 
 // allocations counts all allocations so far, by the innermost line of this module that led to them.
@@ -70,7 +71,7 @@ func TestNoAllocationForAnItem(t *testing.T) {
 	dev, edge := openFaulty(t, nil)
 	for k, op := range suites[0].operations {
 		// The host does the same for every method, and on every adapter.
-		if op.method == "rns" || op.method == "cooperative" || isSwiftShader(dev) && k%6 != 0 {
+		if op.method == "rns" || op.method == "cooperative" || testenv.IsSwiftShader(dev) && k%6 != 0 {
 			continue
 		}
 		t.Run(op.name, func(t *testing.T) {

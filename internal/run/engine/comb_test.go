@@ -76,5 +76,3 @@ func (s *suite) combOperations() []operation {
 		return verify(modexp.CombAnyBatch(ctx), on, out)
 	}}}
 }
-
-func init() { moreOperations = append(moreOperations, (*suite).combOperations) }

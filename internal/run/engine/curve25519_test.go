@@ -115,7 +115,3 @@ func TestCurve25519WithAGPUsKernels(t *testing.T) {
 		s.prepare(t, s.named(name), dev, edge, forLargeBatches)
 	}
 }
-
-func init() {
-	moreOperations = append(moreOperations, (*suite).x25519Operations, (*suite).ed25519Operations)
-}

@@ -20,7 +20,7 @@ import (
 
 const sweptItems = 3
 
-var signatureOperations = []string{"rsa-sign", "rsa-decrypt", "rsa-verify", "ecdsa-sign", "ecdsa-sign-deterministic", "ecdsa-verify",
+var signatureOperations = []string{"rsa-sign", "rsa-decrypt", "rsa-verify", "ecdsa-sign", "ecdsa-sign-deterministic", "ecdsa-verify", "schnorr-sign",
 	"dsa-sign", "dsa-sign-deterministic", "dsa-verify"}
 
 // site is a word to flip a bit in.
@@ -53,7 +53,7 @@ func (s *sweep) some(n int, sites []site) []site {
 		n *= 2
 	case Full(s.on.dev):
 		n *= 64
-	case isSwiftShader(s.on.dev):
+	case IsSwiftShader(s.on.dev):
 		n = (n + 7) / 8
 	case info.Arithmetic == device.Portable:
 		n = (n + 2) / 3
@@ -61,8 +61,6 @@ func (s *sweep) some(n int, sites []site) []site {
 	s.Shuffle(len(sites), func(i, j int) { sites[i], sites[j] = sites[j], sites[i] })
 	return sites[:min(n, len(sites))]
 }
-
-func isSwiftShader(dev *device.Device) bool { return strings.Contains(dev.Info().Name, "SwiftShader") }
 
 // try makes a call under a fault. Each item must be right, or fail with ErrFault and no output.
 // It reports whether any did the second.

@@ -40,9 +40,6 @@ type operation struct {
 	accepts func(i int, output []byte) bool
 }
 
-// moreOperations are those of the schemes that have a file of their own.
-var moreOperations []func(*suite) []operation
-
 // bound is a device with the keys on it.
 type bound struct {
 	dev   *device.Device
@@ -69,10 +66,9 @@ func newSuite(t *testing.T, n int) *suite {
 	s.rsa, s.dsa, s.scalar = s.newRSAKey(), s.newDSAKey(), s.random.Bytes(27)
 	s.cpu = s.bind(CPU(t))
 	s.digests = s.batch(func(i int) []byte { return s.random.Bytes(32 - i%2) })
-	s.operations = slices.Concat(s.fieldOperations(), s.rsaOperations(), s.curveOperations(), s.dsaOperations())
-	for _, more := range moreOperations {
-		s.operations = append(s.operations, more(s)...)
-	}
+	s.operations = slices.Concat(s.fieldOperations(), s.rsaOperations(), s.curveOperations(), s.dsaOperations(),
+		s.combOperations(), s.rsaVerdictsOnTheHost(), s.primeOperations(), s.recoveryOperations(), s.schnorrOperations(),
+		s.x25519Operations(), s.ed25519Operations())
 	return s
 }
 

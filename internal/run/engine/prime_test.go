@@ -63,7 +63,7 @@ func TestALyingDeviceReleasesNoPrime(t *testing.T) {
 		if value == 1 {
 			assert.ErrorContains(t, field.GenerateSafePrimes(t.Context(), dev, out, 100, 1), message)
 		}
-		if value == 1 && !isSwiftShader(dev) {
+		if value == 1 && !IsSwiftShader(dev) {
 			keys, err := rsa.GenerateKeys(t.Context(), dev, 2*516, 1)
 			assert.ErrorContains(t, err, message)
 			assert.Nil(t, keys)
@@ -81,5 +81,3 @@ func TestASearchLeavesNoSecretOnTheDevice(t *testing.T) {
 	call.Handle(dev).Engine().AwaitCleanUp()
 	assert.Empty(t, p.leftovers(edge))
 }
-
-func init() { moreOperations = append(moreOperations, (*suite).primeOperations) }

@@ -19,5 +19,3 @@ func (s *suite) rsaVerdictsOnTheHost() []operation {
 		return rsa.Verify(ctx, on.dev, []*stdrsa.PublicKey{&s.rsa.PublicKey}, digests, sigs, opts)
 	}}}
 }
-
-func init() { moreOperations = append(moreOperations, (*suite).rsaVerdictsOnTheHost) }

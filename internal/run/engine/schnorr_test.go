@@ -46,7 +46,7 @@ func (s *suite) recoveryOperations() []operation {
 // affordsEverySchnorr is false on SwiftShader, which is slow to compile a second curve's verification.
 func (s *suite) affordsEverySchnorr() bool {
 	dev := Adapter(s.t)
-	return Full(dev) || !isSwiftShader(dev)
+	return Full(dev) || !IsSwiftShader(dev)
 }
 
 func (s *suite) schnorrOperations() []operation {
@@ -141,9 +141,4 @@ func TestADamagedSchnorrNonceIsNeverUsed(t *testing.T) {
 			require.Empty(t, o.out.At(0))
 		}
 	})
-}
-
-func init() {
-	moreOperations = append(moreOperations, (*suite).recoveryOperations, (*suite).schnorrOperations)
-	signatureOperations = append(signatureOperations, "schnorr-sign")
 }

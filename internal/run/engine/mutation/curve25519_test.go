@@ -5,7 +5,6 @@ import (
 	"crypto"
 	stded25519 "crypto/ed25519"
 	"crypto/sha512"
-	"maps"
 	"slices"
 
 	"filippo.io/edwards25519"
@@ -17,37 +16,6 @@ import (
 )
 
 // The probes of packages x25519 and ed25519.
-
-var curve25519ProbesOfFile = map[string]string{
-	"curve25519/affine_u":      "x25519",
-	"curve25519/clamp":         "ed25519-public ed25519-sign-each",
-	"curve25519/comb":          "x25519-public ed25519-verify",
-	"curve25519/confirm":       "ed25519-sign",
-	"curve25519/decode":        "ed25519-verify ed25519-zip215",
-	"curve25519/edwards":       "x25519-public ed25519-zip215",
-	"curve25519/encode":        "ed25519-public ed25519-verify",
-	"curve25519/join":          "ed25519-verify",
-	"curve25519/ladder":        "x25519",
-	"curve25519/multiples":     "x25519-public ed25519-verify",
-	"curve25519/reduce":        "x25519-public ed25519-verify",
-	"curve25519/respond":       "ed25519-sign",
-	"curve25519/rung":          "x25519",
-	"curve25519/scalar":        "x25519-public ed25519-sign",
-	"curve25519/sha512":        "ed25519-sign",
-	"curve25519/small_order":   "ed25519-zip215",
-	"curve25519/to_montgomery": "x25519-public",
-	"curve25519/window":        "ed25519-verify",
-}
-
-var curve25519Probes = map[string]*probe{
-	"x25519":            {inputs: x25519ECDH},
-	"x25519-public":     {inputs: onStrings(x25519.PublicKeys)},
-	"ed25519-public":    {inputs: onStrings(ed25519.PublicKeys)},
-	"ed25519-sign":      {inputs: func(items int) operation { return ed25519Sign(items, 1) }},
-	"ed25519-sign-each": {inputs: func(items int) operation { return ed25519Sign(items, items) }},
-	"ed25519-verify":    {inputs: ed25519Verify(ed25519.VerifyEach)},
-	"ed25519-zip215":    {inputs: ed25519Verify(ed25519.VerifyZIP215)},
-}
 
 // awkwardStrings returns awkward numbers in 32 little-endian bytes. Some are near 2^255 - 19.
 func awkwardStrings(seed string, items int) (c column) {
@@ -125,9 +93,4 @@ func ed25519Verify(verify func(context.Context, *device.Device, *device.Batch, *
 			return verify(ctx, dev, keys.first(n), messages.first(n), sigs.first(n), nil)
 		}
 	}
-}
-
-func init() {
-	maps.Copy(probes, curve25519Probes)
-	maps.Copy(probesOfFile, curve25519ProbesOfFile)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
-	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -29,19 +28,4 @@ func primality(items int) operation {
 		}
 		return err
 	}
-}
-
-// primalityProbe stands for the strong rounds, which are the second shape of its call.
-func primalityProbe() *probe {
-	p := &probe{inputs: primality, confirmations: 1}
-	var trace engine.Trace
-	l := p.load()
-	_ = l.run(engine.WithTrace(context.Background(), &trace), cpu, new(device.Batch), 1)
-	l.shape = trace.Shapes[1]
-	return p
-}
-
-func init() {
-	probes["is-prime"] = primalityProbe()
-	probesOfFile["prime/descend"] = "is-prime"
 }

@@ -3,9 +3,13 @@ package mutation
 import (
 	"cmp"
 	"context"
+	"crypto"
+	stdrsa "crypto/rsa"
 	"runtime"
 
 	"github.com/pkgpu/pkgpu/curve"
+	"github.com/pkgpu/pkgpu/curve/ed25519"
+	"github.com/pkgpu/pkgpu/curve/x25519"
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
 	"github.com/pkgpu/pkgpu/internal/call"
@@ -83,6 +87,44 @@ var probesOfFile = map[string]string{
 	"dss/nonce":   "sign dsa-sign",
 	"dss/rfc6979": "rfc6979 rfc6979-p521",
 	"dss/sha256":  "sign rfc6979",
+
+	"power/comb":    "comb comb-portable comb-shuffle comb-floats dsa-sign",
+	"power/cut":     "comb comb-portable comb-shuffle comb-floats rsa-public fermat-shuffle",
+	"power/fermat":  "rsa-public rsa-each fermat-shuffle",
+	"power/numbers": "exp comb loops",
+
+	"rsa/pkcs1":    "rsa-pkcs1",
+	"rsa/pss":      "rsa-pss rsa-pss-fixed",
+	"words/length": "add rsa-pkcs1 rsa-pss",
+
+	"curve/endomorphism": "recover-k1",
+	"curve/identify":     "schnorr-verify verify-recoverable",
+	"curve/multiples":    "recover-k1",
+	"curve/recovery_id":  "sign-recoverable",
+	"curve/schnorr":      "schnorr-sign",
+	"curve/tabulate":     "recover-k1",
+	"curve/tagged_hash":  "schnorr-sign",
+
+	"prime/descend": "is-prime",
+
+	"curve25519/affine_u":      "x25519",
+	"curve25519/clamp":         "ed25519-public ed25519-sign-each",
+	"curve25519/comb":          "x25519-public ed25519-verify",
+	"curve25519/confirm":       "ed25519-sign",
+	"curve25519/decode":        "ed25519-verify ed25519-zip215",
+	"curve25519/edwards":       "x25519-public ed25519-zip215",
+	"curve25519/encode":        "ed25519-public ed25519-verify",
+	"curve25519/join":          "ed25519-verify",
+	"curve25519/ladder":        "x25519",
+	"curve25519/multiples":     "x25519-public ed25519-verify",
+	"curve25519/reduce":        "x25519-public ed25519-verify",
+	"curve25519/respond":       "ed25519-sign",
+	"curve25519/rung":          "x25519",
+	"curve25519/scalar":        "x25519-public ed25519-sign",
+	"curve25519/sha512":        "ed25519-sign",
+	"curve25519/small_order":   "ed25519-zip215",
+	"curve25519/to_montgomery": "x25519-public",
+	"curve25519/window":        "ed25519-verify",
 }
 
 // fewInGroup bounds the items in a workgroup, where each has several lanes.
@@ -139,6 +181,32 @@ var probes = map[string]*probe{
 	"sign-low":      {inputs: p224.sign(&curve.Options{LowS: true})},
 	"sign-p256":     {inputs: p256.sign(&curve.Options{})}, // P-224's order is too near a power of two for a division to err
 	"verify":        {inputs: p224.verify},
+
+	"comb":           {inputs: fixedPowers},
+	"comb-portable":  {inputs: fixedPowers, portable: true},
+	"comb-shuffle":   {inputs: fixedPowers, method: program.Cooperative, multiplier: "-shuffle", inGroup: fewInGroup},
+	"fermat-shuffle": {inputs: rsaPublicEach, method: program.Cooperative, multiplier: "-shuffle", inGroup: fewInGroup},
+	"comb-floats":    {inputs: fixedPowers, method: program.Serial, multiplier: "-f64-", asGPU: true, timed: true},
+
+	"rsa-pkcs1":     {inputs: rsaVerify(func(int) crypto.SignerOpts { return crypto.SHA384 }, crypto.SHA384)},
+	"rsa-pss":       {inputs: rsaVerify(func(i int) crypto.SignerOpts { return salted(i / 2 % 94) }, salted(stdrsa.PSSSaltLengthAuto))},
+	"rsa-pss-fixed": {inputs: rsaVerify(func(i int) crypto.SignerOpts { return salted(1 + i%5) }, salted(1))},
+
+	"recover-k1":         {inputs: secp256k1.recover},
+	"sign-recoverable":   {inputs: p224.sign(&curve.Options{Recoverable: true})},
+	"verify-recoverable": {inputs: p224.verifyRecoverable},
+	"schnorr-sign":       {inputs: schnorrSign},
+	"schnorr-verify":     {inputs: schnorrVerify},
+
+	"is-prime": {inputs: primality, confirmations: 1, stage: 1}, // the strong rounds
+
+	"x25519":            {inputs: x25519ECDH},
+	"x25519-public":     {inputs: onStrings(x25519.PublicKeys)},
+	"ed25519-public":    {inputs: onStrings(ed25519.PublicKeys)},
+	"ed25519-sign":      {inputs: func(items int) operation { return ed25519Sign(items, 1) }},
+	"ed25519-sign-each": {inputs: func(items int) operation { return ed25519Sign(items, items) }},
+	"ed25519-verify":    {inputs: ed25519Verify(ed25519.VerifyEach)},
+	"ed25519-zip215":    {inputs: ed25519Verify(ed25519.VerifyZIP215)},
 }
 
 // operation is a call of the public API on the first n items of some inputs.
@@ -147,6 +215,7 @@ type operation func(ctx context.Context, dev *device.Device, out *device.Batch, 
 // probe is an operation with a real batch, and a way to run it. All its items have one shape.
 type probe struct {
 	confirmations int // further shapes, of the calls that check the results
+	stage         int // which of the call's shapes the probe stands for
 	inputs        func(items int) operation
 	method        string
 	portable      bool
@@ -190,7 +259,7 @@ func (p *probe) load() *load {
 		if len(trace.Shapes) != 1+p.confirmations || call.Fatal(l.failures) != nil {
 			panic("a probe's batch must run on the CPU, and have one shape")
 		}
-		l.shape, p.loaded = trace.Shapes[0], l
+		l.shape, p.loaded = trace.Shapes[p.stage], l
 	}
 	return p.loaded
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto"
 	stdrsa "crypto/rsa"
-	"maps"
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/device"
@@ -58,17 +57,4 @@ func rsaVerify(signing func(i int) crypto.SignerOpts, verifying crypto.SignerOpt
 
 func salted(length int) crypto.SignerOpts {
 	return &stdrsa.PSSOptions{Hash: crypto.SHA256, SaltLength: length}
-}
-
-func init() {
-	maps.Copy(probes, map[string]*probe{
-		"rsa-pkcs1":     {inputs: rsaVerify(func(int) crypto.SignerOpts { return crypto.SHA384 }, crypto.SHA384)},
-		"rsa-pss":       {inputs: rsaVerify(func(i int) crypto.SignerOpts { return salted(i / 2 % 94) }, salted(stdrsa.PSSSaltLengthAuto))},
-		"rsa-pss-fixed": {inputs: rsaVerify(func(i int) crypto.SignerOpts { return salted(1 + i%5) }, salted(1))},
-	})
-	maps.Copy(probesOfFile, map[string]string{
-		"rsa/pkcs1":    "rsa-pkcs1",
-		"rsa/pss":      "rsa-pss rsa-pss-fixed",
-		"words/length": "add rsa-pkcs1 rsa-pss",
-	})
 }

@@ -3,7 +3,6 @@ package mutation
 import (
 	"context"
 	"crypto/sha256"
-	"maps"
 	"math/big"
 	"slices"
 
@@ -89,23 +88,4 @@ func schnorrVerify(items int) operation {
 	return func(ctx context.Context, dev *device.Device, _ *device.Batch, n int) error {
 		return schnorr.Verify(ctx, dev, keys.first(n), device.Repeat(nil, n), sigs.first(n))
 	}
-}
-
-func init() {
-	maps.Copy(probes, map[string]*probe{
-		"recover-k1":         {inputs: secp256k1.recover},
-		"sign-recoverable":   {inputs: p224.sign(&curve.Options{Recoverable: true})},
-		"verify-recoverable": {inputs: p224.verifyRecoverable},
-		"schnorr-sign":       {inputs: schnorrSign},
-		"schnorr-verify":     {inputs: schnorrVerify},
-	})
-	maps.Copy(probesOfFile, map[string]string{
-		"curve/endomorphism": "recover-k1",
-		"curve/identify":     "schnorr-verify verify-recoverable",
-		"curve/multiples":    "recover-k1",
-		"curve/recovery_id":  "sign-recoverable",
-		"curve/schnorr":      "schnorr-sign",
-		"curve/tabulate":     "recover-k1",
-		"curve/tagged_hash":  "schnorr-sign",
-	})
 }

@@ -1,3 +1,0 @@
-package platforms
-
-func init() { defaultOperations = append(defaultOperations, "prime-256-test") }
