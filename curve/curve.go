@@ -21,14 +21,15 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
 )
 
 // The ways in which an item can fail.
 var (
-	ErrPoint      = errors.New("the point is malformed, at infinity or not on the curve")
+	ErrPoint      = newVerdict("the point is malformed, at infinity or not on the curve")
 	ErrInfinity   = errors.New("the result is the point at infinity")
 	ErrPrivateKey = errors.New("the private key is not between 1 and the group's order less 1")
-	ErrSignature  = errors.New("the signature is not valid")
+	ErrSignature  = newVerdict("the signature is not valid")
 )
 
 // Curve is one of the five curves. Curves may be compared with ==.
@@ -164,3 +165,5 @@ func (c *Curve) size() int {
 	}
 	return c.get().Size
 }
+
+func newVerdict(text string) error { return batch.Verdict(text) } // so that the documentation shows no internal name

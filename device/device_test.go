@@ -165,11 +165,13 @@ func TestAnotherCallsFailuresAreNoVerdicts(t *testing.T) {
 	requireCancelled := func(err error) {
 		require.ErrorIs(t, err, context.Canceled)
 		require.NotErrorAs(t, err, new(*device.BatchError))
+		require.NotErrorIs(t, err, curve.ErrSignature)
 		require.Equal(t, err, device.ItemErr(err, n-1))
 	}
-	for _, cause := range []error{sibling, fmt.Errorf("wrapped: %w", sibling), &device.BatchError{}} {
+	for _, cause := range []error{sibling, fmt.Errorf("wrapped: %w", sibling), &device.BatchError{}, device.ItemErr(sibling, 0)} {
 		ctx, cancel := context.WithCancelCause(t.Context())
 		cancel(cause)
+		requireCancelled(device.Hash(ctx, sigs, crypto.SHA256, n, digests.At))
 		requireCancelled(c.Verify(ctx, dev, public, digests, device.Repeat(nil, n), nil))
 
 		// Once the signatures are made, and before they are verified.

@@ -68,6 +68,9 @@ func (e *BatchError) Error() string {
 
 // Is reports whether any item failed with target.
 func (e *BatchError) Is(target error) bool {
+	if target == batch.ErrList { //nolint:errorlint // this is what errors.Is calls
+		return true
+	}
 	return slices.ContainsFunc(e.Items, func(item ItemError) bool { return errors.Is(item.Err, target) })
 }
 

@@ -24,7 +24,7 @@ func Hash(ctx context.Context, digests *Batch, h crypto.Hash, n int, message fun
 	hashed, err := hashAll(ctx, h, n, message)
 	if err != nil {
 		digests.Reset()
-		return err
+		return batch.OfWholeCall(err)
 	}
 	*digests.inside() = hashed
 	return nil

@@ -15,10 +15,11 @@ import (
 	"slices"
 
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
 )
 
 // ErrSignature is the failure of a signature that is not valid.
-var ErrSignature = errors.New("the signature is not valid")
+var ErrSignature = newVerdict("the signature is not valid")
 
 // Options are DSA's options. Wherever they are taken, a [crypto.Hash] or nil will do for the
 // defaults: DER and hedged nonces. Another scheme's options are refused, unless they name only a hash.
@@ -77,3 +78,5 @@ func checkPublic(key *dsa.PublicKey) (sizes, error) {
 	}
 	return s, nil
 }
+
+func newVerdict(text string) error { return batch.Verdict(text) } // so that the documentation shows no internal name

@@ -14,6 +14,7 @@ import (
 	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/progress"
 )
 
@@ -45,7 +46,7 @@ func GenerateKeys(ctx context.Context, dev *device.Device, bits, n int) ([]*rsa.
 		})
 	}
 	if refusal != nil {
-		return nil, call.OfWholeCall(refusal)
+		return nil, batch.OfWholeCall(refusal)
 	}
 	return keys, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/fips140"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -247,7 +248,9 @@ func TestAKeyInPlaceOfItsPathIsNotRepeated(t *testing.T) {
 	require.NoError(t, err)
 	row, err := json.Marshal(map[string]string{"text": "x", "key": string(key)})
 	require.NoError(t, err)
-	assert.Equal(t, result{2, "", "demo: --key takes the path of a key file, not the key itself\n"}, demo(t, "", "sign", "--key="+string(key)))
+	for _, args := range [][]string{{"--key=" + string(key)}, {"--key", string(key)}, {"--key", base64.StdEncoding.EncodeToString(key)}, {"--key", "0x" + strings.Repeat("5e", 32)}} {
+		assert.Equal(t, result{2, "", "demo: --key takes the path of a key file, not the key itself\n"}, demo(t, "", append([]string{"sign"}, args...)...))
+	}
 	assert.Equal(t, "line 1: the column key takes the path of a key file, not the key itself", demo(t, string(row), "sign").rows(t)[0]["error"])
 }
 

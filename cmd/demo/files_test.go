@@ -78,12 +78,14 @@ func TestAnyFileNameSurvives(t *testing.T) {
 		names = append(names, "d/caf\xe9", "d/caf\xe8", "d/two\nlines", `d/back\slash`, "d/back/slash", `d/"q"`, "d/\x1b[2J")
 	}
 	release(t, names...)
-	newKey(t, "--curve=p256")
+	newKey(t, "--curve=ed25519")
 	signed := demo(t, "", "sign", "--key=k", "--files=d")
 	require.Zero(t, signed.status, signed)
 	assert.Len(t, signed.rows(t), len(names))
 	assert.Regexp(t, `^[ -~\n]*$`, signed.stdout)
 	assert.Zero(t, demo(t, signed.stdout, "verify", "--key=k.pub").status)
+
+	assert.ElementsMatch(t, signed.rows(t), demo(t, "", append([]string{"sign", "--key=k", "--files"}, names...)...).rows(t), "named one by one")
 
 	require.NoError(t, os.RemoveAll("d"))
 	checked := demo(t, signed.stdout, "verify", "--key=k.pub")

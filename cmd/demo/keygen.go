@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/cli/command"
@@ -76,7 +77,7 @@ func (c *keygenCmd) Run(s *session) error {
 // fillsFolder reports whether --out names a folder for RSA keys.
 func (c *keygenCmd) fillsFolder() bool {
 	info, err := os.Stat(c.Out)
-	return c.RSA != nil && (c.Count != 1 || err == nil && info.IsDir())
+	return c.RSA != nil && (c.Count != 1 || err == nil && info.IsDir() || strings.HasSuffix(filepath.ToSlash(c.Out), "/"))
 }
 
 func (c *keygenCmd) checkFlags() error {
@@ -87,6 +88,8 @@ func (c *keygenCmd) checkFlags() error {
 		return errors.New("--rsa needs --out")
 	case c.Out == "" && c.Pub != "":
 		return errors.New("--pub needs --out")
+	case c.Pub != "" && c.Pub == c.Out:
+		return errors.New("--out and --pub are the same file")
 	case c.Out != "" && c.RSA == nil && c.Count != 1:
 		return errors.New("--out writes one key on a curve; without it, --count key pairs are printed")
 	case c.RSA != nil && (*c.RSA < minRSABits || *c.RSA > maxRSABits):

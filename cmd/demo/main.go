@@ -8,13 +8,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/cli/command"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
@@ -95,11 +98,15 @@ func (s *session) execute(args []string) int {
 		kong.Name("demo"),
 		kong.Description("Batch public-key cryptography on any GPU."),
 		kong.Vars{"version": version()},
+		kong.KindMapper(reflect.String, kong.MapperFunc(takeBytesAsTheyAre)),
 		kong.Writers(s.stdout.out, s.stderr),
 		kong.Exit(func(int) { printedHelp = true }))
 	parsed, err := parser.Parse(args)
 	if printedHelp {
 		return exitOK
+	}
+	if err != nil && strings.Contains(err.Error(), "-----BEGIN") { // the parser quotes what it takes for a flag
+		err = command.ErrKeyItself
 	}
 	if err == nil {
 		err = parallel.Catch(func() error { return parsed.Run(s) })
@@ -123,6 +130,15 @@ func (s *session) execute(args []string) int {
 		return exitSomeFailed
 	}
 	return s.fail(err)
+}
+
+// takeBytesAsTheyAre reads a string argument. The parser's own way changes a path that is not UTF-8.
+func takeBytesAsTheyAre(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err == nil {
+		target.SetString(fmt.Sprint(token.Value))
+	}
+	return err
 }
 
 // version names the module's version, which has the commit if it was built from a clone.

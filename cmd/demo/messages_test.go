@@ -20,9 +20,11 @@ func TestPassphrases(t *testing.T) {
 	assert.Equal(t, want, sign(key))
 	t.Setenv("PKGPU_PASSPHRASE", "open sesame")
 	assert.Equal(t, result{exitCannotRun, "", "demo: " + key + ": the passphrase is wrong\n"}, sign(key))
-	for _, saved := range []string{"open sesame ", "open sesame \nmore", "\ufeffopen sesame \r\n"} {
+	for _, saved := range []string{"open sesame ", "open sesame \nmore", "\ufeffopen sesame \r\n", "\xff\xfe" + strings.Join(strings.Split("open sesame \r\n", ""), "\x00") + "\x00"} {
 		assert.Equal(t, want, sign(key, "--passphrase-file", file(t, []byte(saved))))
 	}
+	both := file(t, []byte("open sesame \nx"))
+	assert.Contains(t, sign(key, "--passphrase-file", both, both).stderr, "is also the input of rows")
 }
 
 func TestASignatureOfAnotherEncodingGetsAHintThatWorks(t *testing.T) {
@@ -64,6 +66,8 @@ func TestARefusalNamesOneCause(t *testing.T) {
 		"a PSS signature has a random salt, so --pss cannot be --deterministic":      {"sign", "--pss", "--deterministic", "--key", keyPath(t, "rsa-1024")},
 		"--schnorr is for secp256k1 keys, and this one is P-256":                     {"sign", "--schnorr", "--key", keyPath(t, "p256")},
 		"keccak256 is for ECDSA alone":                                               {"sign", "--hash=keccak256", "--key", keyPath(t, "rsa-1024")},
+		"--key is empty":                                                             {"verify", "--key", ""},
+		"the path of the input is empty":                                             {"verify", "--key", keyPath(t, "p256"), ""},
 		"--count cannot be negative":                                                 {"keygen", "--count=-1"},
 		"--out writes one key on a curve; without it, --count key pairs are printed": {"keygen", "--count=2", "--out", out},
 	} {

@@ -1,18 +1,18 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
-	"strings"
 	"sync"
 
 	"golang.org/x/term"
 
 	"github.com/pkgpu/pkgpu/internal/cli/command"
 	"github.com/pkgpu/pkgpu/internal/cli/keyfile"
+	"github.com/pkgpu/pkgpu/internal/cli/rows"
 )
 
 // keyReader opens encrypted keys with --passphrase-file, or else PKGPU_PASSPHRASE, or else by asking.
@@ -35,11 +35,21 @@ func firstLine(path string) ([]byte, error) {
 		return nil, fmt.Errorf("--passphrase-file: %w", err)
 	}
 	defer func() { _ = file.Close() }()
-	lines := bufio.NewScanner(file)
-	if lines.Scan(); lines.Err() != nil {
-		return nil, fmt.Errorf("--passphrase-file: %w", lines.Err())
+	for line, err := range rows.PlainLines(file) {
+		return []byte(line), err
 	}
-	return []byte(strings.TrimPrefix(lines.Text(), "\ufeff")), nil
+	return nil, nil
+}
+
+// holdsPassphrase reports whether an input is also --passphrase-file, whose reading would take rows away.
+func (s *session) holdsPassphrase(in io.Reader) bool {
+	file, isFile := in.(*os.File)
+	passphrase, err := os.Stat(s.PassphraseFile)
+	if !isFile || err != nil {
+		return false
+	}
+	input, _ := file.Stat()
+	return os.SameFile(input, passphrase)
 }
 
 // askPassphrase reads from the terminal itself, since standard input may hold the rows.
@@ -65,7 +75,7 @@ func (s *session) askPassphrase(path string) ([]byte, error) {
 		return nil, errNoTerminal
 	}
 	defer context.AfterFunc(s.ctx, func() { _ = term.Restore(fd, echoing) })() // a signal abandons the read
-	_, _ = fmt.Fprintf(s.stderr, "Passphrase for %s: ", command.Printable(path))
+	_, _ = fmt.Fprintf(s.stderr, "\rPassphrase for %s: ", command.Printable(path))
 	defer func() { _, _ = fmt.Fprintln(s.stderr) }()
 	return term.ReadPassword(fd)
 }

@@ -2,9 +2,10 @@ package main
 
 import (
 	"errors"
-	"io"
 	"os"
 	"slices"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/pkgpu/pkgpu/internal/cli/command"
 	"github.com/pkgpu/pkgpu/internal/cli/rows"
@@ -13,7 +14,6 @@ import (
 
 type signatureFlags struct {
 	keyFlags
-	linesFlag
 	PSS         bool `name:"pss" help:"RSA-PSS, not PKCS #1 v1.5."`
 	P1363       bool `name:"p1363" help:"ECDSA and DSA signatures as r ‖ s, not DER."`
 	LowS        bool `name:"low-s" help:"ECDSA signatures with the smaller of s and n - s."`
@@ -30,6 +30,7 @@ func (c *signatureFlags) flags() command.Flags {
 type signCmd struct {
 	Paths []string `arg:"" optional:"" name:"file" help:"JSON Lines, or CSV or TSV with a header; the default, or -, is standard input. With --files, more files and folders."`
 	Files []string `sep:"none" placeholder:"PATH" help:"Sign these files and folders, and print a manifest. With -, standard input has a path on each line."`
+	linesFlag
 	signatureFlags
 	Deterministic bool `help:"RFC 6979 nonces for ECDSA and DSA, and no auxiliary randomness for BIP-340."`
 }
@@ -63,7 +64,7 @@ func (s *session) listFiles(paths []string) (*command.Manifest, error) {
 	for _, path := range paths {
 		add := m.Add
 		if path == "-" {
-			add = func(string) error { return eachLine(s.stdin, m.Add) }
+			add = func(string) error { return s.addListed(m) }
 		}
 		if err := add(path); err != nil {
 			return nil, err
@@ -75,25 +76,17 @@ func (s *session) listFiles(paths []string) (*command.Manifest, error) {
 	return m, nil
 }
 
-// eachLine passes on the lines that are not empty.
-func eachLine(in io.Reader, take func(line string) error) error {
-	reader, err := rows.NewReader(in, true, rows.Columns{})
-	for finisher := (rows.Finisher{Reader: reader}); err == nil; {
-		var row rows.Row
-		if row, err = reader.Next(); err != nil {
-			break
+// addListed adds the paths on the lines of standard input.
+func (s *session) addListed(m *command.Manifest) error {
+	for path, err := range rows.PlainLines(s.stdin) {
+		if err == nil && path != "" {
+			err = m.Add(path)
 		}
-		finisher.Finish(&row)
-		if line, _ := row.Get("text"); line != "" {
-			err = take(line)
-		} else {
-			err = row.Err
+		if err != nil {
+			return err
 		}
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
+	return nil
 }
 
 type verifyCmd struct {
@@ -101,13 +94,27 @@ type verifyCmd struct {
 	signatureFlags
 	Curve  string `help:"The curve for rows that have a pub and name none (default P-224)."`
 	ZIP215 bool   `name:"zip215" help:"Verify Ed25519 by the rules of ZIP 215."`
+	// These are flags of sign, which get an explanation here.
+	Lines bool     `hidden:""`
+	Files []string `hidden:""`
 }
 
-func (c *verifyCmd) Run(s *session) error {
-	if c.Lines {
-		return errors.New("verify needs the column sig too, so it cannot read --lines; use JSON Lines or CSV")
+func (c *verifyCmd) Run(s *session, parsed *kong.Context) error {
+	// A variable that is not set must not leave the rows to choose their own keys, or leave none to verify.
+	for _, given := range parsed.Path {
+		if given.Flag != nil && given.Flag.Name == "key" && c.Key == "" {
+			return errors.New("--key is empty")
+		}
+		if given.Positional != nil && c.File == "" {
+			return errors.New("the path of the input is empty")
+		}
 	}
-	if c.Curve != "" && c.Key != "" {
+	switch {
+	case c.Lines:
+		return errors.New("verify needs the column sig too, so it cannot read --lines; use JSON Lines or CSV")
+	case c.Files != nil:
+		return errors.New("verify takes the manifest that `sign --files` has printed, and no --files")
+	case c.Curve != "" && c.Key != "":
 		return errors.New("--curve is for rows with a pub, and a --key has its own curve")
 	}
 	flags := c.flags()

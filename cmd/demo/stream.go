@@ -46,6 +46,9 @@ func (s *session) stream(c rowCommand) error {
 		}
 		in, size = file, sizeOf(file)
 	}
+	if s.holdsPassphrase(in) {
+		return errors.New("--passphrase-file is also the input of rows; give each a file of its own")
+	}
 	if c.lines && c.flags.Key == "" {
 		return errors.New("--lines needs --key")
 	}

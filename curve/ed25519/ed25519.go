@@ -20,13 +20,14 @@ import (
 	"github.com/pkgpu/pkgpu/internal/arith/curve25519"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
 )
 
 // The ways in which an item can fail.
 var (
 	ErrPrivateKey = errors.New("the private key is not a seed of 32 bytes followed by its own public key")
-	ErrPublicKey  = errors.New("the public key does not have 32 bytes, or is not on the curve")
-	ErrSignature  = errors.New("the signature is not valid")
+	ErrPublicKey  = newVerdict("the public key does not have 32 bytes, or is not on the curve")
+	ErrSignature  = newVerdict("the signature is not valid")
 )
 
 // size is that of a seed, a point or a scalar.
@@ -80,3 +81,5 @@ func GenerateKeys(ctx context.Context, dev *device.Device, privateKeys, publicKe
 		return nil
 	})
 }
+
+func newVerdict(text string) error { return batch.Verdict(text) } // so that the documentation shows no internal name

@@ -9,6 +9,9 @@ import (
 	"io"
 
 	"filippo.io/edwards25519"
+
+	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
 )
 
 // Messages that do not fit in memory. Hashing is nearly all of the work, so none goes to a GPU.
@@ -20,6 +23,9 @@ var errChanged = errors.New("the message changed while it was signed, or the com
 // that signature would give the key away.
 func (k *Key) SignReader(ctx context.Context, message io.ReadSeeker) ([]byte, error) {
 	if err := k.check(); err != nil {
+		return nil, err
+	}
+	if err := call.Handle(k.dev).Check(); err != nil {
 		return nil, err
 	}
 	keys := *k.private.Reveal()
@@ -102,11 +108,11 @@ func hashStream(ctx context.Context, message io.Reader, hashes ...streamedHash) 
 	piece := make([]byte, 32<<10)
 	for ended := false; !ended; {
 		n, err := message.Read(piece)
-		if ended = errors.Is(err, io.EOF); err != nil && !ended {
+		if ended = err == io.EOF; err != nil && !ended { //nolint:errorlint // one that wraps it has cut the message short
 			return err
 		}
 		if ctx.Err() != nil {
-			return context.Cause(ctx)
+			return batch.OfWholeCall(context.Cause(ctx))
 		}
 		for _, h := range hashes {
 			h.state.Write(piece[:n])

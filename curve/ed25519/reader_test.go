@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"context"
 	std "crypto/ed25519"
-	"errors"
+	"fmt"
+	"io"
 	"testing"
 	"testing/iotest"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/curve/ed25519"
+	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -38,12 +40,16 @@ func TestReadersAgreeWithGo(t *testing.T) {
 		assert.ErrorIs(t, verify(public[1:], message, sig), ed25519.ErrPublicKey)
 	}
 
-	failure := errors.New("failure")
+	failure := fmt.Errorf("cut short: %w", io.EOF)
 	assert.ErrorIs(t, ed25519.VerifyReader(t.Context(), public, iotest.ErrReader(failure), std.Sign(private, nil)), failure)
-	ended, cancel := context.WithCancel(t.Context())
-	cancel()
-	_, err = key.SignReader(ended, bytes.NewReader(nil))
-	assert.ErrorIs(t, err, context.Canceled)
+	for _, cause := range []error{nil, &device.BatchError{}, ed25519.ErrSignature} {
+		ended, cancel := context.WithCancelCause(t.Context())
+		cancel(cause)
+		_, err = key.SignReader(ended, bytes.NewReader(nil))
+		assert.ErrorIs(t, device.ItemErr(err, 0), context.Canceled)
+		err = ed25519.VerifyReader(ended, public, bytes.NewReader(nil), std.Sign(private, nil))
+		assert.ErrorIs(t, device.ItemErr(err, 0), context.Canceled)
+	}
 }
 
 // changing is a message whose first byte changes whenever it is read anew.

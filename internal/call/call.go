@@ -52,7 +52,11 @@ func Run[S Shape](ctx context.Context, c Call, out *device.Batch, start func(n i
 			stages = 2
 		}
 		return progress.Track(ctx, n, stages, func(ctx context.Context) error {
-			for _, g := range groups(op, results) {
+			sorted := groups(ctx, op, results)
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			for _, g := range sorted {
 				if err := h.Run(ctx, task(op, g.shape, g.items), results); err != nil {
 					return err
 				}
@@ -101,7 +105,7 @@ func (c Call) deliver(out *device.Batch, compute func(n int, newResults resultsM
 	}
 	output := Contents(out)
 	if err := cmp.Or(c.Refusal, err); err != nil || n == 0 {
-		return Refuse(out, OfWholeCall(err))
+		return Refuse(out, batch.OfWholeCall(err))
 	}
 
 	var results *batch.Results
@@ -120,17 +124,7 @@ func (c Call) deliver(out *device.Batch, compute func(n int, newResults resultsM
 	default:
 		output.Reset()
 	}
-	return OfWholeCall(err)
-}
-
-// OfWholeCall makes sure that err cannot pass for a list of the items that failed, which would
-// say that all others succeeded. A context's cause may be such a list, from another call: errgroup
-// cancels with the error that a sibling has returned.
-func OfWholeCall(err error) error {
-	if _, lists := errors.AsType[*device.BatchError](err); lists {
-		return fmt.Errorf("%w, because of: %s", context.Canceled, err.Error())
-	}
-	return err
+	return batch.OfWholeCall(err)
 }
 
 // count returns the number of items.

@@ -33,7 +33,9 @@ func (k KeyPairs) Generate(ctx context.Context, n int, derive func() error) erro
 	}
 	counted := Call{Inputs: []Input{{Name: "keys", Batch: device.Repeat(nil, n)}}, Refusal: refusal}
 	err := OnHost(counted, k.Private, k.Size, func(_ int, key []byte) error {
-		k.Draw(key)
+		if ctx.Err() == nil { // or derive fails
+			k.Draw(key)
+		}
 		return nil
 	})
 	if err != nil {

@@ -1,6 +1,8 @@
 package call
 
 import (
+	"context"
+
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 )
@@ -13,8 +15,9 @@ type group[S Shape] struct {
 	items batch.Items
 }
 
-// groups sorts the items by shape, in order of first appearance. It fails those that have none.
-func groups[S Shape](op Operation[S], results *batch.Results) []group[S] {
+// groups sorts the items by shape, in order of first appearance. It fails those that have none. It
+// stops early if ctx ends, since a shape may take long to find.
+func groups[S Shape](ctx context.Context, op Operation[S], results *batch.Results) []group[S] {
 	n := results.Len()
 	first, err := op.Shape(0)
 	if err != nil && op.Alike() {
@@ -25,7 +28,7 @@ func groups[S Shape](op Operation[S], results *batch.Results) []group[S] {
 	}
 	likeFirst := func(i int) bool {
 		s, err := op.Shape(i)
-		return err == nil && s == first
+		return err == nil && s == first && ctx.Err() == nil
 	}
 	if err == nil && (op.Alike() || parallel.All(n, groupingGrain, likeFirst)) { // as in most calls
 		return []group[S]{{first, batch.All(n)}}
@@ -33,11 +36,13 @@ func groups[S Shape](op Operation[S], results *batch.Results) []group[S] {
 
 	// Each grain is sorted by itself, and then they are joined.
 	grains := make([]sorting[S], (n+groupingGrain-1)/groupingGrain)
-	parallel.Each(n, groupingGrain, func(i int) {
-		if s, err := op.Shape(i); err != nil {
-			results.Fail(i, err)
-		} else {
-			grains[i/groupingGrain].add(s, i)
+	parallel.Blocks(n, groupingGrain, func(lo, hi int) {
+		for i := lo; i < hi && ctx.Err() == nil; i++ {
+			if s, err := op.Shape(i); err != nil {
+				results.Fail(i, err)
+			} else {
+				grains[i/groupingGrain].add(s, i)
+			}
 		}
 	})
 	var all sorting[S]

@@ -106,7 +106,7 @@ func compileForAMD(t *testing.T, chip, source string) counts {
 // other rows are a loop, and so are counted once, that is half of all.
 func leastShortShare(k *kernel.Kernel) float64 {
 	switch {
-	case k.File == "power/power":
+	case k.File == "power/power" || k.File == "power/comb" || k.File == "power/fermat":
 		return 0.75
 	case isOverCurveField(k):
 		return 0.45
@@ -115,7 +115,7 @@ func leastShortShare(k *kernel.Kernel) float64 {
 }
 
 func isOverCurveField(k *kernel.Kernel) bool {
-	return strings.HasPrefix(k.File, "curve/") && k.Generate != nil
+	return strings.HasPrefix(k.File, "curve") && k.Generate != nil
 }
 
 func TestAMDCompilesTheDefaultKernels(t *testing.T) {

@@ -72,8 +72,12 @@ func (c *Command) readFile(ctx context.Context, it *item, path string, count *fi
 		return err
 	}
 	defer func() { _ = opened.Close() }()
+	readings := int64(1)
+	if it.scheme == schemeEd25519 && !c.verifies {
+		readings = 2
+	}
 	file := &watchedFile{ReadSeeker: opened, ctx: ctx, advanced: func(n int64) {
-		if done := count.done.Add(n); c.Hashing != nil {
+		if done := count.done.Add(n / readings); c.Hashing != nil {
 			c.Hashing(done, count.known.Load())
 		}
 	}}
@@ -86,12 +90,11 @@ func (c *Command) readFile(ctx context.Context, it *item, path string, count *fi
 	return err
 }
 
-// watchedFile ends with a context, and reports each byte the first time that it is read.
+// watchedFile ends with a context, and reports the bytes that are read.
 type watchedFile struct {
 	io.ReadSeeker
 	ctx      context.Context
 	advanced func(n int64)
-	again    bool
 }
 
 func (f *watchedFile) Read(p []byte) (int, error) {
@@ -99,10 +102,7 @@ func (f *watchedFile) Read(p []byte) (int, error) {
 		return 0, context.Cause(f.ctx)
 	}
 	n, err := f.ReadSeeker.Read(p)
-	if !f.again {
-		f.advanced(int64(n))
-	}
-	f.again = f.again || errors.Is(err, io.EOF)
+	f.advanced(int64(n))
 	return n, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -23,15 +24,30 @@ type keyring struct {
 	loaders map[string]func() (*key, error) // by path; each reads its file once
 }
 
-// maxKeptKeys bounds the memory for keys. When there are that many, all are forgotten.
-const maxKeptKeys = 1 << 14
+const (
+	// maxKeptKeys bounds the memory for keys. When there are that many, all are forgotten.
+	maxKeptKeys = 1 << 14
+	longestPath = 1024 // in practice
+)
+
+// ErrKeyItself refuses a key in the place of its path.
+var ErrKeyItself = errors.New("--key takes the path of a key file, not the key itself")
 
 // isKeyItself reports whether a key stands where its path should. The error from opening such a
 // path would repeat it, secrets and all.
 func isKeyItself(path string) bool {
-	const longestPath = 1024 // in practice
-	return len(path) > longestPath || strings.Contains(path, "-----BEGIN") || strings.Contains(path, `"kty"`)
+	if len(path) > longestPath || strings.Contains(path, "-----BEGIN") || strings.Contains(path, `"kty"`) {
+		return true
+	}
+	if !encodedSecret.MatchString(path) {
+		return false
+	}
+	_, err := os.Stat(path)
+	return err != nil
 }
+
+// encodedSecret matches 16 bytes or more in hex, and 32 or more in base64 that is no absolute path.
+var encodedSecret = regexp.MustCompile(`^((0x)?[[:xdigit:]]{32,}|[[:alnum:]+][[:alnum:]+/\r\n]{42,}=*)\s*$`)
 
 func newKeyring(dev *device.Device, f Flags, check func(*key) error) (*keyring, error) {
 	flagPath := f.Key
@@ -40,7 +56,7 @@ func newKeyring(dev *device.Device, f Flags, check func(*key) error) (*keyring, 
 		return ring, nil
 	}
 	if isKeyItself(flagPath) {
-		return nil, errors.New("--key takes the path of a key file, not the key itself")
+		return nil, ErrKeyItself
 	}
 	var err error
 	ring.flagKey, err = ring.load(flagPath)
@@ -54,8 +70,9 @@ func (ring *keyring) find(path string) (*key, error) {
 		return nil, errors.New("the row has no key, and there is no --key")
 	case path == "" || path == ring.flagPath:
 		return ring.flagKey, nil
-	case isKeyItself(path):
-		return nil, errors.New("the column key takes the path of a key file, not the key itself")
+	}
+	if len(path) > longestPath { // which must not stay in memory
+		return ring.loadForRow(path)
 	}
 	load := ring.loader(path)
 	return load() // outside the lock, so that many files load at once
@@ -78,6 +95,9 @@ func (ring *keyring) loader(path string) func() (*key, error) {
 
 // loadForRow loads a key that a row names. With --key, rows cannot choose another.
 func (ring *keyring) loadForRow(path string) (*key, error) {
+	if isKeyItself(path) {
+		return nil, errors.New("the column key takes the path of a key file, not the key itself")
+	}
 	if ring.flagKey != nil {
 		if !isSameFile(path, ring.flagPath) {
 			return nil, errors.New("the row names another key than --key")

@@ -33,8 +33,10 @@ type Manifest struct {
 func (m *Manifest) Add(path string) error {
 	info, err := os.Stat(path)
 	switch {
+	case strings.Contains(path, "\x00"):
+		return errors.New("a path has a NUL in it; give one path on each line")
 	case err != nil:
-		return err
+		return errors.New(Printable(path) + ": " + fileFailure(err))
 	case info.IsDir():
 		return m.addFolder(path)
 	case !info.Mode().IsRegular():
@@ -63,18 +65,22 @@ func (m *Manifest) addFolder(folder string) error {
 	return err
 }
 
+// doubledSlashes shortens a path only in ways that no link can change the meaning of.
+var doubledSlashes = strings.NewReplacer("/./", "/", "//", "/")
+
 func (m *Manifest) addFile(path string, info fs.FileInfo) {
 	path = filepath.ToSlash(path)
 	for strings.HasPrefix(path, "./") {
 		path = strings.TrimLeft(path[len("./"):], "/")
 	}
+	same := doubledSlashes.Replace(path)
 	switch {
-	case m.seen[path]:
+	case m.seen[same]:
 		return
 	case m.seen == nil:
 		m.seen = map[string]bool{}
 	}
-	m.seen[path] = true
+	m.seen[same] = true
 	if os.SameFile(info, m.Output) {
 		m.Skipped(path, "it is this manifest")
 		return

@@ -34,7 +34,7 @@ func Sign(dev *device.Device, f Flags) (*Command, error) {
 			return signature(append(appendName(text, "hash"), `"`+it.hash.String()+`",`...), it)
 		}
 	}
-	c.Columns.Advice = "if the lines are paths, `--files -` signs those files; --lines signs the text of each line"
+	c.Columns.Advice = "if the lines are paths, `--files -` signs those files; --files FILE signs a file itself, and --lines the text of each line"
 	c.needMessage()
 	keyed.addColumns(c)
 	c.parse = func(row *rows.Row, it *item, s *scratch) error {

@@ -195,7 +195,7 @@ func TestOpenSSHKeys(t *testing.T) {
 			}
 			requireSame(t, want, public, w.read("k"), true, "private")
 			requireSame(t, want, public, line, false, "public")
-			requireSame(t, want, public, append([]byte("# a key\r\nno-pty,from=\"a b\" "), line...), false, "with options")
+			requireSame(t, want, public, append([]byte("# a key\r\nname namespaces=\"a b\" "), line...), false, "with options")
 			w.run("ssh-keygen -q -s k -I name k.pub")
 			requireSame(t, want, public, w.read("k-cert.pub"), false, "a certificate")
 			_, err = keyfile.Parse(bytes.Repeat(line, 2))

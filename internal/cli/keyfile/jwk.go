@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-jose/go-jose/v4"
 
@@ -47,6 +48,9 @@ func parseJWK(text []byte) (*Key, error) {
 		}
 	}
 	k := file.jwk
+	for _, number := range []*string{&k.X, &k.Y, &k.D, &k.N, &k.E, &k.P, &k.Q} {
+		*number = strings.TrimRight(*number, "=") // which some writers leave in
+	}
 	// The library's checks of a key take cubic time.
 	if longest := base64.RawURLEncoding.EncodedLen(modexp.MaxBits/8 + 1); max(len(k.N), len(k.D), len(k.P), len(k.Q)) > longest {
 		return nil, fmt.Errorf("the key is longer than %d bits", modexp.MaxBits)
@@ -57,6 +61,8 @@ func parseJWK(text []byte) (*Key, error) {
 		return nil, errors.New("the JWK is a symmetric key")
 	case k.Crv == "secp256k1" || k.Crv == string(X25519):
 		return k.onCurveUnknownToJOSE()
+	case k.Kty != "RSA" && !slices.Contains([]string{"P-256", "P-384", "P-521", string(Ed25519)}, k.Crv):
+		return nil, fmt.Errorf("the JWK's type (%.20q, curve %.20q) is not supported", k.Kty, k.Crv)
 	case k.Kty == "RSA" && len(file.Oth) > 0:
 		withheld, k.D = errManyPrimes, ""
 	case k.Kty == "RSA" && k.D != "" && (k.P == "" || k.Q == ""):
@@ -66,7 +72,7 @@ func parseJWK(text []byte) (*Key, error) {
 	defer clear(plain)
 	var parsed jose.JSONWebKey
 	if parsed.UnmarshalJSON(plain) != nil { // its errors may quote the key
-		return nil, fmt.Errorf("the JWK is malformed, or its type (%.20q, curve %.20q) is not supported", k.Kty, k.Crv)
+		return nil, errors.New("the JWK's numbers are malformed, or do not belong together")
 	}
 	key, err := convert(parsed.Key)
 	if err == nil {

@@ -1,6 +1,7 @@
 package keyfile_test
 
 import (
+	"encoding/base64"
 	"encoding/pem"
 	"os"
 	"strconv"
@@ -31,7 +32,7 @@ func TestPEMAsPeopleSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for _, text := range []string{strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), "\ufeff" + clean, utf16, strings.TrimSpace(clean),
 		"Bag Attributes\n" + clean + "the end", strings.ReplaceAll(clean, "\n", " \n    "), public + clean, clean + clean,
-		strings.ReplaceAll(clean, "\n", `\n`), strconv.Quote(strings.ReplaceAll(clean, "\n", "\r\n")), strings.Join(strings.Split(clean, "\n")[1:4], "\r\n"),
+		strings.ReplaceAll(clean, "\n", `\n`), base64.StdEncoding.EncodeToString([]byte(clean)), strconv.Quote(strings.ReplaceAll(clean, "\n", "\r\n")), strings.Join(strings.Split(clean, "\n")[1:4], "\r\n"),
 		"-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n-----END EC PARAMETERS-----\n" + clean} {
 		got, err := keyfile.Parse([]byte(text))
 		require.NoError(t, err, text)
@@ -39,7 +40,7 @@ func TestPEMAsPeopleSaveIt(t *testing.T) {
 	}
 	for cause, text := range map[string]string{
 		"2 private keys": clean + read(t, "p224"), "\"DH PARAMETERS\", and no key": strings.ReplaceAll(clean, "PRIVATE KEY", "DH PARAMETERS"),
-		"PuTTYgen": "PuTTY-User-Key-File-3: ssh-rsa", "no JWK": `{"private_key":"x"}`, "symmetric": `{"kty":"oct","k":"AA"}`, "has 2 keys": `{"keys":[{},{}]}`,
+		"keytool": "\xfe\xed\xfe\xed\x00\x00\x00\x02", "PuTTYgen": "PuTTY-User-Key-File-3: ssh-rsa", "no JWK": `{"private_key":"x"}`, "symmetric": `{"kty":"oct","k":"AA"}`, "has 2 keys": `{"keys":[{},{}]}`,
 		"cut short": public + clean[:100], "no key": "hello", "OpenSSH": strings.ReplaceAll(clean, "PRIVATE", "OPENSSH PRIVATE"),
 	} {
 		_, err := keyfile.Parse([]byte(text))

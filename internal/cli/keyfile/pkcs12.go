@@ -53,8 +53,11 @@ func (c *pfxContents) open(der, passphrase []byte) (*Key, error) {
 			return key, err
 		}
 	}
-	return nil, errors.New("this PKCS #12 file has no private key, or one in a form that is not supported; " +
-		"`openssl pkcs12 -legacy -in FILE -out NEW.pem` converts it")
+	const advice = "`openssl pkcs12 -legacy -in FILE -out NEW.pem` converts what it has"
+	if len(c.keys) == 0 {
+		return nil, errors.New("this PKCS #12 file shows no private key; " + advice)
+	}
+	return nil, errors.New("this PKCS #12 file's cipher is not supported for its key; " + advice)
 }
 
 // pfxContents is what can be seen of a PFX without its passphrase.

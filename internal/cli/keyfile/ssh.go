@@ -12,7 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// sshKeyType finds a line of a public key file, or of authorized_keys.
+// sshKeyType finds a line of a public key file, of authorized_keys or of allowed_signers.
 var sshKeyType = regexp.MustCompile(`(?:^|\s)((?:ssh|ecdsa|sk)-\S+)\s+AAAA`)
 
 // parseSSHPublic parses one public key or certificate.
@@ -26,7 +26,7 @@ func parseSSHPublic(text []byte) (*Key, error) {
 	case keyType == "ssh-dss":
 		return nil, errors.New("OpenSSH's form of a DSA key is not supported; `ssh-keygen -e -m PKCS8 -f FILE` prints one that is")
 	}
-	public, _, _, _, err := ssh.ParseAuthorizedKey(text)
+	public, _, _, _, err := ssh.ParseAuthorizedKey(text[sshKeyType.FindIndex(text)[0]:]) // without a name and options before it
 	if certificate, ok := public.(*ssh.Certificate); ok {
 		public = certificate.Key
 	}

@@ -14,10 +14,12 @@ import (
 
 const pemStart = "-----BEGIN "
 
-// foreignFormats are text that is not read, by how it starts, with what to do about it.
+// foreignFormats are those that are not read, by how they start, with what to do about each.
 var foreignFormats = map[string]string{
 	"-----BEGIN PGP ":                 "this is an OpenPGP key, which is not supported",
 	"---- BEGIN SSH2 PUBLIC KEY ----": "this is an SSH public key in the form of RFC 4716; `ssh-keygen -i -f FILE` prints it in OpenSSH's",
+	"\xfe\xed\xfe\xed":                "this is a Java key store; `keytool -importkeystore -srckeystore FILE -destkeystore NEW.p12` converts it",
+	"-----BEGIN PKCS7-----":           "this is a bundle of certificates; `openssl pkcs7 -print_certs -in FILE` prints them as PEM",
 	"PuTTY-User-Key-File-":            "this is a key of PuTTY; export it as an OpenSSH key with PuTTYgen",
 }
 
@@ -41,10 +43,13 @@ func (r Reader) parseText(data []byte) (*Key, error) {
 	case sshKeyType.Match(start):
 		return parseSSHPublic(text)
 	}
-	der, err := base64.StdEncoding.AppendDecode(nil, start) // PEM without its first and last line
+	der, err := base64.StdEncoding.AppendDecode(nil, start)
 	defer clear(der)
 	if err != nil {
 		return nil, errUnknown
+	}
+	if bytes.Contains(der, []byte(pemStart)) { // as a secret of a build system often is
+		return r.parseText(der)
 	}
 	return r.parseDER(der)
 }
@@ -80,7 +85,7 @@ func (r Reader) parsePEM(text []byte) (*Key, error) {
 	}
 	// pem.Decode passes over a damaged block without a word, and that may be the key that was meant.
 	if len(blocks) < bytes.Count(text, []byte(pemStart)) {
-		return nil, errors.New("a PEM block is damaged or cut short")
+		return nil, errors.New("a PEM block is damaged or cut short, or has lost its line ends")
 	}
 	for _, label := range []string{"PRIVATE KEY", "PKCS12", "CERTIFICATE", "PUBLIC KEY", "CERTIFICATE REQUEST"} {
 		found := slices.DeleteFunc(slices.Clone(blocks), func(b *pem.Block) bool { return !strings.HasSuffix(b.Type, label) }) // as in "RSA PRIVATE KEY"

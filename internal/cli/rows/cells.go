@@ -2,7 +2,6 @@ package rows
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -21,9 +20,7 @@ var (
 // the length of a row.
 type splitter struct {
 	separator string
-	// A space that the header has before each separator, or after each, belongs to the separator.
-	spaceBefore, spaceAfter bool
-
+	padding
 	source rowSource
 	buffer *bufio.Reader // between source and csv, which adopts it
 	csv    *csv.Reader
@@ -31,10 +28,7 @@ type splitter struct {
 
 func newSplitter(separator rune, header string) *splitter {
 	s := &splitter{separator: string(separator)}
-	header = strings.TrimRight(header, s.separator+" ")
-	if count := strings.Count(header, s.separator); count > 0 {
-		s.spaceBefore, s.spaceAfter = strings.Count(header, " "+s.separator) == count, strings.Count(header, s.separator+" ") == count
-	}
+	s.notePadding(header)
 	s.source.tighten = s.tighten
 	s.buffer = bufio.NewReader(&s.source)
 	s.csv = csv.NewReader(s.buffer)
@@ -42,31 +36,6 @@ func newSplitter(separator rune, header string) *splitter {
 	s.csv.FieldsPerRecord = -1 // any number of cells
 	s.csv.ReuseRecord = true
 	return s
-}
-
-// tighten drops the spaces that belong to a line's separators. The line may go on with a quoted cell.
-func (s *splitter) tighten(line string, inQuotes bool) string {
-	if !s.spaceBefore && !s.spaceAfter {
-		return line
-	}
-	tight, cellStart, quotedCell := make([]byte, 0, len(line)), 0, inQuotes
-	for i := 0; i < len(line); i++ {
-		c := line[i]
-		switch {
-		case c == '"' && (quotedCell || len(tight) == cellStart):
-			quotedCell, inQuotes = true, !inQuotes
-		case c == s.separator[0] && !inQuotes:
-			if s.spaceBefore && len(tight) > cellStart {
-				tight = bytes.TrimSuffix(tight, []byte(" "))
-			}
-			if s.spaceAfter && strings.HasPrefix(line[i+1:], " ") {
-				i++
-			}
-			cellStart, quotedCell = len(tight)+1, false
-		}
-		tight = append(tight, c)
-	}
-	return string(tight)
 }
 
 // split returns the cells of the row whose first line is given. The slice is valid until the

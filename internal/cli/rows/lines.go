@@ -3,9 +3,11 @@ package rows
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -189,5 +191,22 @@ func Lines(file []byte) ([]string, error) {
 			return nil, err
 		}
 		lines = append(lines, line.text)
+	}
+}
+
+// PlainLines gives the lines of UTF-8, or of UTF-16 with its mark, and then any error that ends them.
+func PlainLines(input io.Reader) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		r, err := newLineReader(input, MaxRow, false)
+		for err == nil {
+			var l line
+			l, err = r.next()
+			if err = cmp.Or(err, l.damage); err == nil && !yield(l.text, nil) {
+				return
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			yield("", err)
+		}
 	}
 }

@@ -59,8 +59,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestASpaceAroundEachSeparatorIsNoPartOfACell(t *testing.T) {
 	const table = "id_text_sig\n1_hello_0a\n2_\"a, b | \"\"c\"\", \nd, e\"_\"0b\"\n3_ two _\n4__5\" disk\n"
 	want := []string{`"1"|hello|0a`, "\"2\"|a, b | \"c\", \nd, e|0b", `"3"| two |`, `"4"||5" disk`}
-	for _, separator := range []string{",", ", ", "; ", "\t ", " | ", " ;"} {
+	for _, separator := range []string{",", ", ", "; ", "\t "} {
 		assert.Equal(t, want, readAll(strings.ReplaceAll(table, "_", separator), false), "%q", separator)
+	}
+	for _, input := range []string{"id,  text,  sig\n1,  a b,  c", "id, text, sig, \"x,y\"\n1, a b, c, d", "id,, text, sig\n1,, a b, c", "id,\ttext,\tsig\n1,\ta b,\tc",
+		"id,\u00a0text,\u00a0sig\n1,\u00a0a b,\u00a0c", "| id | text | sig |\n| 1  | a b  | c   |", "id | text   | sig\n1  | \"a b\"  | c", "id ;text ;sig\n1 ;a b ;c"} {
+		assert.Equal(t, []string{`"1"|a b|c`}, readAll(input, false), input)
 	}
 	assert.Equal(t, []string{"| a|b", "|c|d"}, readAll("\"text\", \"sig\",\n a, b\nc,d", false))
 	assert.Equal(t, []string{`"1"| a| b`}, readAll("id,text, sig\n1, a, b", false), "not after each")

@@ -45,12 +45,22 @@ func TestDisturbedTimingsAreMended(t *testing.T) {
 func TestItemsThatTheClockMissedShareItsNextTick(t *testing.T) {
 	var p cpuPace
 	for range 99 {
-		p.note(0, 1)
+		p.note(0, 1, 0)
 	}
 	assert.Zero(t, p.each(), "unknown, and not free")
-	p.note(15*time.Millisecond, 1)
+	p.note(15*time.Millisecond, 1, 0)
 	assert.Equal(t, 150*time.Microsecond, p.each())
-	p.note(0, 1)
-	p.note(time.Hour, 1)
+	p.note(0, 1, 0)
+	p.note(time.Hour, 1, 0)
 	assert.Less(t, p.each(), time.Millisecond, "a jump counts for little")
+}
+
+func TestItemsThatFailAtOnceDoNotMakeTheCPULookFast(t *testing.T) {
+	var p cpuPace
+	p.note(5*time.Microsecond, 5, 5)
+	assert.True(t, p.isDoubtful())
+	p.note(2*time.Millisecond, 2, 0)
+	p.note(5*time.Microsecond, 5, 4)
+	assert.Equal(t, time.Millisecond, p.each())
+	assert.False(t, p.isDoubtful())
 }

@@ -14,17 +14,18 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/progress"
 )
 
-// cpuShare returns how many of the remaining items the CPU should take next, and their counter.
+// cpuShare returns how many of a task's remaining items the CPU should take next, and their counter.
 // The roster is nil while no adapter works.
-func (e *Engine) cpuShare(pace *cpuPace, r *roster, remaining int) (int, *int64) {
+func (e *Engine) cpuShare(t program.Task, r *roster, remaining int) (int, *int64) {
 	const (
 		roundTrip = 500 * time.Microsecond // no GPU answers much sooner
 		loneItem  = 4 * time.Millisecond   // a single item is worth a compile only above this
-		// How often to look whether a compile has ended, and whether an adapter is back.
+		// How often to look whether a compile has ended, and whether an adapter or its timings have changed.
 		compiling, lost = 10 * time.Millisecond, 100 * time.Millisecond
 	)
-	cores, each := runtime.GOMAXPROCS(0), pace.each()
-	if each == 0 { // the first items show what the CPU can do
+	cores, pace := runtime.GOMAXPROCS(0), e.cpuPace(t.Shape)
+	each := pace.each()
+	if each == 0 || pace.isDoubtful() && remaining == t.Items.Len() { // the first items show what the CPU can do
 		return min(remaining, cores), &e.stats.CPUSmall
 	}
 	block := func(length time.Duration) int { return min(remaining, cores*int(length/each+1)) }
@@ -47,18 +48,22 @@ func (e *Engine) cpuShare(pace *cpuPace, r *roster, remaining int) (int, *int64)
 	case !onGPU.ready:
 		return block(compiling), &e.stats.CPUCompiling
 	case onCPU < onGPU.time:
-		r.noteUse()
-		return remaining, &e.stats.CPUSmall
+		if remaining == t.Items.Len() {
+			r.noteUse()
+		}
+		r.noteLength(onCPU) // a stored timing may be wrong
+		return block(lost), &e.stats.CPUSmall
 	}
 	return 0, nil
 }
 
 // Calls share the cores in turns, first come first served. Left to Go's scheduler, each would put a
 // goroutine on every core, and a small or cancelled call would wait 10 ms for each of those. Calls
-// of a few items have a line of their own.
+// of a few quick items have a line of their own.
 const (
-	coreTurn = 5 * time.Millisecond
-	fewItems = 32
+	coreTurn  = 5 * time.Millisecond
+	fewItems  = 32
+	quickItem = 4 * coreTurn
 )
 
 // line has an element for each call that has a turn on a core.
@@ -73,7 +78,7 @@ func (e *Engine) onCPU(ctx context.Context, t program.Task, items batch.Items, r
 		largestBlock  = 64
 	)
 	cores, pace, n := runtime.GOMAXPROCS(0), e.cpuPace(t.Shape), items.Len()
-	if pace.each() == 0 && n > fewItems { // the first items show how many fit in a turn
+	if pace.isDoubtful() && n > fewItems { // the first items show how many fit in a turn
 		var first batch.Items
 		first, items = items.Cut(min(cores, n))
 		e.inBlocks(ctx, t, first, 1, results)
@@ -90,23 +95,26 @@ func (e *Engine) onCPU(ctx context.Context, t program.Task, items batch.Items, r
 
 // inBlocks computes items, a block of them in each turn on a core, until they or ctx end.
 func (e *Engine) inBlocks(ctx context.Context, t program.Task, items batch.Items, block int, results *batch.Results) {
-	cores := e.largeCalls
-	if t.Items.Len() <= fewItems {
+	cores, pace := e.largeCalls, e.cpuPace(t.Shape)
+	if n, each := t.Items.Len(), pace.each(); n <= fewItems && each <= quickItem && (each != 0 || n == 1) {
 		cores = e.smallCalls
 	}
-	var busy atomic.Int64
+	var busy, failed atomic.Int64
 	compute := func(lo, hi int) {
 		select {
 		case cores <- struct{}{}:
 			defer func() { <-cores }()
 		case <-ctx.Done():
 		}
-		start := clock.Now()
+		start, failures := clock.Now(), int64(0)
 		for k := lo; k < hi && ctx.Err() == nil; k++ {
 			i := items.At(k)
 			length, err := t.CPU(ctx, i, results.Room(i))
-			results.Record(i, length, err)
+			if results.Record(i, length, err); err != nil {
+				failures++
+			}
 		}
+		failed.Add(failures)
 		busy.Add(int64(clock.Since(start)))
 	}
 	meter := progress.Of(ctx)
@@ -119,7 +127,7 @@ func (e *Engine) inBlocks(ctx context.Context, t program.Task, items batch.Items
 		}
 	})
 	if ctx.Err() == nil {
-		e.cpuPace(t.Shape).note(time.Duration(busy.Load()), items.Len())
+		pace.note(time.Duration(busy.Load()), items.Len(), int(failed.Load()))
 	}
 }
 
@@ -127,9 +135,10 @@ func (e *Engine) inBlocks(ctx context.Context, t program.Task, items batch.Items
 type cpuPace struct {
 	mu       sync.Mutex
 	estimate time.Duration // 0 until known
+	sound    bool          // it comes from items that mostly succeeded; a malformed one fails in no time
 	// What has run since the last reading that was long enough to believe.
-	busy  time.Duration
-	items int
+	busy          time.Duration
+	items, failed int
 }
 
 func (e *Engine) cpuPace(shape program.Shape) *cpuPace {
@@ -147,9 +156,15 @@ func (p *cpuPace) each() time.Duration {
 	return p.estimate
 }
 
+func (p *cpuPace) isDoubtful() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !p.sound
+}
+
 // note follows a faster time at once and a slower one by degrees, as noise only adds time. Items
 // that the clock has not seen share the next time that it does see.
-func (p *cpuPace) note(busy time.Duration, items int) {
+func (p *cpuPace) note(busy time.Duration, items, failed int) {
 	const (
 		believable        = time.Microsecond
 		longest           = time.Minute // so that a jump of the clock cannot overflow a product
@@ -157,13 +172,18 @@ func (p *cpuPace) note(busy time.Duration, items int) {
 	)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.busy, p.items = p.busy+busy, p.items+items
+	p.busy, p.items, p.failed = p.busy+busy, p.items+items, p.failed+failed
 	if p.busy < believable {
 		return
 	}
 	each, old := min(p.busy/time.Duration(p.items), longest), p.estimate
-	if old != 0 && each > old {
+	sound := 2*p.failed <= p.items
+	switch {
+	case !p.sound: // any reading is as good as the one before
+	case each > old:
 		each = old + (min(each, mostRise*old)-old)/degrees
+	case !sound:
+		each = old
 	}
-	p.estimate, p.busy, p.items = max(each, 1), 0, 0
+	p.estimate, p.sound, p.busy, p.items, p.failed = max(each, 1), p.sound || sound, 0, 0, 0
 }

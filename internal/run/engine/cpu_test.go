@@ -34,7 +34,7 @@ func TestConcurrentCallsTakeTurnsOnTheCores(t *testing.T) {
 	require.Eventually(t, func() bool { return begun.Load() >= int64(cores) }, time.Minute, time.Millisecond)
 
 	// Every core is now held, for as long as the test likes.
-	assert.NoError(t, run(t.Context(), fewItems, func() {}))
+	assert.NoError(t, run(t.Context(), 1, func() {}))
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	assert.ErrorIs(t, run(ctx, fewItems+1, func() { t.Error("it had no turn") }), context.DeadlineExceeded)

@@ -45,7 +45,7 @@ func (r *roster) noteUse() {
 	}
 }
 
-// noteLength notes how long a call has run so far.
+// noteLength notes how long a call has run so far, or is about to run on the CPU.
 func (r *roster) noteLength(lasted time.Duration) {
 	if lasted > lengthInDemand && !r.link.Info.Software {
 		r.firstReview()
@@ -67,7 +67,7 @@ func (r *roster) noteRun(v *variant, run stream.Report) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	d := &r.demand
-	if d.review == nil || v.Profile == nil || r.link.Info.Software {
+	if d.review == nil || v.Profile == nil || run.Shared || r.link.Info.Software {
 		return
 	}
 	if ended, _ := d.review.Done(); !ended {

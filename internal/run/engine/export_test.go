@@ -14,7 +14,7 @@ func (e *Engine) PreferGPU() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for shape := range e.link.rostersByShape() {
-		e.cpuPaces[shape] = &cpuPace{estimate: time.Hour}
+		e.cpuPaces[shape] = &cpuPace{estimate: time.Hour, sound: true}
 	}
 }
 

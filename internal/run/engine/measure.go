@@ -9,8 +9,11 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
 
-// mostTimedItems bounds a timed run.
-const mostTimedItems = 1 << 22
+const (
+	mostTimedItems = 1 << 22
+	// A run that small calls have cut into is repeated, but they may never pause.
+	mostSharedRuns = 3
+)
 
 // timedRun runs a variant on n typical items.
 type timedRun func(n int) (stream.Report, error)
@@ -19,13 +22,17 @@ type timedRun func(n int) (stream.Report, error)
 func (l *Link) timedRun(ctx context.Context, sample program.Sample, v program.Variant) timedRun {
 	return func(n int) (report stream.Report, err error) {
 		// Runs that the clock has not seen share the time of the first that it does see.
-		for runs := 1; ; runs++ {
+		for runs, shared := 1, 0; ; runs++ {
 			p := sample.Build(v)
 			p.Cycle(sample.Items.Len())
 			err = l.engine.chores.onGPU(ctx, func() (err error) {
 				report, err = l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(n)})
 				return err
 			})
+			if shared++; err == nil && report.Shared && shared < mostSharedRuns {
+				runs = 0
+				continue
+			}
 			if err != nil || report.Elapsed > 0 {
 				report.Elapsed /= time.Duration(runs)
 				return report, err

@@ -66,7 +66,8 @@ func newSuite(t *testing.T, n int) *suite {
 	s.rsa, s.dsa, s.scalar = s.newRSAKey(), s.newDSAKey(), s.random.Bytes(27)
 	s.cpu = s.bind(CPU(t))
 	s.digests = s.batch(func(i int) []byte { return s.random.Bytes(32 - i%2) })
-	s.operations = slices.Concat(s.fieldOperations(), s.rsaOperations(), s.curveOperations(), s.dsaOperations(),
+	s.operations = slices.Concat(s.fieldOperations(), s.rsaOperations(), s.curveOperations(), s.dsaOperations())
+	s.operations = slices.Concat(s.operations, // some of which build on those
 		s.combOperations(), s.rsaVerdictsOnTheHost(), s.primeOperations(), s.recoveryOperations(), s.schnorrOperations(),
 		s.x25519Operations(), s.ed25519Operations())
 	return s

@@ -88,7 +88,7 @@ func (h Handle) advance(ctx context.Context, t program.Task, items batch.Items, 
 	}
 
 	if h.FallsBack() {
-		if n, counter := e.cpuShare(e.cpuPace(t.Shape), r, items.Len()); n > 0 {
+		if n, counter := e.cpuShare(t, r, items.Len()); n > 0 {
 			first, _ := items.Cut(n)
 			if err := e.onCPU(ctx, t, first, results, counter); err != nil {
 				return 0, err

@@ -54,7 +54,7 @@ func TestASmallCallOvertakesAConcurrentChunk(t *testing.T) {
 			var overtaking *parallel.Promise
 			var begun atomic.Bool
 			var later atomic.Int32 // the long call's submissions after the small one's first
-			e.Link().Queue.AssumeSlow()
+			e.Link().Queue.AssumeSlow("power")
 			p.leftovers(edge)
 			edge.set(hooks{commands: func(commands []gpu.Command, name func(gpu.Command) string) []gpu.Command {
 				has := func(kernel string) (found bool) {

@@ -94,12 +94,16 @@ func (r *running) chunkSize(sent int) int {
 	return size
 }
 
+// workOfAThread returns the program's cost for each thread of its main step.
+func (r *running) workOfAThread() float64 {
+	return float64(r.Program.Work()) / float64(r.main.Lanes*len(r.main.Parts))
+}
+
 func (r *running) chunkWaves(sent, remaining, wave int) int {
 	if !r.pace.known {
 		return 4 // more than the guess, so that the census can find the truth
 	}
-	perThread := float64(r.Program.Work()) / float64(r.main.Lanes*len(r.main.Parts))
-	perWave := r.pace.estimate(perThread, r.pace.wave) + 1
+	perWave := r.pace.estimate(r.workOfAThread(), r.pace.wave) + 1
 
 	inSlice := int(r.slice() * 9 / 10 / perWave) // so that most chunks are one submission
 	// The host's work on the first and the last chunk is not hidden, so chunks grow and shrink.

@@ -34,6 +34,8 @@ type pipeline struct {
 	compiled *parallel.Promise
 	handle   gpu.Pipeline
 	pace     pace // belongs to whoever has the turn
+	// lastPace is a copy for streams that wait, under the queue's lock.
+	lastPace pace
 }
 
 // Compile compiles p's kernels, all at once, and waits for them. A kernel is compiled only once,
@@ -64,7 +66,7 @@ func (q *Queue) pipeline(k *kernel.Kernel) *pipeline {
 	if err := q.Ended(); err != nil {
 		return &pipeline{compiled: parallel.Settled(err)}
 	}
-	p := &pipeline{pace: newPace(q.Info.Software)}
+	p := &pipeline{pace: newPace(q.Info.Software), lastPace: newPace(q.Info.Software)}
 	p.compiled = parallel.Go(func() error {
 		source, err := k.Source()
 		if err == nil {

@@ -40,8 +40,9 @@ type Report struct {
 	// program.ErrAgain or program.ErrFault. Nothing is recorded for those.
 	Done          int
 	Again, Faulty []int
-	// Elapsed is how long the stream had a bay.
+	// Elapsed is how long the stream had a bay. Shared says that another used the GPU meanwhile.
 	Elapsed time.Duration
+	Shared  bool
 	// Wave is the number of items that fill the GPU, or a guess until it is known.
 	Wave      int
 	WaveKnown bool

@@ -1,6 +1,10 @@
 package stream
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // These serve the tests of the packages above, which cannot see this one's test files.
 
@@ -13,15 +17,20 @@ func (q *Queue) SetPatience(d time.Duration) {
 // StopSlicing gives every call of a few items the same dispatches, however busy the machine is.
 func (q *Queue) StopSlicing() {
 	defer q.alone()()
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	q.longSlice = time.Hour
 }
 
 // AssumeSlow makes the adapter look so slow that the next stream starts with the shortest slices.
-func (q *Queue) AssumeSlow() {
+// With prefixes, that holds only for the kernels whose names have one.
+func (q *Queue) AssumeSlow(prefixes ...string) {
 	defer q.alone()()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for _, p := range q.pipelines {
-		p.pace.nanos = float64(time.Second)
+	for name, p := range q.pipelines {
+		if prefixes == nil || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			p.pace.nanos, p.lastPace.nanos = float64(time.Second), float64(time.Second)
+		}
 	}
 }

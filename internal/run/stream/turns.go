@@ -28,8 +28,8 @@ func newBay(share int) *bay {
 }
 
 const (
-	// SmallCall is the most items with which a call overtakes larger ones.
-	SmallCall = 256
+	// mostSmallItems is the most with which a stream overtakes others.
+	mostSmallItems = 256
 	// expressShare is the part of the device's memory that the express bay has. The main bay leaves
 	// a sixteenth for uniforms and tables, and they never need half of that.
 	expressShare = 32
@@ -48,8 +48,11 @@ func (r *running) enter(ctx context.Context) error {
 		return err
 	}
 	r.capacity = r.bay.capacityFor(r.Program)
-	if r.bay == r.expressBay && r.Urgent {
-		r.hurried = new(clock.Now())
+	if r.bay == r.expressBay {
+		r.report.Shared = true
+		if r.Urgent {
+			r.hurried = new(clock.Now())
+		}
 	}
 	return nil
 }
@@ -62,7 +65,7 @@ func (r *running) enterBay(ctx context.Context) error {
 	default:
 	}
 	wanted, line := r.mainBay, &r.waiting
-	if n := r.Items.Len(); r.Results != nil && n <= SmallCall && n <= r.expressBay.capacityFor(r.Program) && r.expressBay.holdsTables(r.Program) {
+	if r.isSmall() {
 		wanted, line = r.expressBay, &r.overtaking
 	}
 	line.Add(1)
@@ -77,6 +80,19 @@ func (r *running) enterBay(ctx context.Context) error {
 		line.Add(-1)
 		return context.Cause(ctx)
 	}
+}
+
+// isSmall reports whether the stream may use the express bay, which it keeps to its end.
+func (r *running) isSmall() bool {
+	n, main := r.Items.Len(), r.pipeline(r.main.Kernel)
+	if r.Results == nil || n > mostSmallItems || n > r.expressBay.capacityFor(r.Program) || !r.expressBay.holdsTables(r.Program) {
+		return false
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	groups := (n*r.main.Lanes + r.main.Kernel.Group - 1) / r.main.Kernel.Group * len(r.main.Parts)
+	waves := (groups + main.lastPace.wave - 1) / main.lastPace.wave
+	return main.lastPace.estimate(float64(waves)*r.workOfAThread(), groups) <= r.longSlice/2
 }
 
 func (r *running) awaitTurn(ctx context.Context) error {
@@ -101,16 +117,22 @@ func (r *running) leave() {
 	if r.bay == r.expressBay {
 		r.overtaking.Add(-1)
 	}
+	if main := r.pipeline(r.main.Kernel); r.hasTurn {
+		r.mu.Lock()
+		main.lastPace = main.pace
+		r.mu.Unlock()
+	}
 	r.endTurn()
 	<-r.taken
 }
 
-// giveWay lets the streams of the express bay run, but only for about as long as the one in the
-// main bay then does. After an error the turn may be gone.
+// giveWay lets the streams of the express bay run, until they have had about two slices.
+// After an error the turn may be gone.
 func (r *running) giveWay(ctx context.Context) error {
 	const mostTries = 200 // in case the clock stands still
 	start := clock.Now()
 	for try := 0; r.bay == r.mainBay && r.overtaking.Load() > 0 && try < mostTries && clock.Since(start) <= 2*r.slice(); try++ {
+		r.report.Shared = true
 		r.endTurn()
 		clock.Sleep(50 * time.Microsecond) // the next may be on its way from the bay to the turn
 		if err := r.awaitTurn(ctx); err != nil {
