@@ -68,7 +68,7 @@ func (e *BatchError) Error() string {
 
 // Is reports whether any item failed with target.
 func (e *BatchError) Is(target error) bool {
-	if target == batch.ErrList { //nolint:errorlint // this is what errors.Is calls
+	if target == batch.ErrList {
 		return true
 	}
 	return slices.ContainsFunc(e.Items, func(item ItemError) bool { return errors.Is(item.Err, target) })

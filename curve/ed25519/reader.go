@@ -108,7 +108,7 @@ func hashStream(ctx context.Context, message io.Reader, hashes ...streamedHash) 
 	piece := make([]byte, 32<<10)
 	for ended := false; !ended; {
 		n, err := message.Read(piece)
-		if ended = err == io.EOF; err != nil && !ended { //nolint:errorlint // one that wraps it has cut the message short
+		if ended = err == io.EOF; err != nil && !ended { // an error that wraps EOF has cut the message short
 			return err
 		}
 		if ctx.Err() != nil {

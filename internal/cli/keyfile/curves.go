@@ -126,7 +126,7 @@ var curveParameters = map[*curve.Curve]*elliptic.CurveParams{
 	curve.P256():      elliptic.P256().Params(),
 	curve.P384():      elliptic.P384().Params(),
 	curve.P521():      elliptic.P521().Params(),
-	curve.Secp256k1(): secp256k1.S256().Params(),
+	curve.Secp256k1(): secp256k1.S256().Params(), //nolint:staticcheck // only its numbers are used
 }
 
 func isGenerator(point []byte, c *elliptic.CurveParams) bool {

@@ -67,7 +67,7 @@ func (r Reader) parseSSHPrivate(block *pem.Block) (*Key, error) {
 	case err != nil && strings.Contains(err.Error(), "unknown cipher"):
 		return nil, errors.New("the key's cipher is not supported; `ssh-keygen -p -Z aes256-ctr -f COPY` converts a copy")
 	case err != nil:
-		return nil, fmt.Errorf("the OpenSSH key cannot be read: %.100s", err)
+		return nil, fmt.Errorf("the OpenSSH key cannot be read: %.100s", err.Error())
 	}
 	return convert(private)
 }

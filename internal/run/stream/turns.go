@@ -47,7 +47,7 @@ func (r *running) enter(ctx context.Context) error {
 		r.leave()
 		return err
 	}
-	r.capacity = r.bay.capacityFor(r.Program)
+	r.capacity = r.capacityFor(r.Program)
 	if r.bay == r.expressBay {
 		r.report.Shared = true
 		if r.Urgent {
