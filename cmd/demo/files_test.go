@@ -94,7 +94,7 @@ func TestAnyFileNameSurvives(t *testing.T) {
 	assert.Contains(t, demo(t, `{"file":"k","file_hex":"`+hex.EncodeToString([]byte("k.pub"))+`"}`, "sign", "--key=k").stdout, "different files")
 }
 
-func TestAManifestFromWindowsVerifies(t *testing.T) {
+func TestAManifestFromAnotherSystemVerifies(t *testing.T) {
 	release(t, "dist/sub/é")
 	newKey(t, "--curve=p256")
 	manifest := demo(t, "", "sign", "--key=k", "--files", filepath.Join("dist", "sub")).stdout
@@ -102,6 +102,7 @@ func TestAManifestFromWindowsVerifies(t *testing.T) {
 	saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.NewReplacer("/", `\\`, "\n", "\r\n").Replace(manifest))
 	require.NoError(t, err)
 	assert.Equal(t, result{stdout: `{"valid":true}` + "\n"}, demo(t, saved, "verify", "--key=k.pub"))
+	assert.Zero(t, demo(t, strings.Replace(manifest, `\u00e9`, `e\u0301`, 1), "verify", "--key=k.pub").status, "as macOS may write it")
 }
 
 func TestLinksInAFolder(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
@@ -39,21 +41,23 @@ func (b *block) readFiles(ctx context.Context, c *Command, count *fileBytes) err
 	return context.Cause(ctx)
 }
 
-// findFile returns the path and size of a regular file. Its name may have been written on Windows.
+// findFile returns the path and size of a regular file. If there is none of that very name, it may have
+// been written on Windows, or on a system that composes accents otherwise.
 func findFile(name string) (path string, size int64, err error) {
 	info, err := os.Stat(name)
-	if path = strings.ReplaceAll(name, `\`, "/"); errors.Is(err, fs.ErrNotExist) && path != name {
-		if other, err := os.Stat(path); err == nil {
+	if err == nil {
+		return name, info.Size(), refuseIrregular(name)
+	}
+	slashed := strings.ReplaceAll(name, `\`, "/")
+	for _, path := range []string{slashed, norm.NFC.String(slashed), norm.NFD.String(slashed)} {
+		if other, errOther := os.Stat(path); errOther == nil && errors.Is(err, fs.ErrNotExist) {
 			return path, other.Size(), refuseIrregular(path)
 		}
 	}
-	if err != nil {
-		if failure, ok := errors.AsType[*fs.PathError](err); ok {
-			failure.Op = "open"
-		}
-		return "", 0, err
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		failure.Op = "open" // as the row's error says
 	}
-	return name, info.Size(), refuseIrregular(name)
+	return "", 0, err
 }
 
 // refuseIrregular keeps a row from naming a pipe or a device, whose reading might never end. It
