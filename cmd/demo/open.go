@@ -70,6 +70,8 @@ func (c *cli) withAdvice(err error) string {
 		return strings.Replace(err.Error(), setup.Reinstall, "run `demo setup`", 1)
 	case !errors.Is(err, gpu.ErrNotListed):
 		return err.Error()
+	case strings.EqualFold(c.Device, "gpu"):
+		return err.Error() + "; --device hardware takes the best GPU, and `demo devices` lists the others"
 	case softwareName.MatchString(c.Device):
 		return err.Error() + "; `demo setup --software` adds SwiftShader and lavapipe"
 	case o.ID != "" || o.Name != "":

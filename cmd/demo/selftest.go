@@ -32,7 +32,7 @@ func (*selftestCmd) Run(s *session) error {
 			return err
 		case err != nil:
 			failed++
-			s.printf("FAIL  %-24s %s: %v\n", c.Op, c.Method, err)
+			s.printf("FAIL  %-26s %s: %v\n", c.Op, c.Method, err)
 		default:
 			passed++
 		}
@@ -71,12 +71,12 @@ func testCase(s *session, c catalog.Case) error {
 	if err != nil || s.ctx.Err() != nil { // an interruption says nothing about a variant
 		return err
 	}
-	s.printf("ok    %-24s %-20s %-32s %6.2f s\n", c.Op, trace.Method, trace.Variant, clock.Since(start).Seconds())
+	s.printf("ok    %-26s %-20s %-32s %6.2f s\n", c.Op, trace.Method, trace.Variant, clock.Since(start).Seconds())
 	for _, name := range slices.Sorted(maps.Keys(trials)) {
 		if err := trials[name]; err != nil { // no call would have used it, so this is no failure
-			s.printf("off   %-24s %v\n", c.Op, err)
+			s.printf("off   %-26s %v\n", c.Op, err)
 		} else {
-			s.printf("ok    %-24s %-20s %s\n", c.Op, trace.Method, name)
+			s.printf("ok    %-26s %-20s %s\n", c.Op, trace.Method, name)
 		}
 	}
 	return nil
