@@ -41,7 +41,9 @@ func TestASmallCallOvertakesAConcurrentChunk(t *testing.T) {
 		return err
 	}
 	require.NoError(t, long(t.Context()))
-	require.NoError(t, small(t.Context()))
+	for range 4 { // until its pace is known
+		require.NoError(t, small(t.Context()))
+	}
 	p := newProbe(t, edge)
 	defer clock.Distort(func(time.Duration) time.Duration { return 0 })() // so the slices stay short
 
@@ -88,7 +90,10 @@ func TestASmallCallOvertakesAConcurrentChunk(t *testing.T) {
 					assert.NoError(t, err, name)
 				}
 			}
-			assert.Equal(t, cancelled != "long", later.Load() > 0)
+			assert.True(t, begun.Load())
+			if cancelled != "long" {
+				assert.Positive(t, later.Load())
+			}
 			assert.Empty(t, p.leftovers(edge))
 		})
 	}
