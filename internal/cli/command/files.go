@@ -46,12 +46,12 @@ func (b *block) readFiles(ctx context.Context, c *Command, count *fileBytes) err
 func findFile(name string) (path string, size int64, err error) {
 	info, err := os.Stat(name)
 	if err == nil {
-		return name, info.Size(), refuseIrregular(name)
+		return name, info.Size(), refuseIrregular(name, info)
 	}
 	slashed := strings.ReplaceAll(name, `\`, "/")
 	for _, path := range []string{slashed, norm.NFC.String(slashed), norm.NFD.String(slashed)} {
 		if other, errOther := os.Stat(path); errOther == nil && errors.Is(err, fs.ErrNotExist) {
-			return path, other.Size(), refuseIrregular(path)
+			return path, other.Size(), refuseIrregular(path, other)
 		}
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
@@ -60,11 +60,9 @@ func findFile(name string) (path string, size int64, err error) {
 	return "", 0, err
 }
 
-// refuseIrregular keeps a row from naming a pipe or a device, whose reading might never end. It
-// leaves a missing file for os.Open to report.
-func refuseIrregular(path string) error {
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() {
+// refuseIrregular keeps a row from naming a pipe or a device, whose reading might never end.
+func refuseIrregular(path string, info fs.FileInfo) error {
+	if !info.Mode().IsRegular() {
 		return errors.New(path + " is not a regular file")
 	}
 	return nil

@@ -104,8 +104,10 @@ func (ring *keyring) loadForRow(path string) (*key, error) {
 		}
 		return ring.flagKey, nil
 	}
-	if err := refuseIrregular(path); err != nil {
-		return nil, err
+	if info, err := os.Stat(path); err == nil { // a missing file is reported when it is read
+		if err := refuseIrregular(path, info); err != nil {
+			return nil, err
+		}
 	}
 	return ring.load(path)
 }

@@ -2,17 +2,16 @@ package keyfile
 
 import (
 	"bytes"
-	"crypto/elliptic"
 	"errors"
 	"fmt"
 	"math/big"
 	"slices"
 
-	"github.com/decred/dcrd/dcrec/secp256k1/v4"
 	"golang.org/x/crypto/cryptobyte"
 	"golang.org/x/crypto/cryptobyte/asn1"
 
 	"github.com/pkgpu/pkgpu/curve"
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
 )
 
 const knownCurves = "P-224, P-256, P-384, P-521 and secp256k1"
@@ -79,17 +78,13 @@ func parseSEC1(s sequence, outerCurve *curve.Curve) (*Key, error) {
 	return key, nil
 }
 
-// The first byte of a point, by SEC 1 and ANSI X9.62. To the last two, y's lowest bit is added.
-const (
-	uncompressed = 4
-	compressed   = 2
-	hybrid       = 6
-)
+// hybrid plus y's lowest bit is the first byte of a point in the hybrid form of ANSI X9.62.
+const hybrid = 6
 
 // withoutHybridForm returns a point that gives y and also its lowest bit, if they agree, as uncompressed.
 func withoutHybridForm(point []byte) []byte {
 	if len(point) > 1 && point[0] == hybrid+point[len(point)-1]&1 {
-		point[0] = uncompressed
+		point[0] = ec.Uncompressed
 	}
 	return point
 }
@@ -107,32 +102,22 @@ func matchCurve(s sequence) (*curve.Curve, error) {
 	if wellFormed && (len(s.tags) == 5 || s.integer(5).Cmp(big.NewInt(1)) == 0) {
 		given := []*big.Int{prime.integer(0), coefficients.integer(0), coefficients.integer(1), s.integer(4)}
 		generator := withoutHybridForm(bytes.Clone(s.components[3].content))
-		for c, known := range curveParameters {
-			a := new(big.Int).Sub(known.P, big.NewInt(3))
-			if c == curve.Secp256k1() {
-				a.SetInt64(0)
-			}
+		for _, setUp := range ec.All {
+			known := setUp()
+			a := new(big.Int).Mod(big.NewInt(-known.MinusA), known.P)
 			equal := func(x, y *big.Int) bool { return x.Cmp(y) == 0 }
 			if slices.EqualFunc(given, []*big.Int{known.P, a, known.B, known.N}, equal) && isGenerator(generator, known) {
-				return c, nil
+				return curve.ByName(known.Name)
 			}
 		}
 	}
 	return nil, errors.New("the key spells out a curve that is none of " + knownCurves)
 }
 
-var curveParameters = map[*curve.Curve]*elliptic.CurveParams{
-	curve.P224():      elliptic.P224().Params(),
-	curve.P256():      elliptic.P256().Params(),
-	curve.P384():      elliptic.P384().Params(),
-	curve.P521():      elliptic.P521().Params(),
-	curve.Secp256k1(): secp256k1.S256().Params(), //nolint:staticcheck // only its numbers are used
-}
-
-func isGenerator(point []byte, c *elliptic.CurveParams) bool {
-	size := (c.BitSize + 7) / 8
-	x, y := c.Gx.FillBytes(make([]byte, size)), c.Gy.FillBytes(make([]byte, size))
-	return bytes.Equal(point, slices.Concat([]byte{uncompressed}, x, y)) || bytes.Equal(point, slices.Concat([]byte{compressed + y[size-1]&1}, x))
+func isGenerator(point []byte, c *ec.Curve) bool {
+	compressed := make([]byte, 1+c.Size)
+	c.Compress(compressed, c.Generator)
+	return bytes.Equal(point, c.Generator) || bytes.Equal(point, compressed)
 }
 
 // key25519Size is that of the private and the public keys of Ed25519 and X25519.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 
 	"github.com/pkgpu/pkgpu/curve"
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
 )
 
@@ -92,7 +93,7 @@ func (k jwk) onCurveUnknownToJOSE() (*Key, error) {
 	}
 	key := &Key{Curve25519: X25519, Point: x}
 	if k.Crv != string(X25519) {
-		key = &Key{Curve: curve.Secp256k1(), Point: slices.Concat([]byte{uncompressed}, x, y)}
+		key = &Key{Curve: curve.Secp256k1(), Point: slices.Concat([]byte{ec.Uncompressed}, x, y)}
 	}
 	if len(d) > 0 {
 		key.Private, key.Scalar = true, d

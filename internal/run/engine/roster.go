@@ -64,20 +64,19 @@ func (l *Link) roster(shape program.Shape, method string) (*roster, error) {
 }
 
 func (l *Link) rosterFor(key rosterKey) (*roster, error) {
-	shape, method := key.shape, key.method
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if r := l.rosters[key]; r != nil {
 		return r, nil
 	}
-	variants, err := variantsOn(l.Target, shape, method)
+	variants, err := variantsOn(l.Target, key.shape, key.method)
 	if err != nil {
 		return nil, err
 	}
 	if l.TryPortable {
-		variants = append(variants, portableTrials(l.Target, shape, method)...)
+		variants = append(variants, portableTrials(l.Target, key.shape, key.method)...)
 	}
-	r := &roster{link: l, rosterKey: key, answers: sync.OnceValue(func() []answeredSample { return answer(shape) })}
+	r := &roster{link: l, rosterKey: key, answers: sync.OnceValue(func() []answeredSample { return answer(key.shape) })}
 	for _, v := range variants {
 		r.variants = append(r.variants, &variant{Variant: v})
 	}

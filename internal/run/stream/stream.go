@@ -67,8 +67,8 @@ func (q *Queue) Run(ctx context.Context, s Stream) (Report, error) {
 	if err := q.Compile(ctx, s.Program); err != nil {
 		return Report{}, err
 	}
-	r := &running{Queue: q, Stream: s, main: mainStep(s.Program)}
-	if q.mainBay.capacityFor(s.Program) == 0 {
+	r := &running{Queue: q, Stream: s, main: mainStep(s.Program), capacity: q.mainBay.capacityFor(s.Program)}
+	if r.capacity == 0 {
 		return Report{}, fmt.Errorf("this operation does not fit in the device's memory limit of %d bytes", q.Memory)
 	}
 	r.pace = &q.pipeline(r.main.Kernel).pace

@@ -47,8 +47,8 @@ func (r *running) enter(ctx context.Context) error {
 		r.leave()
 		return err
 	}
-	r.capacity = r.capacityFor(r.Program)
-	if r.bay == r.expressBay {
+	if r.bay == r.expressBay { // the stream never returns from there to the main bay
+		r.capacity = r.capacityFor(r.Program)
 		r.report.Shared = true
 		if r.Urgent {
 			r.hurried = new(clock.Now())
