@@ -49,12 +49,19 @@ fn fe_number(a: Fe) -> FeLimbs {
 
 // Sets x, which is still 0 or has been checked out, and checks it in.
 fn fe_write(x: Num, a: Fe) {
-    var limbs = fe_number(a);
-    assign(x, ZERO);
-    for (var j = 0u; j < LIMBS; j++) {
-        put_bits(x, j * WIDTH, u32(limbs[j]));
+    const BEYOND = LIMBS * WIDTH / 32u + 1u; // a word that no limb reaches
+    let limbs = fe_number(a);
+    var words = array<u32, BEYOND + 1u>();
+    for (var j = 0u; j < LIMBS; j++) { // unroll
+        let shift = j * WIDTH % 32u;
+        words[j * WIDTH / 32u] |= u32(limbs[j]) << shift;
+        words[j * WIDTH / 32u + 1u] |= (u32(limbs[j]) >> 1u) >> (31u - shift);
     }
-    check_in(x);
+    var change = 0u;
+    for (var i = 0u; i < x.words; i++) {
+        change += set_new_word(x, i, words[min(i, BEYOND)]);
+    }
+    book(change);
 }
 
 // a^exponent, for a public exponent. The exponents here have long runs of ones, which it takes

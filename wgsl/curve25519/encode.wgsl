@@ -21,6 +21,6 @@ fn finish(inverse: Fe) {
     fe_write(operand_x(), affine.x);
     fe_write(encoding, affine.y);
     check_out(encoding);
-    put_bits(encoding, BITS, word(operand_x(), 0u) & 1u);
+    set_word(encoding, 7u, word(encoding, 7u) | (word(operand_x(), 0u) << 31u));
     check_in(encoding);
 }

@@ -12,50 +12,34 @@
 //! operand index
 //! operand digest
 
-// The n-th of M's four pieces, from 1.
-fn piece(n: u32) -> Num {
-    var x = operand_seed();
-    switch n {
-        case 2u: { x = operand_key(); }
-        case 3u: { x = operand_index(); }
-        case 4u: { x = operand_digest(); }
-        default: {}
-    }
-    return x;
-}
-
 fn run() {
     let nonce = operand_nonce();
-    // In words: the counter and M, and the same with SHA-256's padding of three words or more.
-    let length = 1u + operand_seed().words + operand_key().words + operand_index().words + operand_digest().words;
+    let seed = operand_seed();
+    let key = operand_key();
+    let index = operand_index();
+    let digest = operand_digest();
+    // Where each piece ends, in words, after the counter. SHA-256's padding has three words or more.
+    let seed_end = 1u + seed.words;
+    let key_end = seed_end + key.words;
+    let index_end = key_end + index.words;
+    let length = index_end + digest.words;
     let padded = (length + 3u + 15u) / 16u * 16u;
+
     for (var counter = 1u; 8u * counter <= nonce.words; counter++) {
-        // The padded message passes through a block, a word at a time.
         var state = INITIAL;
-        var block = array<u32, 16>();
-        var source = 0u;
-        var left = 0u; // words of that piece
-        for (var i = 0u; i < padded; i++) {
-            var next = select(0u, 0x80000000u, i == length) | select(0u, 32u * length, i == padded - 1u);
-            if i == 0u {
-                next = counter;
-            } else if i < length {
-                if left == 0u {
-                    source++;
-                    left = piece(source).words;
-                }
-                left--;
-                next = word(piece(source), left);
+        for (var start = 0u; start < padded; start += 16u) {
+            var block = array<u32, 16>();
+            for (var j = 0u; j < 16u; j++) { // unroll
+                let i = start + j;
+                block[j] = (counter & mask(i == 0u))
+                    | word(seed, seed_end - 1u - i) | word(key, key_end - 1u - i)
+                    | word(index, index_end - 1u - i) | word(digest, length - 1u - i)
+                    | (0x80000000u & mask(i == length)) | ((32u * length) & mask(i == padded - 1u));
             }
-            block[i % 16u] = next;
-            if i % 16u == 15u {
-                state = compress(state, block);
-            }
+            state = compress(state, block);
         }
-        for (var i = 0u; i < 4u; i++) {
-            set_word(nonce, nonce.words + 7u - 8u * counter - i, state.first[i]);
-            set_word(nonce, nonce.words + 3u - 8u * counter - i, state.second[i]);
-        }
+        set_four_words(nonce, nonce.words + 4u - 8u * counter, state.first.wzyx);
+        set_four_words(nonce, nonce.words - 8u * counter, state.second.wzyx);
     }
     check_in(nonce);
 }

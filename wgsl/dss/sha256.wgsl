@@ -1,6 +1,6 @@
 // SHA-256's compression function, on big-endian words.
 
-var<private> ROUND_CONSTANTS = array<u32, 64>(
+const ROUND_CONSTANTS = array<u32, 64>(
     0x428a2f98u, 0x71374491u, 0xb5c0fbcfu, 0xe9b5dba5u, 0x3956c25bu, 0x59f111f1u, 0x923f82a4u, 0xab1c5ed5u,
     0xd807aa98u, 0x12835b01u, 0x243185beu, 0x550c7dc3u, 0x72be5d74u, 0x80deb1feu, 0x9bdc06a7u, 0xc19bf174u,
     0xe49b69c1u, 0xefbe4786u, 0x0fc19dc6u, 0x240ca1ccu, 0x2de92c6fu, 0x4a7484aau, 0x5cb0a9dcu, 0x76f988dau,
@@ -26,22 +26,34 @@ fn rotate(x: u32, n: u32) -> u32 {
     return (x >> n) | (x << (32u - n));
 }
 
-// FIPS 180-4, section 6.2.2.
+fn small_sigma0(x: u32) -> u32 {
+    return rotate(x, 7u) ^ rotate(x, 18u) ^ (x >> 3u);
+}
+
+fn small_sigma1(x: u32) -> u32 {
+    return rotate(x, 17u) ^ rotate(x, 19u) ^ (x >> 10u);
+}
+
+// Step 3, given K_t + W_t.
+fn after_round(s: State, input: u32) -> State {
+    let a = s.first.x;
+    let e = s.second.x;
+    let t1 = s.second.w + (rotate(e, 6u) ^ rotate(e, 11u) ^ rotate(e, 25u)) + ((e & s.second.y) ^ (~e & s.second.z)) + input;
+    let t2 = (rotate(a, 2u) ^ rotate(a, 13u) ^ rotate(a, 22u)) + ((a & s.first.y) ^ (a & s.first.z) ^ (s.first.y & s.first.z));
+    return State(vec4(t1 + t2, s.first.xyz), vec4(s.first.w + t1, s.second.xyz));
+}
+
+// FIPS 180-4, section 6.2.2. Round t is 16·quarter + j, and w[j] holds W_t. Every index into an
+// array is a constant, so that it needs no memory.
 fn compress(before: State, block: array<u32, 16>) -> State {
     var w = block;
     var s = before;
-    for (var t = 0u; t < 64u; t++) {
-        let a = s.first.x;
-        let e = s.second.x;
-        let t1 = s.second.w + (rotate(e, 6u) ^ rotate(e, 11u) ^ rotate(e, 25u))
-            + ((e & s.second.y) ^ (~e & s.second.z)) + ROUND_CONSTANTS[t] + w[t % 16u];
-        let t2 = (rotate(a, 2u) ^ rotate(a, 13u) ^ rotate(a, 22u))
-            + ((a & s.first.y) ^ (a & s.first.z) ^ (s.first.y & s.first.z));
-        s = State(vec4(t1 + t2, s.first.xyz), vec4(s.first.w + t1, s.second.xyz));
-        let near = w[(t + 1u) % 16u];
-        let far = w[(t + 14u) % 16u];
-        w[t % 16u] += (rotate(near, 7u) ^ rotate(near, 18u) ^ (near >> 3u)) + w[(t + 9u) % 16u]
-            + (rotate(far, 17u) ^ rotate(far, 19u) ^ (far >> 10u));
+    for (var quarter = 0u; quarter < 4u; quarter++) {
+        for (var j = 0u; j < 16u; j++) { // unroll
+            let k = vec4(ROUND_CONSTANTS[j], ROUND_CONSTANTS[16u + j], ROUND_CONSTANTS[32u + j], ROUND_CONSTANTS[48u + j]);
+            s = after_round(s, k[quarter] + w[j]);
+            w[j] += small_sigma0(w[(j + 1u) % 16u]) + w[(j + 9u) % 16u] + small_sigma1(w[(j + 14u) % 16u]); // step 1: W_(t+16)
+        }
     }
-    return State(before.first + s.first, before.second + s.second);
+    return State(before.first + s.first, before.second + s.second); // step 4
 }

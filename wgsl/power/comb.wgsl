@@ -13,9 +13,9 @@
 //! import power/cut
 //! import $entry
 //! import $method
-//! constant ENTRY_WORDS: a number below m, with zeros as far as the top lane reads
+//! expects LANES LANE_WORDS
 //! operand exponent
-//! operand entries: a constant, with those of all tables end to end
+//! operand entries: a constant, with those of all tables end to end. An entry has word j of each lane side by side
 //! operand modulus
 //! operand one
 //! argument tables
@@ -29,11 +29,10 @@ const TABLE_ENTRIES = 1u << TEETH;
 fn select_entry(t: u32, digit: u32) {
     uncut = array<u32, LANE_WORDS + 1u>();
     for (var d = 0u; d < TABLE_ENTRIES; d++) {
-        // A constant's words lie side by side, and an entry's padding does the work of word()'s mask.
-        let at = operand_entries().at + (TABLE_ENTRIES * t + d) * ENTRY_WORDS + first_word();
+        let at = operand_entries().at + (TABLE_ENTRIES * t + d) * LANE_WORDS * LANES + lane;
         let chosen = mask(d == digit);
         for (var j = 0u; j < LANE_WORDS; j++) { // unroll
-            uncut[j] |= memory[at + j] & chosen;
+            uncut[j] |= memory[at + j * LANES] & chosen;
         }
     }
     cut_words();

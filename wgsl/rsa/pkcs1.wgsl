@@ -20,9 +20,13 @@ fn run() {
     let highest_one = 8i * (k - 2i);
 
     var difference = 0u;
-    for (var i = 0u; i < em.words; i++) {
-        let padding = ones_below(highest_one + 1i, i) & ~ones_below(lowest_one, i);
-        difference |= word(em, i) ^ (padding | word(operand_prefix(), i) | word(operand_digest(), i));
+    for (var i = 0u; i < em.words; i += 4u) {
+        let found = four_words(em, i);
+        let t = four_words(operand_prefix(), i) | four_words(operand_digest(), i);
+        for (var j = 0u; j < 4u; j++) { // unroll
+            let padding = ones_below(highest_one + 1i, i + j) & ~ones_below(lowest_one, i + j);
+            difference |= found[j] ^ (padding | t[j]);
+        }
     }
     fail_if(difference != 0u, argument_mismatch());
 }

@@ -7,11 +7,5 @@
 //! operand inputs: all the program's inputs, end to end
 
 fn run() {
-    let record = operand_record();
-    let inputs = operand_inputs();
-    var change = 0u;
-    for (var i = 0u; i < record.words; i++) {
-        change += set_new_word(inputs, record.words - 1u - i, swap_bytes(word(record, i)));
-    }
-    book(change);
+    book(set_reversed(operand_inputs(), operand_record(), ~0u));
 }

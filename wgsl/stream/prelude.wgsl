@@ -88,6 +88,17 @@ fn word(x: Num, i: u32) -> u32 {
     return memory[x.at + (i & inside) * x.stride] & inside;
 }
 
+// A thread waits for memory when it first uses a word, and a chunk has too few threads to fill such
+// waits. So the long passes over a number read four words before they use any.
+fn four_words(x: Num, i: u32) -> vec4<u32> {
+    return vec4(word(x, i), word(x, i + 1u), word(x, i + 2u), word(x, i + 3u));
+}
+
+// For each of those, all ones if x has it.
+fn four_inside(x: Num, i: u32) -> vec4<u32> {
+    return vec4(0u) - vec4<u32>(vec4(i, i + 1u, i + 2u, i + 3u) < vec4(x.words));
+}
+
 // The 32 bits of x from a public bit position up. The position may be negative.
 fn bits_at(x: Num, position: i32) -> u32 {
     let i = u32(position >> 5u);
@@ -112,13 +123,19 @@ fn cell_imprint(at: u32, value: vec4<u32>) -> u32 {
     return dot(value ^ (value >> vec4(16u)), vec4(8u * at) + vec4(1u, 3u, 5u, 7u));
 }
 
-// It waits for memory once for every four words.
+// The same for four values as the words of x from i up. Those beyond its end must be 0.
+fn four_imprints(x: Num, i: u32, values: vec4<u32>) -> u32 {
+    var sum = 0u;
+    for (var j = 0u; j < 4u; j++) { // unroll
+        sum += imprint(x.at + (i + j) * x.stride, values[j]);
+    }
+    return sum;
+}
+
 fn number_imprint(x: Num) -> u32 {
     var sum = 0u;
     for (var i = 0u; i < x.words; i += 4u) {
-        for (var j = 0u; j < 4u; j++) { // unroll
-            sum += imprint(x.at + (i + j) * x.stride, word(x, i + j));
-        }
+        sum += four_imprints(x, i, four_words(x, i));
     }
     return sum;
 }
@@ -158,6 +175,13 @@ fn check_in_slot(slot: Slot) {
 
 fn set_word(x: Num, i: u32, value: u32) {
     memory[x.at + i * x.stride] = value;
+}
+
+// Sets word i of x, and as many of the next three as x has. The others go to its last word first.
+fn set_four_words(x: Num, i: u32, values: vec4<u32>) {
+    for (var j = 0u; j < 4u; j++) { // unroll
+        set_word(x, min(i + 3u - j, x.words - 1u), values[3u - j]);
+    }
 }
 
 // Sets a word that is still 0, and returns the change to book in place of a check_in.

@@ -18,10 +18,7 @@ fn run() {
     let failure = atomicLoad(&tally.items[dispatch.stride + item]) | (missed & (INCOMPLETE * BOTH_HALVES));
     let keep = mask(failure == 0u); // a failed result never leaves the device
 
-    var checksum = dispatch.stamp;
-    for (var i = 0u; i < result.words; i++) {
-        checksum += set_new_word(record, i, swap_bytes(word(result, result.words - 1u - i)) & keep);
-    }
+    var checksum = dispatch.stamp + set_reversed(Num(record.at, record.stride, result.words), result, keep);
     checksum += set_new_word(record, result.words, SEALED ^ failure);
     set_word(record, result.words + 1u, checksum);
 }

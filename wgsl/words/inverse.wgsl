@@ -12,8 +12,8 @@
 //     f' = (u·f + v·g)/2^STEPS,    g' = (q·f + r·g)/2^STEPS,    |u| + |v|, |q| + |r| <= 2^STEPS.
 //
 // d and e get the same, with the multiple of m that makes their division exact. That adds less than m
-// to their size in each round. All four are in two's complement, with two words more than m, which
-// hold that growth and the factor of 2^STEPS.
+// to their size in each round. All four are in two's complement, with a word more than m, which
+// holds that growth.
 
 //! import entry/thread
 //! import words/words
@@ -91,28 +91,35 @@ fn divided(s: Sum) -> u32 {
     return (s.before >> STEPS) | (s.latest << (32u - STEPS));
 }
 
-// Its top word, once the sum is complete.
-fn divided_top(s: Sum) -> u32 {
-    return (s.latest >> STEPS) | (sign_of(s.latest) << (32u - STEPS));
+// Four words of x, which goes on with its sign.
+fn signed_words(x: Num, i: u32, sign: u32) -> vec4<u32> {
+    return four_words(x, i) | (vec4(sign) & ~four_inside(x, i));
 }
 
 // Sets x and y to their two sums, divided by 2^STEPS. `inverse` is -1/m, or 0 if they need no multiple of m.
 fn apply(t: Transition, x: Num, y: Num, m: Num, inverse: u32) {
     const LOW_BITS = (1u << STEPS) - 1u;
     let bottom = vec2(word(x, 0u), word(y, 0u));
+    let signs = vec2(sign_of(word(x, x.words - 1u)), sign_of(word(y, y.words - 1u)));
     var for_x = new_sum(t.f.yz, (dot(t.f.yz, bottom) * inverse) & LOW_BITS);
     var for_y = new_sum(t.g.yz, (dot(t.g.yz, bottom) * inverse) & LOW_BITS);
     for_x = next_word(for_x, bottom.x, bottom.y, word(m, 0u));
     for_y = next_word(for_y, bottom.x, bottom.y, word(m, 0u));
-    for (var i = 1u; i < x.words; i++) {
-        let words = vec3(word(x, i), word(y, i), word(m, i));
-        for_x = next_word(for_x, words.x, words.y, words.z);
-        for_y = next_word(for_y, words.x, words.y, words.z);
-        set_word(x, i - 1u, divided(for_x));
-        set_word(y, i - 1u, divided(for_y));
+    for (var i = 0u; i < x.words; i += 4u) { // word i + 1 of a sum completes word i of its quotient
+        let of_x = signed_words(x, i + 1u, signs.x);
+        let of_y = signed_words(y, i + 1u, signs.y);
+        let of_m = four_words(m, i + 1u);
+        var new_x = vec4(0u);
+        var new_y = vec4(0u);
+        for (var j = 0u; j < 4u; j++) { // unroll
+            for_x = next_word(for_x, of_x[j], of_y[j], of_m[j]);
+            for_y = next_word(for_y, of_x[j], of_y[j], of_m[j]);
+            new_x[j] = divided(for_x);
+            new_y[j] = divided(for_y);
+        }
+        set_four_words(x, i, new_x);
+        set_four_words(y, i, new_y);
     }
-    set_word(x, x.words - 1u, divided_top(for_x));
-    set_word(y, x.words - 1u, divided_top(for_y));
 }
 
 // x has an inverse if f = ±1. That is ±d, and (rounds + 1)·m more is not negative.

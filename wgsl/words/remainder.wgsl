@@ -64,13 +64,18 @@ fn run() {
         // r = t - q·m
         var incoming = digit;
         var carry = 0u;
-        for (var i = 0u; i < r.words; i++) {
-            let old = word(r, i);
-            let t = (old << DIGIT_BITS) | incoming;
-            let product = mul_add(q, word(m, i), carry, 0u);
-            set_word(r, i, t - low(product));
-            carry = high(product) + u32(t < low(product));
-            incoming = old >> 8u;
+        for (var i = 0u; i < r.words; i += 4u) {
+            let old = four_words(r, i);
+            let of_m = four_words(m, i);
+            var rest = vec4(0u);
+            for (var j = 0u; j < 4u; j++) { // unroll
+                let t = (old[j] << DIGIT_BITS) | incoming;
+                let product = mul_add(q, of_m[j], carry, 0u);
+                rest[j] = t - low(product);
+                carry = high(product) + u32(t < low(product));
+                incoming = old[j] >> 8u;
+            }
+            set_four_words(r, i, rest);
         }
     }
     if dispatch.last == digits {

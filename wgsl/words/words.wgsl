@@ -22,29 +22,42 @@ fn word_inverse(x: u32) -> u32 {
     return y * (2u - x * y);
 }
 
-// Word i of x·2^shift.
-fn shifted_word(x: Num, shift: u32, i: u32) -> u32 {
-    if shift == 0u {
-        return word(x, i);
-    }
-    return bits_at(x, i32(32u * i - shift));
+// Four words of x·2^shift, from word i up, for a shift below 32.
+fn four_shifted(x: Num, shift: u32, i: u32) -> vec4<u32> {
+    let own = four_words(x, i);
+    let below = vec4(word(x, i - 1u), own.xyz);
+    return (own << vec4(shift)) | ((below >> vec4(1u)) >> vec4(31u - shift));
+}
+
+// Four words of x - y - borrow, and the borrow from the next.
+struct Difference {
+    words: vec4<u32>,
+    borrow: u32,
+}
+
+fn sub_four(x: vec4<u32>, y: vec4<u32>, borrow: u32) -> Difference {
+    let first = sub_borrow(x.x, y.x, borrow);
+    let second = sub_borrow(x.y, y.y, first.y);
+    let third = sub_borrow(x.z, y.z, second.y);
+    let fourth = sub_borrow(x.w, y.w, third.y);
+    return Difference(vec4(first.x, second.x, third.x, fourth.x), fourth.y);
 }
 
 // Whether x < y·2^shift. The product must fit in the longer of x and y.
 fn less(x: Num, y: Num, shift: u32) -> bool {
     var borrow = 0u;
-    for (var i = 0u; i < max(x.words, y.words); i++) {
-        borrow = sub_borrow(word(x, i), shifted_word(y, shift, i), borrow).y;
+    for (var i = 0u; i < max(x.words, y.words); i += 4u) {
+        borrow = sub_four(four_words(x, i), four_shifted(y, shift, i), borrow).borrow;
     }
     return borrow == 1u;
 }
 
 fn equal(x: Num, y: Num) -> bool {
-    var difference = 0u;
-    for (var i = 0u; i < max(x.words, y.words); i++) {
-        difference |= word(x, i) ^ word(y, i);
+    var difference = vec4(0u);
+    for (var i = 0u; i < max(x.words, y.words); i += 4u) {
+        difference |= four_words(x, i) ^ four_words(y, i);
     }
-    return difference == 0u;
+    return all(difference == vec4(0u));
 }
 
 // z = x + (y & chosen), in the words of z. It returns the carry. z may be x or y.
@@ -57,51 +70,28 @@ fn add(z: Num, x: Num, y: Num, chosen: u32) -> u32 {
     return sum.y;
 }
 
-// z = x - (y·2^shift & chosen), in the words of z. It returns the borrow. z may be x.
+// z = x - (y·2^shift & chosen), where both terms fit in z. It returns the borrow. z may be x.
 fn subtract(z: Num, x: Num, y: Num, shift: u32, chosen: u32) -> u32 {
-    var difference = vec2(0u);
-    for (var i = 0u; i < z.words; i++) {
-        difference = sub_borrow(word(x, i), shifted_word(y, shift, i) & chosen, difference.y);
-        set_word(z, i, difference.x);
+    var difference = Difference();
+    for (var i = 0u; i < z.words; i += 4u) {
+        difference = sub_four(four_words(x, i), four_shifted(y, shift, i) & vec4(chosen), difference.borrow);
+        set_four_words(z, i, difference.words);
     }
-    return difference.y;
+    return difference.borrow;
 }
 
-// x = x mod m, for x < m·2^steps. The pass that subtracts one multiple compares with the next.
+// x = x mod m, for x < m·2^steps, with at most 32 steps.
 fn reduce_small(x: Num, m: Num, steps: u32) {
-    var fits = mask(!less(x, m, steps - 1u));
     for (var shift = steps - 1u; shift < steps; shift--) {
-        var difference = vec2(0u);
-        var borrow = 0u;
-        var multiple = shifted_word(m, shift, 0u);
-        for (var i = 0u; i < x.words; i++) {
-            let above = shifted_word(m, shift, i + 1u);
-            difference = sub_borrow(word(x, i), multiple & fits, difference.y);
-            set_word(x, i, difference.x);
-            borrow = sub_borrow(difference.x, (multiple >> 1u) | (above << 31u), borrow).y;
-            multiple = above;
-        }
-        fits = borrow - 1u;
+        _ = subtract(x, x, m, shift, mask(!less(x, m, shift)));
     }
 }
 
 // x = y, cut or padded to the words of x.
 fn assign(x: Num, y: Num) {
-    for (var i = 0u; i < x.words; i++) {
-        set_word(x, i, word(y, i));
+    for (var i = 0u; i < x.words; i += 4u) {
+        set_four_words(x, i, four_words(y, i));
     }
 }
 
 const ZERO = Num(0u, 0u, 0u);
-
-// Sets bits of x from a public position up. They must have been 0.
-fn put_bits(x: Num, position: u32, value: u32) {
-    let i = position >> 5u;
-    let shift = position & 31u;
-    if i < x.words {
-        set_word(x, i, word(x, i) | (value << shift));
-    }
-    if i + 1u < x.words {
-        set_word(x, i + 1u, word(x, i + 1u) | ((value >> 1u) >> (31u - shift)));
-    }
-}

@@ -82,7 +82,9 @@ func combFor(bits int) ring.Comb {
 // addTables adds the tables to a program, from the cache if there is one.
 func (m *Multiplier) addTables(b *words.Builder, f FixedBase) program.Num {
 	build := func() []byte {
-		return ring.New(f.Modulus).CombTables(combFor(f.Bits), f.Base, m.Radix(b).Bytes(), 4*m.entryWords())
+		plain := ring.New(f.Modulus).CombTables(combFor(f.Bits), f.Base, m.Radix(b).Bytes(), 4*m.entryWords())
+		defer clear(plain)
+		return m.byLanes(plain)
 	}
 	if f.Cache != nil {
 		once, _ := f.Cache.tables.LoadOrStore(m.format, sync.OnceValue(build))
@@ -91,6 +93,24 @@ func (m *Multiplier) addTables(b *words.Builder, f FixedBase) program.Num {
 	tables := build()
 	defer clear(tables)
 	return b.Constant(tables)
+}
+
+// byLanes returns the entries with the same word of all lanes side by side, which a GPU reads at once.
+// Both forms are big-endian, so word 0 comes last.
+func (f format) byLanes(plain []byte) []byte {
+	entryWords, laneWords := f.entryWords(), f.laneWords()
+	wordOf := func(x []byte, i int) []byte { return x[len(x)-4*(i+1):][:4] }
+	entries := len(plain) / 4 / entryWords
+	out := make([]byte, 4*entries*laneWords*f.lanes)
+	for entry := range entries {
+		for lane := range f.lanes {
+			first := entry*entryWords + lane*f.limbs*f.width/32
+			for j := range laneWords {
+				copy(wordOf(out, (entry*laneWords+j)*f.lanes+lane), wordOf(plain, first+j))
+			}
+		}
+	}
+	return out
 }
 
 // entryWords returns how many words of a plain number the lanes read between them, rounded up to

@@ -22,8 +22,8 @@ func (f format) laneWords() (most int) {
 	return most
 }
 
-// cuttingKernel returns such a kernel, given the method's own choices and constants, and the file's.
-func (m *Multiplier) cuttingKernel(file string, r kernel.Recipe, own kernel.Constants) *kernel.Kernel {
+// cuttingKernel returns such a kernel, given the method's own choices and constants.
+func (m *Multiplier) cuttingKernel(file string, r kernel.Recipe) *kernel.Kernel {
 	constants := kernel.Constants{
 		"LANES":      m.lanes,
 		"CELLS":      m.cells(),
@@ -33,7 +33,6 @@ func (m *Multiplier) cuttingKernel(file string, r kernel.Recipe, own kernel.Cons
 		"LANE_WORDS": m.laneWords(),
 	}
 	maps.Copy(constants, r.Constants)
-	maps.Copy(constants, own)
 	r.Name, r.File = fmt.Sprintf("power-%s-%d-%s", file, m.Bits, m.Name), "power/"+file
 	r.Constants, r.Choices = constants, maps.Clone(r.Choices)
 	return kernel.New(r)

@@ -77,10 +77,10 @@ func (m *Multiplier) entryTable() (file string, cells, scan int) {
 // withKernel completes m. The recipe has the method's own choices and constants.
 func (m *Multiplier) withKernel(r kernel.Recipe) *Multiplier {
 	if m.bases == nil {
-		m.fermat = m.cuttingKernel("fermat", r, nil)
+		m.fermat = m.cuttingKernel("fermat", r)
 	}
 	if m.bases == nil && m.Bits <= mostCombBits {
-		m.comb = m.cuttingKernel("comb", r, kernel.Constants{"ENTRY_WORDS": m.entryWords()})
+		m.comb = m.cuttingKernel("comb", r)
 	}
 
 	entries, entryCells, scan := m.entryTable()

@@ -132,7 +132,7 @@ func (b *Builder) Inverse(x, m program.Num, err error) program.Num {
 		x = b.Remainder(x, m)
 	}
 	steps := (49*32*m.Words + 80) / 17 // Bernstein and Yang, theorem 11.2
-	rounds, words := (steps+divisionSteps-1)/divisionSteps, m.Words+2
+	rounds, words := (steps+divisionSteps-1)/divisionSteps, m.Words+1
 	d := b.Scratch(words)
 	arguments := program.Arguments{"rounds": rounds, "no_inverse": b.Failure(err), "fault": b.Failure(program.ErrFault)}
 	b.Add(program.Step{Kernel: inverseKernels[b.Target.Arithmetic()], Arguments: arguments,

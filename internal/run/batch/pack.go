@@ -1,6 +1,11 @@
 package batch
 
-import "github.com/pkgpu/pkgpu/internal/host/parallel"
+import (
+	"runtime"
+	"sort"
+
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
+)
 
 // packGrain is the number of outputs that a core moves at a time.
 const packGrain = 2048
@@ -26,12 +31,20 @@ func (r *Results) Pack() Batch {
 	offsets, memory := r.offsets(), r.rooms.Bytes()
 	packed.size, packed.ends = offsets[len(offsets)-1], r.ends(offsets)
 
-	// Each grain's outputs close up where they are. Then the grains do, in order: one may land on
-	// the place that the one before has left.
-	parallel.Blocks(r.Len(), packGrain, func(lo, hi int) { r.join(memory[r.rooms.start(lo):], lo, hi) })
-	for k := range len(offsets) - 1 {
-		copy(memory[offsets[k]:offsets[k+1]], memory[r.rooms.start(k*packGrain):])
-	}
+	// Each core moves one span of outputs down. Those that will lie in the rooms of earlier spans
+	// wait in a copy until all have been read.
+	cores := runtime.GOMAXPROCS(0)
+	span, waiting := max(packGrain, (r.Len()+cores-1)/cores), make([][]byte, cores)
+	parallel.Blocks(r.Len(), span, func(lo, hi int) {
+		inside := lo + sort.Search(hi-lo, func(k int) bool { return packed.start(lo+k) >= r.rooms.start(lo) })
+		waiting[lo/span] = make([]byte, packed.start(inside)-packed.start(lo))
+		r.join(waiting[lo/span], lo, inside)
+		r.join(memory[packed.start(inside):], inside, hi)
+	})
+	parallel.Blocks(r.Len(), span, func(lo, _ int) {
+		copy(memory[packed.start(lo):], waiting[lo/span])
+		clear(waiting[lo/span])
+	})
 	clear(memory[packed.size:])
 	return *packed.evened()
 }

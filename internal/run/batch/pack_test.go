@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
 func TestPackingKeepsEveryOutputAndWipesTheRest(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // for several spans
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 60 {
 		n := []int{1, 5, packGrain, packGrain + 1, 3*packGrain + 7}[round%5]
