@@ -115,7 +115,7 @@ func newPublicPoints(c *ec.Curve, points *batch.Batch) publicPoints {
 // multiplyVarTime returns k times each item's point, for a public k.
 func (p publicPoints) multiplyVarTime(b *ec.Builder, k program.Num) ec.Jacobian {
 	if p.tabled {
-		return b.MultiplyFixedVarTime(k, p.tabledPoint)
+		return b.MultiplyFixedVarTime(k, p.tabledPoint, p.Len())
 	}
 	return b.MultiplyVarTime(k, addPoints(b, p.Batch, p.compressed))
 }

@@ -80,7 +80,7 @@ func (o *multiplyOperation) Program(_ multiplyShape, items batch.Items, v progra
 
 	var product ec.Jacobian
 	if o.generator {
-		product = b.MultiplyFixed(k, o.curve.Generator)
+		product = b.MultiplyGenerator(k)
 	} else {
 		product = b.Multiply(k, addPoints(b, o.points, o.compressed))
 	}

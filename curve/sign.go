@@ -99,7 +99,7 @@ func (o *signOperation) Program(_ signShape, _ batch.Items, v program.Variant) *
 	d := o.keys.addTo(b)
 	e := n.Digest(b.Program, o.digests.At)                         // step 5
 	kForR, kForS := o.nonces.OnDevice(b.Builder, n, b.Order, d, e) // step 1: the nonce k
-	point := b.MultiplyFixed(kForR, o.curve.Generator)             // and R = k·G
+	point := b.MultiplyGenerator(kForR)                            // and R = k·G
 	x, lowY := b.XAndLowY(point, dss.ErrUnlucky)                   // step 2
 	signature := b.Signature(kForS, x, e, d, dss.ErrUnlucky)       // steps 3 and 6
 	if o.recoverable {

@@ -16,7 +16,8 @@ func (o *operation) Program(s shape, items batch.Items, v program.Variant) *prog
 	switch multiplier, _ := v.Plan.(*modexp.Multiplier); {
 	case multiplier != nil:
 		if s.op == opMul {
-			b.Output, _ = o.term(b, s, multiplier, modexp.ProductOnly, x, program.Num{}, b.Number(program.ValuesOf(o.y, s.yBytes)))
+			modulus, y := o.oddModulus(b, s, multiplier), b.Number(program.ValuesOf(o.y, s.yBytes))
+			b.Output = multiplier.Product(b, modulus, fit(b, x, modulus), fit(b, y, modulus))
 		} else {
 			b.Output = o.power(b, s, items, multiplier, x)
 		}
@@ -72,11 +73,11 @@ func (o *operation) power(b *words.Builder, s shape, items batch.Items, m *modex
 	case s.fixedBase:
 		power, odd = o.fixedPower(b, s, m, exponent, bits)
 	case s.sharedExponent:
-		power, odd = o.term(b, s, m, modexp.SlidingWindowsVarTime(o.y.At(0)), x, exponent, b.One)
+		power, odd = o.term(b, s, m, modexp.SlidingWindowsVarTime(o.y.At(0)), x, exponent)
 	case s.op == opExpVarTime:
-		power, odd = o.term(b, s, m, m.FixedWindowsVarTime(bits, usualBits), x, exponent, b.One)
+		power, odd = o.term(b, s, m, m.FixedWindowsVarTime(bits, usualBits), x, exponent)
 	default:
-		power, odd = o.term(b, s, m, m.FixedWindows(bits, usualBits), x, exponent, b.One)
+		power, odd = o.term(b, s, m, m.FixedWindows(bits, usualBits), x, exponent)
 	}
 	if s.evenBytes == 0 {
 		return power
@@ -85,23 +86,28 @@ func (o *operation) power(b *words.Builder, s shape, items batch.Items, m *modex
 	return b.Join(power, odd, b.LowPower(x, exponent, bits, mask.Words), mask)
 }
 
-// term returns base^exponent · factor modulo the odd part of m, and that odd part.
-func (o *operation) term(b *words.Builder, s shape, m *modexp.Multiplier, schedule modexp.Schedule, base, exponent, factor program.Num) (result, odd program.Num) {
-	var modulus modexp.Modulus
-	if s.Shared {
-		value := o.oddPartOf(s, 0)
-		defer clear(value)
-		modulus = m.SharedModulus(b, value)
-	} else {
-		modulus = m.Modulus(b, o.filling(oddPart))
+// term returns base^exponent modulo the odd part of m, and that odd part.
+func (o *operation) term(b *words.Builder, s shape, m *modexp.Multiplier, schedule modexp.Schedule, base, exponent program.Num) (result, odd program.Num) {
+	modulus := o.oddModulus(b, s, m)
+	return m.Power(b, schedule, modexp.Term{Modulus: modulus, Base: fit(b, base, modulus), Exponent: exponent, Factor: b.One}), modulus.Num
+}
+
+// oddModulus adds the odd part of each item's modulus.
+func (o *operation) oddModulus(b *words.Builder, s shape, m *modexp.Multiplier) modexp.Modulus {
+	if !s.Shared {
+		return m.Modulus(b, o.filling(oddPart))
 	}
-	fit := func(n program.Num) program.Num { // to the multiplier's size class
-		if n.Words > modulus.Words {
-			return b.Remainder(n, modulus.Num)
-		}
-		return n
+	value := o.oddPartOf(s, 0)
+	defer clear(value)
+	return m.SharedModulus(b, value)
+}
+
+// fit returns a number that is x modulo m, and fits m's size class.
+func fit(b *words.Builder, x program.Num, m modexp.Modulus) program.Num {
+	if x.Words > m.Words {
+		return b.Remainder(x, m.Num)
 	}
-	return m.Power(b, schedule, modexp.Term{Modulus: modulus, Base: fit(base), Exponent: exponent, Factor: fit(factor)}), modulus.Num
+	return x
 }
 
 // fixedPower is term for the one base of all items. That and the modulus may be secret, so their

@@ -111,7 +111,7 @@ func (o *signOperation) Program(s signShape, items batch.Items, v program.Varian
 
 // pointOf returns R = k'·G. It fails the item if k' = 0.
 func pointOf(b *ec.Builder, k program.Num) (r, lowY program.Num) {
-	return b.XAndLowY(b.MultiplyFixed(k, ec.Secp256k1().Generator), dss.ErrUnlucky)
+	return b.XAndLowY(b.MultiplyGenerator(k), dss.ErrUnlucky)
 }
 
 // signOnDevice builds the whole algorithm, for messages of 32 bytes.

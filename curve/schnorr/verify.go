@@ -116,7 +116,7 @@ func (o *verifyOperation) Program(_ verifyShape, items batch.Items, v program.Va
 	var even program.Num // which reads as 0
 	var product ec.Jacobian
 	if o.tabled {
-		product = b.MultiplyFixedVarTime(minusE, o.tabledKey)
+		product = b.MultiplyFixedVarTime(minusE, o.tabledKey, items.Len())
 	} else {
 		product = b.MultiplyVarTime(minusE, b.Lift(b.Number(program.ValuesOf(o.keys, size)), even, curve.ErrPoint))
 	}

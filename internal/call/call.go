@@ -56,6 +56,9 @@ func Run[S Shape](ctx context.Context, c Call, out *device.Batch, start func(n i
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
+			for _, g := range sorted[min(1, len(sorted)):] {
+				h.Expect(g.shape, g.items.Len())
+			}
 			for _, g := range sorted {
 				if err := h.Run(ctx, task(op, g.shape, g.items), results); err != nil {
 					return err

@@ -13,10 +13,10 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
+// everyFunction has each product in one place, and takes it on several factors.
 const everyFunction = `
 //! import entry/thread
-//! import generated
-//! constant LIMBS
+//! import curve/reciprocal
 //! operand a
 //! operand b
 //! operand results
@@ -30,10 +30,26 @@ fn read(x: Num) -> Fe {
 }
 
 fn run() {
+    const WHOLE = 1i << WIDTH;
     let a = read(operand_a());
     let b = read(operand_b());
-    var results = array(a, fe_mul(a, b), fe_square(a), fe_add(a, b), fe_sub(a, b), fe_sub_twice(a, b), fe_neg(a), fe_double(a), fe_triple(a));
-    for (var k = 0u; k < 9u; k++) {
+    var results: array<Fe, 26>;
+    var lefts = array(loose(a), loose_add(a, b), loose_sub(a, b));
+    var rights = array(loose(b), loose_sub(a, b), loose_sub(a, b));
+    var weights = array(vec2(WHOLE, 0), vec2(-WHOLE, 0), vec2(WHOLE / 2 - 1, -WHOLE / 2 - 1));
+    for (var k = 0u; k < 3u; k++) {
+        results[5u * k] = fe_mul_loose(lefts[k], rights[k]);
+        results[5u * k + 1u] = fe_square_loose(lefts[k]);
+        results[5u * k + 2u] = fe_mul_sub(lefts[k], rights[k], a, b);
+        results[5u * k + 3u] = fe_mul_sub_square(lefts[k], rights[k], b);
+        results[5u * k + 4u] = fe_mix(weights[k].x, a, weights[k].y, b);
+    }
+    var others = array(a, fe_add(a, b), fe_sub(a, b), fe_sub_twice(a, b), fe_sub_both(a, b, b), fe_neg(a), fe_double(a), fe_triple(a),
+        fe_three_halves(a), fe_reciprocal(a), fe_reciprocal(fe_sub(a, b)));
+    for (var k = 0u; k < 26u; k++) {
+        if k >= 15u {
+            results[k] = others[k - 15u];
+        }
         var limbs = fe_limbs(fe_canonical(results[k]));
         for (var j = 0u; j < LIMBS; j++) {
             set_word(operand_results(), k * LIMBS + j, bitcast<u32>(limbs[j]));
@@ -41,6 +57,28 @@ fn run() {
     }
     check_in(operand_results());
 }`
+
+// everyResult returns numbers that those results are congruent to. The reciprocal of 0 comes out as 0.
+func everyResult(f limb.Field, a, b *big.Int) (results []*big.Int) {
+	mul := func(x, y *big.Int) *big.Int { return new(big.Int).Mul(x, y) }
+	sub := func(x, y *big.Int) *big.Int { return new(big.Int).Sub(x, y) }
+	mix := func(x, y int64) *big.Int { return new(big.Int).Add(mul(a, big.NewInt(x)), mul(b, big.NewInt(y))) }
+	over := func(x, y *big.Int) *big.Int {
+		if inverse := new(big.Int).ModInverse(y, f.Prime); inverse != nil {
+			return mul(x, inverse)
+		}
+		return new(big.Int)
+	}
+	radix, whole := f.Radix(), int64(1)<<f.Width
+	lefts, rights := []*big.Int{a, mix(1, 1), mix(1, -1)}, []*big.Int{b, mix(1, -1), mix(1, -1)}
+	for k, mixed := range []*big.Int{mix(whole, 0), mix(-whole, 0), mix(whole/2-1, -whole/2-1)} {
+		product := mul(lefts[k], rights[k])
+		results = append(results, over(product, radix), over(mul(lefts[k], lefts[k]), radix),
+			over(sub(product, mul(a, b)), radix), over(sub(product, mul(b, b)), radix), over(mixed, big.NewInt(whole)))
+	}
+	return append(results, a, mix(1, 1), mix(1, -1), mix(1, -2), mix(1, -3), mix(-1, 0), mix(2, 0), mix(3, 0),
+		over(mix(3, 0), big.NewInt(2)), over(mul(radix, radix), a), over(mul(radix, radix), mix(1, -1)))
+}
 
 // CheckField drives every function that is generated for a field, on the adapter, with the limbs
 // that random elements never reach.
@@ -65,21 +103,20 @@ func CheckField(t *testing.T, f limb.Field) {
 			return nil
 		})
 	}
-	built.Output = built.Scratch(9 * n)
-	k := kernel.New(kernel.Recipe{Name: t.Name(), File: "test", Text: everyFunction, Constants: kernel.Constants{"LIMBS": n},
-		Generate: func() (string, error) { return f.Generate(nil) }})
+	functions := len(everyResult(f, p, p))
+	built.Output = built.Scratch(functions * n)
+	k := kernel.New(kernel.Recipe{Name: t.Name(), File: "test", Text: everyFunction, Choices: kernel.Choices{"unit": f.Unit.File()},
+		Constants: f.Constants(), Generate: func() (string, error) { return f.Generate(nil) }})
 	built.Add(program.Step{Kernel: k}, program.Operands{"a": operand(0), "b": operand(1), "results": built.Output})
-	out, inverse := RunProgram(t, built, len(values)*len(values)), new(big.Int).ModInverse(f.Radix(), p)
+	out := RunProgram(t, built, len(values)*len(values))
 	for i := range out.Len() {
 		a, b := pair(i)[0], pair(i)[1]
-		mul := func(x, y *big.Int) *big.Int { return new(big.Int).Mul(x, y) }
-		mix := func(x, y int64) *big.Int { return new(big.Int).Add(mul(a, big.NewInt(x)), mul(b, big.NewInt(y))) }
-		for k, want := range []*big.Int{mix(1, 0), mul(mul(a, b), inverse), mul(mul(a, a), inverse), mix(1, 1), mix(1, -1), mix(1, -2), mix(-1, 0), mix(2, 0), mix(3, 0)} {
+		for k, want := range everyResult(f, a, b) {
 			got := make([]uint32, n)
 			for w := range got {
-				got[w] = binary.BigEndian.Uint32(out.At(i)[4*(9*n-1-k*n-w):])
+				got[w] = binary.BigEndian.Uint32(out.At(i)[4*(functions*n-1-k*n-w):])
 			}
-			require.Equal(t, limb.Split(want.Mod(want, p).Bytes(), f.Width, n), got, fmt.Sprintf("function %d of %#x and %#x", k, a, b))
+			require.Equal(t, limb.Split(new(big.Int).Mod(want, p).Bytes(), f.Width, n), got, fmt.Sprintf("function %d of %#x and %#x", k, a, b))
 		}
 	}
 }

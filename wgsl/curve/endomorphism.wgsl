@@ -1,10 +1,6 @@
 // k·P for a public k on secp256k1, as k1·P + k2·λ·P with k1 and k2 of half the length (Gallant, Lambert
 // and Vanstone). The two share their doublings. A round is a signed window of four bits in each.
 //
-// The table's points have one z. Without it they are affine points of y² = x³ + b·z⁶, to which
-// (x, y) ↦ (x·z², y·z³) maps this curve. No formula here uses b, so the sum is taken there, with the
-// cheaper additions, and multiplying its z by the table's brings it back.
-//
 // Throughout, acc is (i + j·λ)·P, where i and j are what has been read of k1 and k2. It is equal or
 // opposite to a term only if (i ± d, j) or (i, j ± d) is in the lattice of those pairs that give
 // infinity, for a digit 0 < |d| <= 8. That pair is not (0, 0), since the number beside d is a multiple
@@ -15,12 +11,11 @@
 //! import entry/thread
 //! import curve/multiples
 //! import curve/digits
-//! operand k1: folded, and then below 2^128
+//! operand k1: from curve/split
 //! operand k2: likewise
 //! slot multiples
 //! slot result: Jacobian
 
-const WINDOW = 4u;
 const WINDOWS = 33u; // the top digit is what the one below owes
 
 fn run() {
@@ -44,9 +39,6 @@ fn run() {
             let term = Affine(load(slot, at + 2u * image), negate_if(load(slot, at + 1u), d.negative));
             acc = add_affine_term(acc, term, mask(d.size == 0u));
         }
-    }
-    if dispatch.last == WINDOWS {
-        acc.z = fe_mul(acc.z, load(slot, DENOMINATOR));
     }
     store_point(slot_result(), 0u, acc);
     check_in_slot(slot_result());

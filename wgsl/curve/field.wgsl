@@ -1,8 +1,9 @@
-// Field elements, beyond the generated functions. Those take and return any Fe: their one
-// bound is checked when they are written, so no formula here has to keep count.
+// Field elements, beyond the generated functions. Those take and return any Fe, or any Loose: a sum
+// or a difference that is fit only to be a factor. The bounds of both types are checked when the
+// functions are written, so no formula here has to keep count.
 
 //! import words/words
-//! import generated
+//! import $unit
 //! constant BITS: of the prime
 //! constant WIDTH: bits in a limb
 //! constant LIMBS: of an element
@@ -18,6 +19,10 @@ fn fe_select(a: Fe, b: Fe, chosen: u32) -> Fe {
         r[j] ^= (a[j] ^ b[j]) & bitcast<i32>(chosen);
     }
     return r;
+}
+
+fn loose_select(a: Loose, b: Loose, chosen: u32) -> Loose {
+    return Loose(fe_select(a.limbs, b.limbs, chosen));
 }
 
 // All ones if every limb is 0. Other representations of zero need fe_is_zero.

@@ -1,12 +1,11 @@
-// Montgomery's trick: one inversion, by Fermat's theorem, serves all the items of a thread.
+// Montgomery's trick: one inversion serves all the items of a thread.
 // The kernel supplies denominator(), and finish(), which gets its inverse.
 //
 // A zero would spoil the thread's other items, so it is replaced by one, and fails its own item.
 
 //! import entry/pooled
-//! import curve/field
+//! import curve/reciprocal
 //! expects denominator finish
-//! operand prime_less_2
 //! slot pending: what an item keeps between the two passes
 //! argument zero: the failure
 
@@ -28,7 +27,7 @@ fn run(first: u32) {
         product = fe_mul(product, d);
     }
     // Going back, `inverse` is that of the denominators up to and including this item's.
-    var inverse = fe_power_var_time(product, operand_prime_less_2());
+    var inverse = fe_reciprocal(product);
     while item > first {
         item -= dispatch.threads;
         let pending = Pending(load(slot_pending(), 0u), load(slot_pending(), 1u));

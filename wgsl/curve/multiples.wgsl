@@ -1,13 +1,14 @@
-// The table of curve/endomorphism. For j in 1..8 it has the x and y of j·P, and β·x, which is the x
-// of λ·j·P. All are Jacobian, with one z, which comes last.
+// A table of one item's own point P. For j in 1..8 it has the affine x and y of j·P, and a third
+// element. On a curve with an endomorphism that is β·x, the x of λ·j·P.
 
 //! import curve/point
 
+const WINDOW = 4u;
 const ENTRIES = 8u;
-const DENOMINATOR = 24u; // the element that holds z
-const_assert DENOMINATOR == 3u * ENTRIES;
+const ENTRY_ELEMENTS = 3u;
+const_assert ENTRIES == 1u << (WINDOW - 1u);
 
-// The first of the three elements for j·P.
+// The first of the elements for j·P.
 fn entry_of(j: u32) -> u32 {
-    return 3u * (j - 1u);
+    return ENTRY_ELEMENTS * (j - 1u);
 }

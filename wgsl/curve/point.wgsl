@@ -58,22 +58,21 @@ fn on_curve(p: Affine) -> bool {
     return fe_is_zero(fe_sub(fe_square(p.y), curve_side(p.x))) != 0u;
 }
 
-// 2p, for every p. A blank z stays blank.
+// 2p, for every p. A blank z stays blank. Beside the usual formulas, x, y and z are divided by 4, 8 and 2.
 fn point_double(p: Jacobian) -> Jacobian {
-    var third = FE_ZERO;                          // (3x² + a·z⁴) / 3
+    var third = FE_ZERO;                                          // (3x² + a·z⁴)/3
     if MINUS_A == 0u {
         third = fe_square(p.x);
     } else {
         let zz = fe_square(p.z);
-        third = fe_mul(fe_sub(p.x, zz), fe_add(p.x, zz));
+        third = fe_mul_loose(loose_sub(p.x, zz), loose_add(p.x, zz));
     }
-    let slope = fe_triple(third);                 // m = 3x² + a·z⁴
-    let yy = fe_double(fe_square(p.y));           // 2y²
-    let s = fe_double(fe_mul(p.x, yy));           // s = 4x·y²
-    let x = fe_sub_twice(fe_square(slope), s);    // x' = m² - 2s
-    let rise = fe_mul(fe_sub(s, x), slope);       // m·(s - x')
-    let y = fe_sub_twice(rise, fe_square(yy));    // y' = m·(s - x') - 8y⁴
-    let z = fe_mul(fe_double(p.y), p.z);          // z' = 2y·z
+    let slope = fe_three_halves(third);                           // m = (3x² + a·z⁴)/2
+    let z = fe_mul(p.y, p.z);                                     // z' = y·z
+    let yy = fe_square(p.y);                                      // y²
+    let s = fe_mul(p.x, yy);                                      // s = x·y²
+    let x = fe_sub_twice(fe_square(slope), s);                    // x' = m² - 2s
+    let y = fe_mul_sub_square(loose_sub(s, x), loose(slope), yy); // y' = (s - x')·m - y⁴
     return Jacobian(x, y, z);
 }
 
@@ -83,55 +82,48 @@ struct Pair {
     u: Fe,
     s: Fe,
     z: Fe,
-    h: Fe,
-    r: Fe,
+    h: Loose,
+    r: Loose,
 }
 
 // For a finite q, the pair's first point is p, and a blank z stays blank.
 fn pair(p: Jacobian, q: Jacobian) -> Pair {
     let qq = fe_square(q.z);
-    let u = fe_mul(p.x, qq);                         // u = x₁·z₂²
-    let s = fe_mul(p.y, fe_mul(qq, q.z));            // s = y₁·z₂³
-    let z = fe_mul(p.z, q.z);                        // z = z₁·z₂
+    let u = fe_mul(p.x, qq);                            // u = x₁·z₂²
+    let s = fe_mul(p.y, fe_mul(qq, q.z));               // s = y₁·z₂³
+    let z = fe_mul(p.z, q.z);                           // z = z₁·z₂
     let pp = fe_square(p.z);
-    let h = fe_sub(fe_mul(q.x, pp), u);              // h = x₂·z₁² - u
-    let r = fe_sub(fe_mul(q.y, fe_mul(pp, p.z)), s); // r = y₂·z₁³ - s
+    let h = loose_sub(fe_mul(q.x, pp), u);              // h = x₂·z₁² - u
+    let r = loose_sub(fe_mul(q.y, fe_mul(pp, p.z)), s); // r = y₂·z₁³ - s
     return Pair(u, s, z, h, r);
 }
 
 // The same with an affine q.
 fn pair_affine(p: Jacobian, q: Affine) -> Pair {
     let pp = fe_square(p.z);
-    let h = fe_sub(fe_mul(q.x, pp), p.x);              // h = x₂·z₁² - x₁
-    let r = fe_sub(fe_mul(q.y, fe_mul(pp, p.z)), p.y); // r = y₂·z₁³ - y₁
+    let h = loose_sub(fe_mul(q.x, pp), p.x);              // h = x₂·z₁² - x₁
+    let r = loose_sub(fe_mul(q.y, fe_mul(pp, p.z)), p.y); // r = y₂·z₁³ - y₁
     return Pair(p.x, p.y, p.z, h, r);
 }
 
 // The sum of a pair of finite points, or its first point if the mask `keep` is all ones. If h = 0
 // the sum has z = 0, which is right for opposite points. For equal ones it is wrong, and x = 0 too.
 fn chord(p: Pair, keep: u32) -> Jacobian {
-    let z = fe_select(fe_mul(p.z, p.h), p.z, keep);              // z' = z·h
-    let hh = fe_square(p.h);                                     // h²
-    let hhh = fe_mul(hh, p.h);                                   // h³
+    let z = fe_select(fe_mul_loose(loose(p.z), p.h), p.z, keep); // z' = z·h
+    let hh = fe_square_loose(p.h);                               // h²
+    let hhh = fe_mul_loose(loose(hh), p.h);                      // h³
     let v = fe_mul(p.u, hh);                                     // v = u·h²
-    let x = fe_sub_twice(fe_sub(fe_square(p.r), hhh), v);        // x' = r² - h³ - 2v
+    let x = fe_sub_both(fe_square_loose(p.r), hhh, v);           // x' = r² - h³ - 2v
     let kept_x = fe_select(x, p.u, keep);
-    let y = fe_sub(fe_mul(fe_sub(v, x), p.r), fe_mul(p.s, hhh)); // y' = (v - x')·r - s·h³
+    let y = fe_mul_sub(loose_sub(v, x), p.r, p.s, hhh);          // y' = (v - x')·r - s·h³
     return Jacobian(kept_x, fe_select(y, p.s, keep), z);
 }
 
 // One step of a scalar multiplication: acc + term, or acc if the mask `skip` is all ones. The
-// term's z is never 0, even if it is skipped. The callers show that equal and opposite points
-// cannot occur.
+// callers show that equal and opposite points cannot occur.
 //
 // Until the first term acc is infinity, with a blank z. That term takes its place, and is kept.
 // So neither point is needed once they are paired, which leaves their registers to the chord.
-fn add_term(acc: Jacobian, term: Jacobian, skip: u32) -> Jacobian {
-    let is_first = fe_is_blank(acc.z) & ~skip;
-    return chord(pair(point_select(acc, term, is_first), term), is_first | skip);
-}
-
-// The same with an affine term.
 fn add_affine_term(acc: Jacobian, term: Affine, skip: u32) -> Jacobian {
     let is_first = fe_is_blank(acc.z) & ~skip;
     let start = point_select(acc, Jacobian(term.x, term.y, FE_ONE), is_first);

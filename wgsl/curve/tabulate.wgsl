@@ -1,16 +1,16 @@
-// Fills the table of curve/multiples, with no inversion.
+// Fills the table of curve/multiples.
 //
 // Each multiple comes from the one before, and its z is that one's times a factor. On the way up, the
-// factor waits in the entry's third element. On the way down, the product of the later factors brings
-// each multiple to the last one's z.
+// factor waits in the entry's third element. Only the last z is inverted: on the way down, the
+// factors turn its inverse into that of each z before.
 
-//! import entry/thread
 //! import curve/multiples
-//! expects BETA
+//! import curve/invert
+//! constant HAS_ENDOMORPHISM
 //! slot point: P, affine
 //! slot multiples: the result
 
-fn run() {
+fn denominator() -> Fe {
     let slot = slot_multiples();
     let p = load_affine(slot_point());
     var acc = Jacobian(p.x, p.y, FE_ONE);
@@ -18,21 +18,28 @@ fn run() {
     acc = point_double(acc);
     store_point(slot, 1u, acc);
     for (var j = 3u; j <= ENTRIES; j++) { // acc is (j - 1)·P, and so neither P nor -P
-        let paired = pair_affine(acc, p);
+        let paired = pair_affine(acc, load_affine(slot_point()));
+        store(slot, entry_of(j) + 2u, paired.h.limbs);
         acc = chord(paired, 0u);
-        store_point(slot, j - 1u, Jacobian(acc.x, acc.y, paired.h));
+        store(slot, entry_of(j), acc.x);
+        store(slot, entry_of(j) + 1u, acc.y);
     }
+    return acc.z;
+}
 
-    var scale = FE_ONE; // the last z, over that of j·P
+fn finish(last_inverse: Fe) {
+    let slot = slot_multiples();
+    var inverse = last_inverse; // of the z of j·P
     for (var j = ENTRIES; j > 0u; j--) {
         let at = entry_of(j);
-        let squared = fe_square(scale);
+        let squared = fe_square(inverse);
         let x = fe_mul(load(slot, at), squared);
         store(slot, at, x);
-        store(slot, at + 1u, fe_mul(load(slot, at + 1u), fe_mul(squared, scale)));
-        scale = fe_mul(load(slot, at + 2u), scale);
-        store(slot, at + 2u, fe_mul(BETA, x));
+        store(slot, at + 1u, fe_mul(load(slot, at + 1u), fe_mul(squared, inverse)));
+        inverse = fe_mul_loose(Loose(load(slot, at + 2u)), loose(inverse));
+        if HAS_ENDOMORPHISM != 0u {
+            store(slot, at + 2u, fe_mul(BETA, x));
+        }
     }
-    store(slot, DENOMINATOR, scale);
     check_in_slot(slot);
 }

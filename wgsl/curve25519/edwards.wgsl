@@ -11,19 +11,19 @@ struct Point {
     x: Fe,
     y: Fe,
     z: Fe,
-    e: Fe,
-    h: Fe, // t = e·h
+    e: Loose,
+    h: Loose, // t = e·h
 }
 
 // A point that is ready to be added, but for its z.
 struct Term {
-    plus: Fe,    // y + x
-    minus: Fe,   // y - x
-    product: Fe, // 2d·t
+    plus: Loose,  // y + x
+    minus: Loose, // y - x
+    product: Fe,  // 2d·t
 }
 
 fn point_of(x: Fe, y: Fe) -> Point {
-    return Point(x, y, FE_ONE, x, y);
+    return Point(x, y, FE_ONE, loose(x), loose(y));
 }
 
 fn identity() -> Point {
@@ -44,7 +44,7 @@ fn on_curve(p: Point) -> bool {
 }
 
 fn load_point(slot: Slot) -> Point {
-    return Point(load(slot, 0u), load(slot, 1u), load(slot, 2u), load(slot, 3u), load(slot, 4u));
+    return Point(load(slot, 0u), load(slot, 1u), load(slot, 2u), Loose(load(slot, 3u)), Loose(load(slot, 4u)));
 }
 
 // It also checks the slot in.
@@ -52,42 +52,44 @@ fn store_point(slot: Slot, p: Point) {
     store(slot, 0u, p.x);
     store(slot, 1u, p.y);
     store(slot, 2u, p.z);
-    store(slot, 3u, p.e);
-    store(slot, 4u, p.h);
+    store(slot, 3u, p.e.limbs);
+    store(slot, 4u, p.h.limbs);
     check_in_slot(slot);
 }
 
 fn term_of(p: Point) -> Term {
-    return Term(fe_add(p.y, p.x), fe_sub(p.y, p.x), fe_mul(fe_mul(p.e, p.h), CURVE_2D));
+    return Term(loose_add(p.y, p.x), loose_sub(p.y, p.x), fe_mul(fe_mul_loose(p.e, p.h), CURVE_2D));
 }
 
 // The term of -p, if the mask is all ones.
 fn negate_term_if(t: Term, chosen: u32) -> Term {
     let product = fe_select(t.product, fe_neg(t.product), chosen);
-    return Term(fe_select(t.plus, t.minus, chosen), fe_select(t.minus, t.plus, chosen), product);
+    return Term(loose_select(t.plus, t.minus, chosen), loose_select(t.minus, t.plus, chosen), product);
 }
 
 // (e/g, h/f), which is how both formulas end.
-fn quotients(e: Fe, f: Fe, g: Fe, h: Fe) -> Point {
-    return Point(fe_mul(e, f), fe_mul(g, h), fe_mul(f, g), e, h);
+fn quotients(e: Loose, f: Loose, g: Loose, h: Loose) -> Point {
+    return Point(fe_mul_loose(e, f), fe_mul_loose(g, h), fe_mul_loose(f, g), e, h);
 }
 
 // 2p. Beside the RFC's, e, f, g and h are all negated.
 fn point_double(p: Point) -> Point {
+    let xx = fe_square(p.x);
     let yy = fe_square(p.y);
-    let g = fe_sub(yy, fe_square(p.x));             // y² - x²
-    let h = fe_sub_twice(g, yy);                    // -y² - x²
-    let e = fe_add(fe_square(fe_add(p.x, p.y)), h); // 2xy
-    let f = fe_sub_twice(g, fe_square(p.z));        // y² - x² - 2z²
-    return quotients(e, f, g, h);
+    let sum = fe_add(xx, yy);
+    let e = loose_sub(fe_square_loose(loose_add(p.x, p.y)), sum); // 2xy
+    let f = fe_sub_both(yy, xx, fe_square(p.z));                  // y² - x² - 2z²
+    let g = loose_sub(yy, xx);                                    // y² - x²
+    let h = loose_sub(FE_ZERO, sum);                              // -y² - x²
+    return quotients(e, loose(f), g, h);
 }
 
 // p + q, from q's term and zz = 2·z₁·z₂.
 fn add_term(p: Point, q: Term, zz: Fe) -> Point {
-    let c = fe_mul(fe_mul(p.e, p.h), q.product); // 2d·t₁·t₂
-    let a = fe_mul(fe_sub(p.y, p.x), q.minus);   // (y₁ - x₁)(y₂ - x₂)
-    let b = fe_mul(fe_add(p.y, p.x), q.plus);    // (y₁ + x₁)(y₂ + x₂)
-    return quotients(fe_sub(b, a), fe_sub(zz, c), fe_add(zz, c), fe_add(b, a));
+    let c = fe_mul(fe_mul_loose(p.e, p.h), q.product);  // 2d·t₁·t₂
+    let a = fe_mul_loose(loose_sub(p.y, p.x), q.minus); // (y₁ - x₁)(y₂ - x₂)
+    let b = fe_mul_loose(loose_add(p.y, p.x), q.plus);  // (y₁ + x₁)(y₂ + x₂)
+    return quotients(loose_sub(b, a), loose_sub(zz, c), loose_add(zz, c), loose_add(b, a));
 }
 
 fn point_add(p: Point, q: Point) -> Point {

@@ -25,21 +25,21 @@ fn run() {
     var swapped = 0u; // all ones while p is (j+1)·P
     for (var round = dispatch.first; round < dispatch.last; round++) {
         let bit = 0u - (bits_at(operand_k(), i32(BITS - 1u - round)) & 1u);
-        let a = fe_add(p.x, p.z);
-        let b = fe_sub(p.x, p.z);
-        let c = fe_add(q.x, q.z);
-        let d = fe_sub(q.x, q.z);
-        let da = fe_mul(d, a);
-        let cb = fe_mul(c, b);
-        let aa = fe_square(fe_select(a, c, swapped ^ bit));
-        let bb = fe_square(fe_select(b, d, swapped ^ bit));
+        let a = loose_add(p.x, p.z);
+        let b = loose_sub(p.x, p.z);
+        let c = loose_add(q.x, q.z);
+        let d = loose_sub(q.x, q.z);
+        let da = fe_mul_loose(d, a);
+        let cb = fe_mul_loose(c, b);
+        let aa = fe_square_loose(loose_select(a, c, swapped ^ bit));
+        let bb = fe_square_loose(loose_select(b, d, swapped ^ bit));
         swapped = bit;
 
-        q.x = fe_square(fe_add(da, cb));             // (DA + CB)²
-        q.z = fe_mul(fe_square(fe_sub(da, cb)), u);  // u·(DA - CB)²
-        let e = fe_sub(aa, bb);
-        p.x = fe_mul(bb, aa);                        // AA·BB
-        p.z = fe_mul(fe_add(aa, fe_mul(e, A24)), e); // E·(AA + a24·E)
+        q.x = fe_square_loose(loose_add(da, cb));                          // (DA + CB)²
+        q.z = fe_mul(fe_square_loose(loose_sub(da, cb)), u);               // u·(DA - CB)²
+        let e = loose_sub(aa, bb);
+        p.x = fe_mul(bb, aa);                                              // AA·BB
+        p.z = fe_mul_loose(loose_add(aa, fe_mul_loose(e, loose(A24))), e); // E·(AA + a24·E)
     }
     store_rung(slot_rungs(), 0u, rung_select(p, q, swapped));
     store_rung(slot_rungs(), 1u, rung_select(q, p, swapped));

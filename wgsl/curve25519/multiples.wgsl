@@ -33,10 +33,10 @@ fn add_multiple(acc: Point, k: Num, i: u32, var_time: bool) -> Point {
 
     // A digit of 0 has found nothing. The identity's term is (1/2, 1/2, 0).
     let half_if_none = fe_select(FE_ZERO, ONE_HALF, mask(d.size == 0u));
-    var term = Term(half_if_none, half_if_none, FE_ZERO);
+    var term = Term(loose(half_if_none), loose(half_if_none), FE_ZERO);
     for (var j = 0u; j < WORDS; j++) { // unroll
-        term.plus[j] |= bitcast<i32>(found[j / 4u][j % 4u]);
-        term.minus[j] |= bitcast<i32>(found[(WORDS + j) / 4u][(WORDS + j) % 4u]);
+        term.plus.limbs[j] |= bitcast<i32>(found[j / 4u][j % 4u]);
+        term.minus.limbs[j] |= bitcast<i32>(found[(WORDS + j) / 4u][(WORDS + j) % 4u]);
         term.product[j] |= bitcast<i32>(found[(2u * WORDS + j) / 4u][(2u * WORDS + j) % 4u]);
     }
     return add_term(acc, negate_term_if(term, d.negative), acc.z);

@@ -17,8 +17,8 @@ const ENTRY_ELEMENTS = 4u; // those of a Term, and 2z
 fn store_multiple(size: u32, p: Point) {
     let at = (size - 1u) * ENTRY_ELEMENTS;
     let term = term_of(p);
-    store(slot_multiples(), at, term.plus);
-    store(slot_multiples(), at + 1u, term.minus);
+    store(slot_multiples(), at, term.plus.limbs);
+    store(slot_multiples(), at + 1u, term.minus.limbs);
     store(slot_multiples(), at + 2u, term.product);
     store(slot_multiples(), at + 3u, fe_double(p.z));
 }
@@ -28,7 +28,7 @@ fn add_digit(acc: Point, d: Digit) -> Point {
     let slot = slot_multiples();
     let at = (d.size - 1u) * ENTRY_ELEMENTS;
     let zz = fe_mul(acc.z, load(slot, at + 3u));
-    let term = Term(load(slot, at), load(slot, at + 1u), load(slot, at + 2u));
+    let term = Term(Loose(load(slot, at)), Loose(load(slot, at + 1u)), load(slot, at + 2u));
     return add_term(acc, negate_term_if(term, d.negative), zz);
 }
 

@@ -1,12 +1,13 @@
-// base^(2^k + 1) mod m, for odd m: RSA's usual public exponents, such as 3, 17 and 65537. It takes
-// every method but RNS. So short a power would spend much of its time on the slots of power/power.
+// base^(2^k) · factor mod m, for odd m. With the base for a factor, that serves RSA's usual public
+// exponents, such as 3, 17 and 65537. With k = 0 it is a product. It takes every method but RNS. So
+// short a power would spend much of its time on the slots of power/power.
 //
 // A round is a product:
 //
-//     R^2                  by the first squarings, if there are any
-//     base · R             by a multiplication
-//     base^(2^k) · R       by k squarings
-//     base^(2^k + 1)       by a multiplication, which also leaves the Montgomery form
+//     R^2                   by the first squarings, if there are any
+//     base · R              by a multiplication
+//     base^(2^k) · R        by k squarings
+//     base^(2^k) · factor   by a multiplication, which also leaves the Montgomery form
 
 //! import power/cut
 //! import $entry
@@ -14,6 +15,7 @@
 //! operand modulus
 //! operand radix_squared: R^2 mod m, once it has had the first squarings
 //! operand base
+//! operand factor
 //! mode radix_squarings: how many those are
 //! argument k
 
@@ -33,7 +35,11 @@ fn run() {
 
     for (var i = dispatch.first; i < dispatch.last; i++) {
         if i == entering || i == leaving {
-            cut_number(operand_base());
+            var x = operand_base();
+            if i == leaving {
+                x = operand_factor();
+            }
+            cut_number(x);
             multiply();
         } else {
             square();

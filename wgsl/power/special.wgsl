@@ -1,6 +1,6 @@
 // One thread an item, modulo a constant prime whose shape shortens the reduction.
 
-//! import generated
+//! import $unit
 //! expects acc factor Number
 //! constant LIMBS
 

@@ -1,22 +1,13 @@
-// Sets d to a number that is 1/x modulo an odd m, or fails the item if there is none. x is no longer than m.
+// Sets d to a number that is 1/x modulo an odd m, or fails the item if there is none. x is below m.
 //
-// It takes the division steps of Bernstein and Yang. For an odd f, a step takes (δ, f, g) to
-//
-//     (1 - δ, g, (g - f)/2)             if δ > 0 and g is odd,
-//     (1 + δ, f, (g + (g mod 2)·f)/2)   otherwise.
-//
-// From (1, m, x) that ends with g = 0 and f = ±gcd(m, x). Alongside, d·x = f and e·x = g mod m.
-//
-// A round is STEPS steps. They depend only on the low words of f and g, and amount to
-//
-//     f' = (u·f + v·g)/2^STEPS,    g' = (q·f + r·g)/2^STEPS,    |u| + |v|, |q| + |r| <= 2^STEPS.
-//
-// d and e get the same, with the multiple of m that makes their division exact. That adds less than m
+// A round is a run of division steps, from f = m and g = x. Alongside, d·x = f and e·x = g mod m.
+// d and e get the same sums, with the multiple of m that makes their division exact. That adds less than m
 // to their size in each round. All four are in two's complement, with a word more than m, which
 // holds that growth.
 
 //! import entry/thread
 //! import words/words
+//! import words/division_steps
 //! import $product
 //! operand d: the result; it starts at 0
 //! operand x
@@ -30,38 +21,6 @@
 //! argument fault: the failure if the rounds were not enough
 
 const STEPS = 30u;
-
-// All ones for a negative word, and else 0.
-fn sign_of(x: u32) -> u32 {
-    return 0u - (x >> 31u);
-}
-
-// -x if the mask is all ones, and x if it is 0.
-fn negated_if(x: u32, chosen: u32) -> u32 {
-    return (x ^ chosen) - chosen;
-}
-
-// (f, u, v) and (g, q, r), with only the low bits of f and g.
-struct Transition {
-    f: vec3<u32>,
-    g: vec3<u32>,
-    delta: u32,
-}
-
-fn division_steps(delta: u32, f: u32, g: u32) -> Transition {
-    var t = Transition(vec3(f, 1u, 0u), vec3(g, 0u, 1u), delta);
-    for (var step = 0u; step < STEPS; step++) {
-        let odd = 0u - (t.g.x & 1u);
-        let swap = odd & sign_of(0u - t.delta);
-        t.g += ((t.f ^ vec3(swap)) - vec3(swap)) & vec3(odd); // g + f if g is odd, or g - f for a swap
-        t.f += t.g & vec3(swap);                              // for a swap, f + (g - f)
-        t.delta = 1u + negated_if(t.delta, swap);
-        // Halving g is doubling u and v, as all four factors are scaled by 2 for each step.
-        t.g.x >>= 1u;
-        t.f = vec3(t.f.x, 2u * t.f.yz);
-    }
-    return t;
-}
 
 // The sum a·x + b·y + k·m, a word at a time. A negative a gives |a|·(~x + 1), and likewise b.
 struct Sum {
@@ -152,7 +111,7 @@ fn run() {
         assign(f, m);
         assign(g, operand_x());
         set_word(e, 0u, 1u);
-        set_word(delta, 0u, 1u);
+        set_word(delta, 0u, FIRST_DELTA);
     }
     let inverse = 0u - word_inverse(word(m, 0u));
     for (var round = dispatch.first; round < dispatch.last; round++) {

@@ -3,6 +3,7 @@ package curve25519
 import (
 	"filippo.io/edwards25519"
 
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -26,7 +27,7 @@ func (b *Builder) newPoint() Point { return Point{b.field.Slot(pointElements)} }
 func (b *Builder) Decode(encoding program.Num, invalid error) Point {
 	p := b.newPoint()
 	step := program.Step{Kernel: b.kernels.decode, Arguments: program.Arguments{"invalid": b.Failure(invalid)}}
-	b.field.Add(step, 20, 253, program.Operands{"encoding": encoding, "point": p.slot})
+	b.field.Add(step, ec.Formula{20, 253}, program.Operands{"encoding": encoding, "point": p.slot})
 	return p
 }
 
@@ -39,7 +40,7 @@ type Encoded struct {
 // Encode takes a point out. It fails the item with program.ErrFault if p has left the curve.
 func (b *Builder) Encode(p Point) Encoded {
 	e := Encoded{Num: b.Scratch(sizeWords), x: b.Scratch(sizeWords)}
-	b.field.Inverting(b.kernels.encode, program.ErrFault, program.Arguments{"off_curve": b.Failure(program.ErrFault)},
+	b.field.Inverting(b.kernels.encode, ec.Formula{7, 3}, program.ErrFault, program.Arguments{"off_curve": b.Failure(program.ErrFault)},
 		program.Operands{"point": p.slot, "encoding": e.Num, "x": e.x})
 	return e
 }
@@ -47,21 +48,21 @@ func (b *Builder) Encode(p Point) Encoded {
 // AddPoints returns p + q.
 func (b *Builder) AddPoints(p, q Point) Point {
 	sum := b.newPoint()
-	b.field.Add(program.Step{Kernel: b.kernels.join}, 10, 0, program.Operands{"p": p.slot, "q": q.slot, "sum": sum.slot})
+	b.field.Add(program.Step{Kernel: b.kernels.join}, ec.Formula{10, 0}, program.Operands{"p": p.slot, "q": q.slot, "sum": sum.slot})
 	return sum
 }
 
 // RequireSmallOrder fails an item with err unless 8·p is the identity.
 func (b *Builder) RequireSmallOrder(p Point, err error) {
 	step := program.Step{Kernel: b.kernels.smallOrder, Arguments: program.Arguments{"large": b.Failure(err)}}
-	b.field.Add(step, 9, 12, program.Operands{"point": p.slot})
+	b.field.Add(step, ec.Formula{9, 12}, program.Operands{"point": p.slot})
 }
 
 // MultiplyVarTime returns k·p, for a public k.
 func (b *Builder) MultiplyVarTime(k Scalar, p Point) Point {
 	result := b.newPoint()
 	// Four doublings of 3M + 4S and an addition of 8M, but less in the table's rounds.
-	b.field.Add(program.Step{Kernel: b.kernels.window, Rounds: windowRounds}, 18, 14,
+	b.field.Add(program.Step{Kernel: b.kernels.window, Rounds: windowRounds}, ec.Formula{18, 14},
 		program.Operands{"k": k.Num, "point": p.slot, "multiples": b.field.Slot(windowElements), "result": result.slot})
 	return result
 }
@@ -81,7 +82,7 @@ func (b *Builder) comb(k Scalar, point *edwards25519.Point, c comb) Point {
 	result := b.newPoint()
 	step := program.Step{Kernel: b.kernels.comb, Arguments: program.Arguments{"var_time": kernel.Bool(c.varTime)},
 		Rounds: c.windows(), Table: c.table(b.kernels.base, point)}
-	b.field.Add(step, 7, 0, program.Operands{"k": k.Num, "result": result.slot})
+	b.field.Add(step, ec.Formula{7, 0}, program.Operands{"k": k.Num, "result": result.slot})
 	return result
 }
 
@@ -90,6 +91,6 @@ func (b *Builder) comb(k Scalar, point *edwards25519.Point, c comb) Point {
 func (b *Builder) ConfirmBaseMultiple(k Scalar, e Encoded) {
 	step := program.Step{Kernel: b.kernels.confirm, Pooled: true, Table: secretComb.table(b.kernels.base, basePoint),
 		Arguments: program.Arguments{"windows": secretComb.windows(), "fault": b.Failure(program.ErrFault)}}
-	b.field.Add(step, 7*secretComb.windows(), 0,
+	b.field.Add(step, ec.Formula{7 * secretComb.windows(), 0},
 		program.Operands{"k": k.Num, "encoding": e.Num, "x": e.x, "order": b.Constant(order.Bytes()), "total": b.Scratch(scalarWords)})
 }

@@ -54,8 +54,7 @@ func kernelsFor(t program.Target) *kernels {
 	}
 	overField := func(name string, f limb.Field, elements func() map[string]*big.Int) kernel.Recipe {
 		r := recipe(name)
-		r.Constants, r.Generate = ec.FieldConstants(f), func() (string, error) { return f.Generate(elements()) }
-		return r
+		return ec.FieldRecipe(r.Name, r.File, f, elements)
 	}
 	onPoints := func(name string, f limb.Field) *kernel.Kernel {
 		return kernel.New(overField(name, f, coordinateElements))
@@ -72,7 +71,7 @@ func kernelsFor(t program.Target) *kernels {
 		compact.Compact, once.Unrolled, scalars.Unrolled = true, false, false
 	}
 	k.ladder, k.comb, k.window = onPoints("ladder", base), onTable("comb", base), onPoints("window", compact)
-	k.decode, k.encode, k.affineU = onPoints("decode", compact), onPoints("encode", compact), onPoints("affine_u", compact)
+	k.decode, k.encode, k.affineU = onPoints("decode", compact), onPoints("encode", once), onPoints("affine_u", once)
 	k.toMontgomery, k.join, k.smallOrder = onPoints("to_montgomery", once), onPoints("join", once), onPoints("small_order", once)
 	k.confirm = onTable("confirm", once)
 	k.reduce = kernel.New(overField("reduce", scalars, scalarElements))

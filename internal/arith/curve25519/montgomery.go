@@ -3,6 +3,7 @@ package curve25519
 import (
 	"filippo.io/edwards25519/field"
 
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -24,7 +25,7 @@ func Clamp(k *[Size]byte) {
 // Ladder returns k·P, for a secret k below 2^255 and the point P with the coordinate u.
 func (b *Builder) Ladder(k, u program.Num) Rung {
 	rungs := b.field.Slot(2 * rungElements)
-	b.field.Add(program.Step{Kernel: b.kernels.ladder, Rounds: ladderBits}, 5, 4, program.Operands{"k": k, "u": u, "rungs": rungs})
+	b.field.Add(program.Step{Kernel: b.kernels.ladder, Rounds: ladderBits}, ec.Formula{5, 4}, program.Operands{"k": k, "u": u, "rungs": rungs})
 	return Rung{rungs}
 }
 
@@ -32,14 +33,14 @@ func (b *Builder) Ladder(k, u program.Num) Rung {
 func (b *Builder) ToMontgomery(p Point) Rung {
 	r := Rung{b.field.Slot(rungElements)}
 	step := program.Step{Kernel: b.kernels.toMontgomery, Arguments: program.Arguments{"off_curve": b.Failure(program.ErrFault)}}
-	b.field.Add(step, 3, 3, program.Operands{"point": p.slot, "rung": r.slot})
+	b.field.Add(step, ec.Formula{3, 3}, program.Operands{"point": p.slot, "rung": r.slot})
 	return r
 }
 
 // U returns the coordinate u of r. It fails the item with infinity if r has none.
 func (b *Builder) U(r Rung, infinity error) program.Num {
 	u := b.Scratch(sizeWords)
-	b.field.Inverting(b.kernels.affineU, infinity, program.Arguments{}, program.Operands{"rung": r.slot, "u": u})
+	b.field.Inverting(b.kernels.affineU, ec.Formula{2, 0}, infinity, program.Arguments{}, program.Operands{"rung": r.slot, "u": u})
 	return u
 }
 

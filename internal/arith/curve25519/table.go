@@ -34,7 +34,7 @@ func termCells(f limb.Field) int { return (termElements*f.Words() + 3) / 4 }
 
 // table returns the multiples of a public point.
 func (c comb) table(f limb.Field, point *edwards25519.Point) *program.Table {
-	return tables.Get(f, append(point.Bytes(), byte(c.width)), func() *program.Table { return c.buildTableVarTime(f, point) })
+	return tables.Get(f, c.width, point.Bytes(), func() *program.Table { return c.buildTableVarTime(f, point) })
 }
 
 // buildTableVarTime returns d·2^(width·i)·point, for each window i and each d from 1.

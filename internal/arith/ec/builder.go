@@ -3,7 +3,6 @@ package ec
 import (
 	"math/big"
 
-	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -17,6 +16,7 @@ type Builder struct {
 
 	curve   *Curve
 	kernels *kernels
+	field   FieldSteps // for coordinates
 	method  string
 	words   int // in a coordinate or a scalar
 }
@@ -24,10 +24,8 @@ type Builder struct {
 // NewBuilder starts a program.
 func (c *Curve) NewBuilder(v program.Variant) *Builder {
 	b := &Builder{Builder: words.NewBuilder(v.Target), curve: c, kernels: c.kernels(v.Target), method: v.Method, words: program.Words(c.Size)}
-	b.Order, b.Unit = b.Constant(c.Order), string(limb.U32)
-	if v.Target.Wide {
-		b.Unit = string(limb.U64)
-	}
+	b.field = NewFieldSteps(b.Builder, b.kernels.base)
+	b.Order = b.Constant(c.Order)
 	return b
 }
 
@@ -45,35 +43,10 @@ var (
 	jacobianElements = kernel.StructOf("curve/point", "Jacobian").Len()
 	rungsElements    = kernel.StructOf("curve/rungs", "Rungs").Len()
 	searchElements   = kernel.StructOf("curve/decompress", "Search").Len()
-	pendingElements  = kernel.StructOf("curve/invert", "Pending").Len()
 )
 
-func (b *Builder) slot(elements int) program.Slot { return b.Slot(elements * cells(b.kernels.base)) }
-
-// formula counts the field multiplications and squarings in a round of a kernel.
-type formula struct{ multiplications, squarings int }
-
-func (b *Builder) step(s program.Step, round formula, operands program.Operands) {
-	f := b.kernels.base
-	n := f.Limbs()
-	perProduct := 2*n*n + 20*n // a row of multiply-adds for each limb, and the sums around them
-	s.Cost = (round.multiplications + round.squarings) * perProduct
-	if !s.Pooled {
-		products := round.multiplications*f.MultiplyProducts() + round.squarings*f.SquareProducts()
-		b.Program.Products += max(s.Rounds, 1) * max(s.Lanes, 1) * products
-	}
-	b.Add(s, operands)
-}
-
-// inverting adds a kernel that is built on wgsl/curve/invert.wgsl. It fails an item with
-// ifZero if its denominator is 0.
-func (b *Builder) inverting(k *kernel.Kernel, f limb.Field, ifZero error, arguments program.Arguments, operands program.Operands) {
-	operands["prime_less_2"] = b.Constant(new(big.Int).Sub(f.Prime, big.NewInt(2)).Bytes())
-	operands["pending"] = b.Slot(pendingElements * cells(f))
-	arguments["zero"] = b.Failure(ifZero)
-	bits := f.Prime.BitLen()
-	b.step(program.Step{Kernel: k, Arguments: arguments, Pooled: true}, formula{bits / 2, bits}, operands)
-}
+// scalars returns what adds steps modulo the order.
+func (b *Builder) scalars() FieldSteps { return FieldSteps{b.Builder, b.kernels.scalars} }
 
 // Point takes in uncompressed SEC 1 points. An item whose point is malformed, or not on the curve,
 // fails with invalid.
@@ -107,8 +80,8 @@ func (b *Builder) decompress(x, y, prefix program.Num, invalid error) Affine {
 	c, twos := b.curve, b.curve.twos()
 	halfOdd := b.Constant(new(big.Int).Rsh(c.P, uint(twos+1)).Bytes())
 	// The first round is a whole exponentiation, and is spread over all of them here.
-	b.step(program.Step{Kernel: b.kernels.decompress, Rounds: twos}, formula{3, twos/2 + 3*c.BitSize/2/twos},
-		program.Operands{"x": x, "y": y, "prefix": prefix, "half_odd": halfOdd, "search": b.slot(searchElements)})
+	b.field.Add(program.Step{Kernel: b.kernels.decompress, Rounds: twos}, Formula{3, twos/2 + 3*c.BitSize/2/twos},
+		program.Operands{"x": x, "y": y, "prefix": prefix, "half_odd": halfOdd, "search": b.field.Slot(searchElements)})
 	return b.decode(x, y, invalid)
 }
 
@@ -127,16 +100,16 @@ func (b *Builder) coordinates(points program.Values, accepts func(point []byte) 
 }
 
 func (b *Builder) decode(x, y program.Num, invalid error) Affine {
-	p := Affine{b.slot(jacobianElements)}
-	b.step(program.Step{Kernel: b.kernels.decode, Arguments: program.Arguments{"invalid": b.Failure(invalid)}}, formula{3, 2},
+	p := Affine{b.field.Slot(jacobianElements)}
+	b.field.Add(program.Step{Kernel: b.kernels.decode, Arguments: program.Arguments{"invalid": b.Failure(invalid)}}, Formula{3, 2},
 		program.Operands{"x": x, "y": y, "prime": b.Constant(b.curve.P.Bytes()), "point": p.slot})
 	return p
 }
 
 // AddPoints returns p + q.
 func (b *Builder) AddPoints(p, q Jacobian) Jacobian {
-	sum := Jacobian{b.slot(jacobianElements)}
-	b.step(program.Step{Kernel: b.kernels.join}, formula{16, 8}, program.Operands{"p": p.slot, "q": q.slot, "sum": sum.slot})
+	sum := Jacobian{b.field.Slot(jacobianElements)}
+	b.field.Add(program.Step{Kernel: b.kernels.join}, Formula{16, 8}, program.Operands{"p": p.slot, "q": q.slot, "sum": sum.slot})
 	return sum
 }
 
@@ -187,6 +160,6 @@ func (b *Builder) Concatenate(pieces ...program.Num) program.Num {
 }
 
 func (b *Builder) toAffine(p Jacobian, x, y program.Num, infinity error) {
-	b.inverting(b.kernels.affine, b.kernels.base, infinity, program.Arguments{"off_curve": b.Failure(program.ErrFault)},
+	b.field.Inverting(b.kernels.affine, Formula{7, 3}, infinity, program.Arguments{"off_curve": b.Failure(program.ErrFault)},
 		program.Operands{"point": p.slot, "x": x, "y": y})
 }

@@ -33,7 +33,7 @@ type Curve struct {
 
 	endomorphism    *endomorphism // or nil
 	kernelsByTarget sync.Map
-	tables          tableCache
+	tables          RecentTables
 }
 
 // The curves. Each is set up when it is first used.

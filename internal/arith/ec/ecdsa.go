@@ -13,7 +13,7 @@ import (
 func (b *Builder) Signature(k, x, e, d program.Num, unlucky error) program.Num {
 	signature := b.Scratch(2 * b.words)
 	r, s := signature.Halves()
-	b.inverting(b.kernels.sign, b.kernels.scalars, unlucky, program.Arguments{"unlucky": b.Failure(unlucky)},
+	b.scalars().Inverting(b.kernels.sign, Formula{8, 0}, unlucky, program.Arguments{"unlucky": b.Failure(unlucky)},
 		program.Operands{"k": k, "x": x, "e": e, "d": d, "r": r, "s": s})
 	return signature
 }
@@ -41,7 +41,7 @@ func (b *Builder) Recoverable(signature, x, lowY program.Num) program.Num {
 // item with invalid if s is zero modulo n.
 func (b *Builder) Quotients(e, r, s program.Num, invalid error) (u1, u2 program.Num) {
 	u1, u2 = b.Scratch(b.words), b.Scratch(b.words)
-	b.inverting(b.kernels.verify, b.kernels.scalars, invalid, program.Arguments{},
+	b.scalars().Inverting(b.kernels.verify, Formula{7, 0}, invalid, program.Arguments{},
 		program.Operands{"e": e, "r": r, "s": s, "u1": u1, "u2": u2})
 	return u1, u2
 }

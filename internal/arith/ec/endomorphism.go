@@ -1,7 +1,6 @@
 package ec
 
 import (
-	"bytes"
 	"math/big"
 
 	"github.com/pkgpu/pkgpu/internal/arith/words"
@@ -28,51 +27,45 @@ func fromHex(digits string) *big.Int {
 }
 
 var (
-	splitWindows      = kernel.Constant("curve/endomorphism", "WINDOWS")
-	multiplesElements = kernel.Constant("curve/multiples", "DENOMINATOR") + 1
+	splitWindows = kernel.Constant("curve/endomorphism", "WINDOWS")
+	halfWords    = kernel.Constant("curve/split", "HALF_WORDS")
 )
 
 // multiplySplitVarTime returns k·p on a curve with an endomorphism, with half of the doublings.
 func (b *Builder) multiplySplitVarTime(k program.Num, p Affine) Jacobian {
 	k1, k2 := b.split(k)
-	multiples, result := b.slot(multiplesElements), Jacobian{b.slot(jacobianElements)}
-	// A doubling of 3M + 4S, six additions of 8M + 3S, and 5M + 1S for each of eight entries.
-	b.step(program.Step{Kernel: b.kernels.tabulate}, formula{91, 30}, program.Operands{"point": p.slot, "multiples": multiples})
-	// Four doublings and two additions.
-	b.step(program.Step{Kernel: b.kernels.endomorphism, Rounds: splitWindows}, formula{28, 22},
-		program.Operands{"k1": b.fold(k1), "k2": b.fold(k2), "multiples": multiples, "result": result.slot})
+	result := Jacobian{b.field.Slot(jacobianElements)}
+	// Four doublings of 3M + 4S, and two additions of 8M + 3S.
+	b.field.Add(program.Step{Kernel: b.kernels.endomorphism, Rounds: splitWindows}, Formula{28, 22},
+		program.Operands{"k1": k1, "k2": k2, "multiples": b.tabulate(p), "result": result.slot})
 	return result
 }
 
-// split returns k1 and k2 modulo n, with k1 + k2·λ = k. It takes a near point of the lattice off (k, 0):
+// split returns k1 and k2, folded, with k1 + k2·λ = k mod n. It takes a near point of the lattice off (k, 0):
 //
 //	(k1, k2) = (k, 0) - c1·(a1, -b1) - c2·(a2, b2),    c1 ≈ b2·k/n,    c2 ≈ b1·k/n.
 //
 // The exact quotients would leave (0, 0), and each c is within 1/2 + 2^-31 of its own. So (k1, k2) has
 // hardly more than half of each vector of the basis, and both numbers are below 2^128 in size.
 func (b *Builder) split(k program.Num) (k1, k2 program.Num) {
-	e, n := b.curve.endomorphism, b.Order
-	fixed := b.words/2 + 1 // words in a number of half the length, with one of fraction or to spare
-	constant := func(x *big.Int) program.Num { return b.Constant(x.FillBytes(make([]byte, 4*fixed))) }
+	e, limit := b.curve.endomorphism, new(big.Int).Lsh(big.NewInt(1), uint(32*halfWords))
+	constant := func(x *big.Int) program.Num { return b.Constant(x.FillBytes(make([]byte, 4*halfWords))) }
+	minus := func(x *big.Int) program.Num { return constant(new(big.Int).Sub(limit, x)) }
 
 	// A ratio is x/n·2^288, rounded down. Its product with k, less the lowest 256 bits, is x·k/n with
-	// 32 bits of fraction, and less than 2^-31 too small. Adding a half then rounds it.
+	// 32 bits of fraction, and less than 2^-31 too small.
 	ratio := func(x *big.Int) program.Num {
 		scaled := new(big.Int).Lsh(x, uint(32*(b.words+1)))
 		return constant(scaled.Div(scaled, b.curve.N))
 	}
-	half, unreached := constant(big.NewInt(1<<31)), b.Constant(bytes.Repeat([]byte{0xff}, 4*fixed))
-	c := b.Products(b.words+fixed, words.Factors{X: k, Y: ratio(e.b2)}, words.Factors{X: k, Y: ratio(e.b1)})
-	for i, product := range c {
-		c[i] = b.Sum(product.Slice(b.words, b.words+fixed), half, unreached).Slice(1, fixed)
+	first, second := ratio(e.b2), ratio(e.b1)
+	half := func(result, start, firstTerm, secondTerm program.Num) program.Operands {
+		return program.Operands{"half": result, "k": k, "first_ratio": first, "second_ratio": second,
+			"start": start, "first_term": firstTerm, "second_term": secondTerm}
 	}
-
-	// With c1 <= b2 and c2 <= b1, all four products are below n.
-	times := func(x1, x2 *big.Int) []program.Num {
-		return b.Products(b.words, words.Factors{X: c[0], Y: constant(x1)}, words.Factors{X: c[1], Y: constant(x2)})
-	}
-	ca, cb := times(e.a1, e.a2), times(e.b1, e.b2)
-	k1 = b.Difference(b.Difference(k, ca[0], n), ca[1], n) // k - c1·a1 - c2·a2
-	k2 = b.Difference(cb[0], cb[1], n)                     // c1·b1 - c2·b2
+	k1, k2 = b.Scratch(halfWords), b.Scratch(halfWords)
+	b.Add(program.Step{Kernel: b.kernels.split, Cost: 3 * words.PassCost * b.words * halfWords},
+		half(k1, k, minus(e.a1), minus(e.a2)),                // k - c1·a1 - c2·a2
+		half(k2, program.Num{}, constant(e.b1), minus(e.b2))) // c1·b1 - c2·b2
 	return k1, k2
 }

@@ -70,9 +70,9 @@ func TestSplitMultiplication(t *testing.T) {
 	out := testenv.RunProgram(t, b.Program, len(ks))
 	for i, k := range ks {
 		for h, bound := range bounds {
-			half := new(big.Int).SetBytes(out.At(i)[h*c.Size:][:c.Size])
-			require.True(t, half.Cmp(bound) <= 0 || half.Sub(c.N, half).Cmp(bound) <= 0, "%#x", k)
+			half := out.At(i)[4*h*halfWords:][:4*halfWords] // its sign, and its size
+			require.LessOrEqual(t, new(big.Int).SetBytes(half[4:]).Cmp(bound), 0, "%#x", k)
 		}
-		require.Equal(t, c.Marshal(c.Standard.ScalarBaseMult(new(big.Int).Add(k, offset).Bytes()))[1:], out.At(i)[2*c.Size:], "%#x", k)
+		require.Equal(t, c.Marshal(c.Standard.ScalarBaseMult(new(big.Int).Add(k, offset).Bytes()))[1:], out.At(i)[8*halfWords:], "%#x", k)
 	}
 }

@@ -7,51 +7,62 @@ import (
 	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-// limbChoice is how an arithmetic cuts a curve's numbers.
+// limbChoice is how a unit cuts a curve's numbers.
 type limbChoice struct {
 	// The widest signed limbs that no column or sum overflows with. An order has no zero digits,
-	// so in the wide arithmetic its sums need a nail more.
+	// so on U64 its sums need a nail more.
 	fieldWidth, orderWidth int
 	// mostUnrolled is the most limbs for which products are straight code. A point formula has
-	// some 25 products, and longer ones are too slow to compile.
+	// some 20 products, and longer ones are too slow to compile.
 	mostUnrolled int
 }
 
-var limbChoices = map[string]limbChoice{
-	"portable": {fieldWidth: 13, orderWidth: 13, mostUnrolled: 20},
-	"wide":     {fieldWidth: 29, orderWidth: 28, mostUnrolled: 14},
+var limbChoices = map[limb.Unit]limbChoice{
+	limb.U64: {fieldWidth: 29, orderWidth: 28, mostUnrolled: 14},
+	limb.F32: {fieldWidth: limb.ShadowWidth, orderWidth: limb.ShadowWidth, mostUnrolled: 12},
+	limb.U32: {fieldWidth: 13, orderWidth: 13},
 }
 
-// mostUnpacked is the most portable limbs that take a register each. A point addition holds some
-// ten elements at once, and a thread has 256 registers at best.
-const mostUnpacked = 20
+// unitFor returns the unit for a prime. A point addition holds some ten elements at once, and a thread
+// has 256 registers at best. Past 384 bits, that leaves none for a shadow.
+func unitFor(t program.Target, prime *big.Int) limb.Unit {
+	const mostShadowedBits = 384
+	switch {
+	case t.Wide:
+		return limb.U64
+	case prime.BitLen() <= mostShadowedBits:
+		return limb.F32
+	}
+	return limb.U32
+}
 
 // BaseField returns the limbs for coordinates.
 func (c *Curve) BaseField(t program.Target) limb.Field {
-	return fieldOf(t, c.P, limbChoices[t.Arithmetic()].fieldWidth)
+	f := fieldOf(t, c.P, limbChoices[unitFor(t, c.P)].fieldWidth)
+	if f.Unit == limb.F32 && c.BitSize == 224 { // so few columns have room for a bit more, which saves a limb
+		f.Width++
+	}
+	return f
 }
 
 // ScalarField returns the limbs for numbers modulo the order.
 func (c *Curve) ScalarField(t program.Target) limb.Field {
-	return fieldOf(t, c.N, limbChoices[t.Arithmetic()].orderWidth)
+	return fieldOf(t, c.N, limbChoices[unitFor(t, c.N)].orderWidth)
 }
 
 func fieldOf(t program.Target, prime *big.Int, width int) limb.Field {
-	f := limb.Field{Prime: prime, Wide: t.Wide, Width: width}
+	f := limb.Field{Prime: prime, Unit: unitFor(t, prime), Width: width}
 	for f.TopBits() < 1 {
 		f.Width--
 	}
-	f.Unrolled = !t.Software && f.Limbs() <= limbChoices[t.Arithmetic()].mostUnrolled
-	f.Packed = !t.Wide && f.Limbs() > mostUnpacked
+	f.Unrolled = !t.Software && f.Limbs() <= limbChoices[f.Unit].mostUnrolled
 	return f
 }
-
-// cells returns the size of an element in a slot or a table.
-func cells(f limb.Field) int { return (f.Words() + 3) / 4 }
 
 // twos returns the number of times that 2 divides p - 1.
 func (c *Curve) twos() int { return int(new(big.Int).Sub(c.P, big.NewInt(1)).TrailingZeroBits()) }
@@ -68,6 +79,7 @@ func (c *Curve) elements() map[string]*big.Int {
 		"CURVE_B":       c.B,
 		"CURVE_4B":      new(big.Int).Lsh(c.B, 2),
 		"ROOT_OF_UNITY": nonSquare.Exp(nonSquare, odd, c.P), // of order 2^twos
+		"BETA":          big.NewInt(1),
 	}
 	if c.endomorphism != nil {
 		elements["BETA"] = c.endomorphism.beta
@@ -81,10 +93,10 @@ var ladderLanes = kernel.Constant("curve/ladder7", "LANES")
 type kernels struct {
 	base, scalars limb.Field
 
-	decompress, decode, window, comb, jacobian, ladder, ladder7, recover, join, affine *kernel.Kernel
-	sign, verify, schnorr                                                              *kernel.Kernel
+	decompress, decode, tabulate, window, comb, jacobian, ladder, ladder7, recover, join, affine *kernel.Kernel
+	sign, verify, schnorr                                                                        *kernel.Kernel
 	// Only for a curve with an endomorphism.
-	tabulate, endomorphism *kernel.Kernel
+	split, endomorphism *kernel.Kernel
 }
 
 func (c *Curve) kernels(t program.Target) *kernels {
@@ -93,9 +105,7 @@ func (c *Curve) kernels(t program.Target) *kernels {
 	}
 	k := &kernels{base: c.BaseField(t), scalars: c.ScalarField(t)}
 	overField := func(name string, f limb.Field, elements func() map[string]*big.Int) kernel.Recipe {
-		return kernel.Recipe{Name: fmt.Sprintf("%s-%s-%s", c.ShortName(), name, t.Arithmetic()), File: "curve/" + name,
-			Constants: kernel.Constants{"BITS": c.BitSize, "WIDTH": f.Width, "LIMBS": f.Limbs(), "WORDS": f.Words(), "CELLS": cells(f)},
-			Generate:  func() (string, error) { return f.Generate(elements()) }}
+		return FieldRecipe(fmt.Sprintf("%s-%s-%s", c.ShortName(), name, t.Arithmetic()), "curve/"+name, f, elements)
 	}
 	onScalars := func(name string, f limb.Field) kernel.Recipe {
 		return overField(name, f, func() map[string]*big.Int { return nil })
@@ -106,14 +116,17 @@ func (c *Curve) kernels(t program.Target) *kernels {
 		return r
 	}
 
-	// In the portable arithmetic a straight product is some 600 statements, and the time that
+	// In the portable arithmetic a straight product is some 400 statements, and the time that
 	// Direct3D's FXC takes grows faster than the square of a kernel's length. So only the loops of
 	// scalar multiplications have them. A power, which is mostly squares, keeps those straight.
-	compact, compactScalars, once, onceScalars := k.base, k.scalars, k.base, k.scalars
+	compact, once, onceScalars := k.base, k.base, k.scalars
 	if !t.Wide {
-		compact.Compact, compactScalars.Compact = true, true
-		once.Unrolled, onceScalars.Unrolled = false, false
+		compact.Compact, once.Unrolled, onceScalars.Unrolled = true, false, false
 	}
+	tabulate := onPoints("tabulate", once)
+	tabulate.Constants["HAS_ENDOMORPHISM"] = kernel.Bool(c.endomorphism != nil)
+	comb := onPoints("comb", k.base)
+	comb.Constants["ENTRY_CELLS"] = entryCells(k.base)
 	decompress := onPoints("decompress", compact)
 	decompress.Constants["TWOS"] = c.twos()
 	ladder7 := onPoints("ladder7", k.base)
@@ -123,15 +136,17 @@ func (c *Curve) kernels(t program.Target) *kernels {
 	}
 
 	k.decompress, k.decode = kernel.New(decompress), kernel.New(onPoints("decode", once))
-	k.window = kernel.New(onPoints("window", compact)) // its 24 products would overflow the instruction cache
-	k.comb = kernel.New(onPoints("comb", k.base))
+	k.tabulate = kernel.New(tabulate)
+	k.window = kernel.New(onPoints("window", compact)) // its 19 products would overflow the instruction cache
+	k.comb = kernel.New(comb)
 	k.jacobian = kernel.New(onPoints("jacobian", k.base))
 	k.ladder, k.ladder7 = kernel.New(onPoints("ladder", k.base)), kernel.New(ladder7)
 	k.recover = kernel.New(onPoints("recover", once))
-	k.join, k.affine = kernel.New(onPoints("join", once)), kernel.New(onPoints("affine", compact))
-	k.sign, k.verify = kernel.New(onScalars("sign", compactScalars)), kernel.New(onScalars("verify", compactScalars))
+	k.join, k.affine = kernel.New(onPoints("join", once)), kernel.New(onPoints("affine", once))
+	k.sign, k.verify = kernel.New(onScalars("sign", onceScalars)), kernel.New(onScalars("verify", onceScalars))
 	k.schnorr = kernel.New(onScalars("schnorr", onceScalars))
-	k.tabulate, k.endomorphism = kernel.New(onPoints("tabulate", once)), kernel.New(onPoints("endomorphism", compact))
+	k.endomorphism = kernel.New(onPoints("endomorphism", compact))
+	k.split = kernel.New(kernel.Recipe{Name: "split-" + t.Arithmetic(), File: "curve/split", Choices: kernel.Choices{"product": words.ProductFile(t)}})
 	c.kernelsByTarget.Store(t, k)
 	return k
 }

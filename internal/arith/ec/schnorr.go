@@ -30,7 +30,7 @@ func (b *Builder) TaggedHashes(copies int, tag []byte, first, second, message pr
 // program.ErrFault unless nonce = multiplied mod n.
 func (b *Builder) SchnorrResponse(multiplied, nonce, lowY, e, d program.Num) program.Num {
 	s := b.Scratch(b.words)
-	b.step(program.Step{Kernel: b.kernels.schnorr, Arguments: program.Arguments{"fault": b.Failure(program.ErrFault)}}, formula{6, 0},
+	b.scalars().Add(program.Step{Kernel: b.kernels.schnorr, Arguments: program.Arguments{"fault": b.Failure(program.ErrFault)}}, Formula{6, 0},
 		program.Operands{"multiplied": multiplied, "nonce": nonce, "y": lowY, "e": e, "d": d, "s": s})
 	return s
 }

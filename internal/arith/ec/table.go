@@ -1,10 +1,7 @@
 package ec
 
 import (
-	"bytes"
 	"math/big"
-	"slices"
-	"sync"
 
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
@@ -12,74 +9,77 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-// The table of wgsl/curve/comb.wgsl.
-var (
-	combWidth   = kernel.Constant("curve/comb", "WINDOW")
-	combEntries = kernel.Constant("curve/comb", "ENTRIES")
-)
+// The tables of wgsl/curve/comb.wgsl.
 
 // TableFrom is the batch size from which a shared point's table repays the host's time to build it.
 const TableFrom = 1 << 15
 
-// keptTables is for each curve: its generator in both arithmetics, and a few shared keys.
-const keptTables = 8
+// narrowestComb is the window that every table can afford.
+const narrowestComb = 5
 
-func (c *Curve) combWindows() int { return (c.BitSize + combWidth - 1) / combWidth }
+var widestComb = kernel.Constant("curve/comb", "WIDEST")
 
-// tableCache keeps the tables of the points that were used last.
-type tableCache struct {
-	mu      sync.Mutex
-	entries []tableEntry
+// comb is a kind of table.
+type comb struct {
+	curve *Curve
+	field limb.Field
+	width int // of a window
 }
 
-type tableEntry struct {
-	point []byte
-	width int
-	get   func() *program.Table
+func entryCells(f limb.Field) int { return (2*f.Words() + 3) / 4 }
+
+func (c comb) windows() int { return (c.curve.BitSize + c.width - 1) / c.width }
+func (c comb) entries() int { return c.windows() << (c.width - 1) }
+func (c comb) bytes() int   { return 16 * entryCells(c.field) * c.entries() }
+
+// widestWith returns the widest comb that passes a test, and that the target has room for.
+func (b *Builder) widestWith(suits func(comb) bool) comb {
+	c := comb{b.curve, b.kernels.base, widestComb}
+	for c.width > narrowestComb && !(suits(c) && b.Target.HoldsTable(c.bytes())) {
+		c.width--
+	}
+	return c
+}
+
+// secretComb reads all of a window's entries. With a seventh bit that would cost more than the additions
+// that it saves. Its table is small enough to let a single signature overtake a long call.
+func (b *Builder) secretComb() comb {
+	const widest, mostBytes = 6, 360 << 10
+	return b.widestWith(func(c comb) bool { return c.width <= widest && c.bytes() <= mostBytes })
+}
+
+// publicComb reads only one entry, so it is as wide as so many items repay.
+func (b *Builder) publicComb(items int) comb {
+	const itemsForAnEntry, widestInSoftware = 32, 7
+	return b.widestWith(func(c comb) bool {
+		return c.entries() <= items/itemsForAnEntry && (!b.Target.Software || c.width <= widestInSoftware)
+	})
 }
 
 // table returns the multiples of a public, valid, uncompressed point.
-func (c *Curve) table(f limb.Field, point []byte) *program.Table {
-	point = bytes.Clone(point)
-	build := sync.OnceValue(func() *program.Table { return c.buildTableVarTime(f, point) })
-	return c.tables.use(tableEntry{point: point, width: f.Width, get: build}).get()
+func (c comb) table(point []byte) *program.Table {
+	return c.curve.tables.Get(c.field, c.width, point, func() *program.Table { return c.buildTableVarTime(point) })
 }
 
-// use returns the cache's entry for the same point and width, or else adds this one.
-func (cache *tableCache) use(entry tableEntry) tableEntry {
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	found := slices.IndexFunc(cache.entries, func(e tableEntry) bool { return e.width == entry.width && bytes.Equal(e.point, entry.point) })
-	switch {
-	case found >= 0:
-		entry = cache.entries[found]
-		cache.entries = slices.Delete(cache.entries, found, found+1)
-	case len(cache.entries) == keptTables:
-		cache.entries = slices.Delete(cache.entries, 0, 1)
-	}
-	cache.entries = append(cache.entries, entry)
-	return entry
-}
-
-// buildTableVarTime returns d·32^i·point, for each window i and each d from 1.
-func (c *Curve) buildTableVarTime(f limb.Field, point []byte) *program.Table {
-	bases := make([]affine, c.combWindows())
-	bases[0].x, bases[0].y = c.Coordinates(point)
+// buildTableVarTime returns d·2^(width·i)·point, for each window i and each d from 1.
+func (c comb) buildTableVarTime(point []byte) *program.Table {
+	bases := make([]affine, c.windows())
+	bases[0].x, bases[0].y = c.curve.Coordinates(point)
 	for i := 1; i < len(bases); i++ {
 		bases[i] = bases[i-1]
-		for range combWidth {
-			bases[i] = c.addVarTime(bases[i], bases[i])
+		for range c.width {
+			bases[i] = c.curve.addVarTime(bases[i], bases[i])
 		}
 	}
-	size := 4 * cells(f)
-	words := make([]uint32, len(bases)*combEntries*2*size)
+	entries, size := 1<<(c.width-1), 4*entryCells(c.field)
+	words := make([]uint32, c.entries()*size)
 	parallel.Each(len(bases), 1, func(i int) {
 		p := bases[i]
-		for entry := range combEntries {
-			at := (i*combEntries + entry) * 2 * size
-			copy(words[at:], f.Encode(p.x))
-			copy(words[at+size:], f.Encode(p.y))
-			p = c.addVarTime(p, bases[i])
+		for entry := range entries {
+			at := (i*entries + entry) * size
+			copy(words[at:], c.field.Encode(p.x))
+			copy(words[at+c.field.Words():], c.field.Encode(p.y))
+			p = c.curve.addVarTime(p, bases[i])
 		}
 	})
 	return &program.Table{Words: words}

@@ -16,7 +16,7 @@ type crandall struct {
 	topBits int // of p, in its top limb; the others there are spare
 }
 
-// mostCrandallBits bounds c·2^spare, so that a portable column has room for what comes back.
+// mostCrandallBits bounds c·2^spare, so that a column has room for what comes back.
 const mostCrandallBits = 11
 
 // shortfall returns c = 2^bits - p.
@@ -25,7 +25,7 @@ func (f Field) shortfall() *big.Int { return new(big.Int).Sub(power(f.Prime.BitL
 // isCrandall reports whether products take this reduction. For c = 1, Montgomery's has no products at all.
 func (f Field) isCrandall() bool {
 	bits, spare := f.shortfall().BitLen(), f.Width-f.TopBits()
-	return !f.Packed && bits > 1 && bits+spare <= mostCrandallBits
+	return f.Unit == U64 && bits > 1 && bits+spare <= mostCrandallBits
 }
 
 func (g *fieldGenerator) crandall() crandall {
@@ -65,7 +65,7 @@ func (r crandall) product(w *writer, a, b []value, s outline) []value {
 		}
 	}
 
-	straightRow(k - 1) // the limb with a sign stays out of the loop
+	straightRow(k - 1) // the first row has no shift
 	next := k - 2
 	if s.segments < k {
 		body := max(s.unroll, 1)
@@ -73,7 +73,7 @@ func (r crandall) product(w *writer, a, b []value, s outline) []value {
 		w.loop("i", (k-1)/body, func(i int) {
 			for n := range body {
 				r.shift(w, t)
-				row(r.short(w, value{fmt.Sprintf("scanned[%du - %du * i]", next-n, body), b[next-n-body*i].interval}), 0, k)
+				row(value{fmt.Sprintf("scanned[%du - %du * i]", next-n, body), b[next-n-body*i].interval}, 0, k)
 			}
 		})
 		next -= (k - 1) / body * body
@@ -86,14 +86,11 @@ func (r crandall) product(w *writer, a, b []value, s outline) []value {
 	return t
 }
 
-// shift multiplies the columns by 2^width. The one that leaves is cut into two factors: at the
-// limb's width, or in the wide arithmetic between its two registers, which costs nothing.
+// shift multiplies the columns by 2^width. The one that leaves is cut into two factors between its
+// two registers, which costs nothing.
 func (r crandall) shift(w *writer, t []value) {
 	w.block("", func() {
-		leaving, weight, cut := w.let("leaving", t[len(t)-1]), r.c<<(r.width-r.topBits), r.integers
-		if !r.portable() {
-			cut.width = 32
-		}
+		leaving, weight, cut := w.let("leaving", t[len(t)-1]), r.c<<(r.width-r.topBits), integers{r.limb, r.sum, 32}
 		low, high := cut.low(leaving), r.narrow(w, cut.carry(leaving))
 		for j := len(t) - 1; j > 1; j-- {
 			w.set(&t[j], t[j-1])

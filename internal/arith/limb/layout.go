@@ -5,17 +5,6 @@ import (
 	"slices"
 )
 
-// Unit is the kind of hardware that multiplies limbs and adds up their products.
-type Unit string
-
-// U32 is the portable arithmetic. U64 has 64-bit column sums, and F64 is described in
-// wgsl/power/floats.wgsl.
-const (
-	U32 Unit = "u32"
-	U64 Unit = "u64"
-	F64 Unit = "f64"
-)
-
 // Layout describes Montgomery arithmetic for any odd modulus of up to Bits bits, held in registers.
 //
 // With R = 2^(Width·Limbs·Lanes) ≥ 4·2^Bits, numbers stay below 2m without subtractions:
@@ -42,7 +31,7 @@ func (l Layout) CellBits() int {
 	switch l.Unit {
 	case U32:
 		return 16
-	case U64:
+	case U64, F32:
 		return 32
 	}
 	return 64
@@ -85,8 +74,11 @@ func (l Layout) square() outline {
 // invariant returns the range of every limb between operations. Lanes leave a small carry in
 // their second limb, rather than wait for it to ripple through all of them.
 func (l Layout) invariant() interval {
-	if l.Lanes == 1 {
+	switch {
+	case l.Lanes == 1:
 		return unsigned(l.Width)
+	case l.Unit == F32: // its columns have little room to spare
+		return between(0, 1<<l.Width+1<<7)
 	}
 	return between(0, 1<<l.Width+1<<max(l.Width-7, 7))
 }
@@ -104,7 +96,7 @@ type generator struct {
 func (l Layout) Generate() (string, error) {
 	beyondProof := l.Unit == F64 && (l.Width != FloatWidth || l.Limbs() > mostFloatLimbs)
 	cannotShare := l.Shared && (l.Unit != F64 || l.Lanes > 1)
-	if beyondProof || cannotShare {
+	if beyondProof || cannotShare || l.Unit == U32 && l.Lanes > 1 {
 		return "", fmt.Errorf("the layout %+v is not supported", l)
 	}
 	g := &generator{Layout: l, writer: new(writer), limbs: slices.Repeat([]interval{l.invariant()}, l.Limbs())}
@@ -119,6 +111,10 @@ func (l Layout) Generate() (string, error) {
 	case U64:
 		g.words = integers{u32, u64, l.Width}
 		g.rows.unit = g.words
+	case F32:
+		unit := newShadows(l.Width, int64(l.Limbs())) // half of the greatest carry
+		unit.declare(g.writer)
+		g.words, g.rows.unit, g.rows.exchangeLimb = unit.words, unit, "word_from_lane"
 	case F64:
 		g.words, g.rows.unit, g.rows.exchangeLimb = floatWords, floats{}, "word_from_lane"
 	}
@@ -139,8 +135,8 @@ func (g *generator) exchanges() {
 	}
 	g.block(fmt.Sprintf("fn word_from_lane(x: %[1]s, source: u32) -> %[1]s", g.words.sum.name), func() {
 		switch g.Unit {
-		case U32:
-			g.line("return from_lane(x, source);")
+		case F32:
+			g.line("return bitcast<i32>(from_lane(bitcast<u32>(x), source));")
 		case U64:
 			g.line("return u64(from_lane(u32(x), source)); // callers pass at most 32 bits")
 		case F64:
@@ -158,6 +154,8 @@ func (g *generator) stored(x string, j int) string {
 		return fmt.Sprintf("(u64(%s) | (u64(%s) << 32u))", word(2*j), word(2*j+1))
 	case g.Unit == U64:
 		return word(j)
+	case g.Unit == F32:
+		return g.rows.short(g.writer, value{"i32(" + word(j) + ")", g.invariant()}).expr
 	case j%2 == 0:
 		return "(" + word(j/2) + " & 0xffffu)"
 	}
@@ -183,7 +181,7 @@ func (g *generator) pack(limbs []value) {
 		switch {
 		case g.Unit == F64:
 			words = append(words, value{expr: "u32(" + limb.expr + ")"}, value{expr: "u32(" + limb.expr + " >> 32u)"})
-		case g.Unit == U64:
+		case g.Unit != U32:
 			words = append(words, value{expr: "u32(" + limb.expr + ")"})
 		case j%2 == 0:
 			words = append(words, limb)

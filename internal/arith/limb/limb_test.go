@@ -15,9 +15,9 @@ func TestEmitterRefusesWhatCouldOverflow(t *testing.T) {
 		assert.ErrorContains(t, err, "can reach", "%+v", l)
 	}
 	p := new(big.Int).Sub(power(251), big.NewInt(9))
-	_, err := Field{Prime: p, Wide: true, Width: 30}.Generate(nil)
+	_, err := Field{Prime: p, Unit: U64, Width: 30}.Generate(nil)
 	assert.ErrorContains(t, err, "outside i32", "three times a limb needs two nails and a sign")
-	_, err = Field{Prime: p, Width: 16}.Generate(nil)
+	_, err = Field{Prime: p, Unit: U32, Width: 15}.Generate(nil)
 	assert.ErrorContains(t, err, "outside i32")
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
@@ -28,12 +29,9 @@ func primesOf(r Random, bits int) []*big.Int {
 		nearestPrime(r.Exact(bits), 2), nearestPrime(runs.SetBit(runs, bits-1, 1).SetBit(runs, 0, 1), 2)}
 }
 
-// widest returns the widest limbs that an arithmetic could have.
-func widest(p *big.Int, wide bool) limb.Field {
-	if wide {
-		return limb.Field{Prime: p, Wide: true, Width: 29}
-	}
-	return limb.Field{Prime: p, Width: 13}
+// widest returns the widest limbs that a unit could have.
+func widest(p *big.Int, unit limb.Unit) limb.Field {
+	return limb.Field{Prime: p, Unit: unit, Width: map[limb.Unit]int{limb.U64: 29, limb.F32: limb.ShadowWidth, limb.U32: 13}[unit]}
 }
 
 var (
@@ -49,27 +47,27 @@ func TestEveryOddPrimeHasLimbs(t *testing.T) {
 	}
 	for _, bits := range lengths {
 		for _, p := range primesOf(r, bits) {
-			for _, wide := range []bool{false, true} {
-				start := widest(p, wide)
+			for _, unit := range []limb.Unit{limb.U32, limb.F32, limb.U64} {
+				start := widest(p, unit)
 				f, err := start.Narrowed()
 				require.NoError(t, err, "%#x", p)
 				assert.GreaterOrEqual(t, f.Width, start.Width-4, "%#x", p)
 			}
 		}
 	}
-	_, err := widest(Power(255, -18), true).Narrowed()
+	_, err := widest(Power(255, -18), limb.U64).Narrowed()
 	assert.ErrorContains(t, err, "do not suit")
 }
 
 func TestOddPrimesAtTheirBounds(t *testing.T) {
-	r, wide := NewRandom(t), Target(t).Wide
+	r := NewRandom(t)
 	var primes []*big.Int
 	for _, bits := range []int{224, 251, 253, 256, 381, 521} {
 		primes = append(primes, primesOf(r, bits)...)
 	}
 	for _, p := range append(Sample(Adapter(t), 5, primes), order25519) {
 		t.Run(fmt.Sprintf("%d bits %.8s", p.BitLen(), p.Text(16)), func(t *testing.T) {
-			f, err := widest(p, wide).Narrowed()
+			f, err := ec.FieldFor(Target(t), p)
 			require.NoError(t, err)
 			CheckField(t, f)
 		})
@@ -77,9 +75,12 @@ func TestOddPrimesAtTheirBounds(t *testing.T) {
 }
 
 func TestCrandallsReductionAtItsBounds(t *testing.T) {
+	if !Target(t).Wide {
+		t.Skip("only the unit u64 takes it")
+	}
 	for name, form := range map[string]struct{ unrolled, compact bool }{"loops": {}, "straight": {unrolled: true}, "compact": {true, true}} {
 		t.Run(name, func(t *testing.T) {
-			f := widest(prime25519, Target(t).Wide)
+			f := widest(prime25519, limb.U64)
 			f.Unrolled, f.Compact = form.unrolled, form.compact
 			require.Equal(t, big.NewInt(1), f.Radix())
 			CheckField(t, f)

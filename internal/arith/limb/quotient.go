@@ -32,7 +32,7 @@ func (g *fieldGenerator) divide(top value) (q, rest value) {
 	rest = g.sum(i32, top, g.require(scaled(q, -d), i32.interval, i32.name))
 	restOf := func(leading int64) interval {
 		least := big.NewInt(leading<<dropped - (leading*reciprocal>>precision)*d)
-		return interval{least, least}.plus(unsigned(dropped))
+		return span(least, least).plus(unsigned(dropped))
 	}
 	rest.interval = restOf(leading.lo.Int64())
 	for each := leading.lo.Int64(); each <= leading.hi.Int64(); each++ {

@@ -15,7 +15,7 @@ type rows struct {
 	unit
 	modulus []value // this lane's limbs; those that are zero are absent
 	inverse string  // -1/n mod 2^width
-	// endsInOnes says that n ≡ -1 mod 2^width, for integers in one lane. Then q is the lowest
+	// endsInOnes says that n ≡ -1 mod 2^width, for a field. Then q is the lowest
 	// column's own limb, and taking it away leaves that column's carry as it is.
 	endsInOnes bool
 	// straightRows is the number of rows, at the end, that stay out of loops. A signed limb there
@@ -89,12 +89,29 @@ func (r rows) product(w *writer, a, b []value, s outline) []value {
 	return r.scan(w, a, b, s)
 }
 
-func (r rows) scan(w *writer, a, b []value, s outline) []value {
-	k := len(a)
-	t := make([]value, k)
+// columns declares empty columns.
+func (r rows) columns(w *writer) []value {
+	t := make([]value, len(r.modulus))
 	for j := range t {
 		t[j] = w.declare(fmt.Sprint("t", j), r.start(value{}, j == 0))
 	}
+	return t
+}
+
+// multiplicands prepares those limbs that are present.
+func (r rows) multiplicands(w *writer, name string, limbs []value) []value {
+	prepared := make([]value, len(limbs))
+	for j, limb := range limbs {
+		if limb.expr != "" {
+			prepared[j] = r.multiplicand(w, fmt.Sprint(name, j), limb)
+		}
+	}
+	return prepared
+}
+
+func (r rows) scan(w *writer, a, b []value, s outline) []value {
+	k, t := len(a), r.columns(w)
+	a, r.modulus = r.multiplicands(w, "left", a), r.multiplicands(w, "modulus", r.modulus)
 	bounds := s.bounds(k)
 	if len(bounds) <= k {
 		w.line("var scanned = b; // indexed at run time")
@@ -108,7 +125,7 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		if !s.square {
 			lo, hi = 0, k
 		}
-		w.block("", func() { r.row(w, t, a, w.let("x", r.factor(limb)), lo, hi) })
+		w.block("", func() { r.row(w, t, r.partial(w, "x", a, limb, lo, hi)) })
 	}
 	pending := 0 // rows since the last carry
 	makeRoom := func(rows int) {
@@ -188,20 +205,36 @@ func (r rows) limbFrom(lane, expr string) string {
 	return fmt.Sprintf("%s(%s, %s)", r.exchangeLimb, expr, lane)
 }
 
-// row adds x·a[lo..hi-1] + 2x·a[hi..] and q·n to the columns t, and moves them down by one.
-func (r rows) row(w *writer, t, a []value, x value, lo, hi int) {
-	k, twice := len(a), x
-	if hi < k {
-		twice = w.let("twice", r.doubled(x))
+// partial adds its share of a row to column j.
+type partial func(column value, j int) value
+
+// partial returns x·a[lo..hi-1] + 2x·a[hi..], where x is a limb that it declares under a name.
+func (r rows) partial(w *writer, name string, a []value, limb value, lo, hi int) partial {
+	x := w.let(name, r.factor(limb))
+	twice := x
+	if hi < len(a) {
+		twice = w.let("twice_"+name, r.doubled(x))
 	}
-	withA := func(j int) value {
+	return func(column value, j int) value {
 		switch {
 		case j < lo:
-			return t[j]
+			return column
 		case j < hi:
-			return r.addProduct(w, t[j], a[j], x)
+			return r.addProduct(w, column, a[j], x)
 		}
-		return r.addProduct(w, t[j], a[j], twice)
+		return r.addProduct(w, column, a[j], twice)
+	}
+}
+
+// row adds some partial products and q·n to the columns t, and moves them down by one.
+func (r rows) row(w *writer, t []value, partials ...partial) {
+	k := len(t)
+	withA := func(j int) value {
+		column := t[j]
+		for _, add := range partials {
+			column = add(column, j)
+		}
+		return column
 	}
 
 	lowest := w.let("c", withA(0))

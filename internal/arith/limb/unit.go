@@ -2,11 +2,31 @@ package limb
 
 import (
 	"fmt"
-	"math/big"
 	"strings"
-
-	"github.com/pkgpu/pkgpu/internal/run/kernel"
 )
+
+// Unit is the kind of hardware that multiplies limbs and adds up their products.
+type Unit string
+
+// U32 and U64 have column sums of so many bits. F32 and F64 have columns of 32 bits, each with a
+// float for a shadow. U32 and F32 are core WGSL.
+const (
+	U32 Unit = "u32"
+	U64 Unit = "u64"
+	F32 Unit = "f32"
+	F64 Unit = "f64"
+)
+
+// File returns the WGSL file that imports the code that is generated for the unit.
+func (u Unit) File() string {
+	switch u {
+	case F32:
+		return "limb/shadow"
+	case F64:
+		return "power/float_limbs"
+	}
+	return "limb/integers"
+}
 
 // unit writes the code with which a Unit multiplies limbs and adds the products up in
 // columns. A word is a plain integer that holds a limb or a carry.
@@ -16,6 +36,8 @@ type unit interface {
 	// factor prepares a limb to multiply a row, and doubled gives twice such a factor.
 	factor(limb value) value
 	doubled(factor value) value
+	// multiplicand prepares a limb of a row, under a name if that takes any work.
+	multiplicand(w *writer, name string, limb value) value
 	// short returns the same limb, written so that a compiler can see how few bits it has.
 	short(w *writer, limb value) value
 	addProduct(w *writer, c, limb, factor value) value
@@ -43,9 +65,11 @@ func (u integers) start(word value, _ bool) value {
 
 func (integers) factor(limb value) value { return limb }
 
+func (integers) multiplicand(_ *writer, _ string, limb value) value { return limb }
+
 func (integers) doubled(x value) value { return value{x.expr + " + " + x.expr, x.plus(x.interval)} }
 
-// halfWord is the number of bits that hold any limb of the portable arithmetic.
+// halfWord is the number of bits that hold any limb of U32.
 const halfWord = 16
 
 func (u integers) portable() bool { return u.sum.name == u.limb.name }
@@ -112,59 +136,9 @@ func (u integers) quotient(c value, inverse string, from func(string) string) va
 	return value{from(product + mask), unsigned(u.width)}
 }
 
-// FloatWidth is the limb width of the unit F64.
-var FloatWidth = kernel.Constant("power/floats", "FLOAT_WIDTH")
-
-// floats calls wgsl/power/floats.wgsl, and checks what the proof there assumes.
-type floats struct{}
-
-var (
-	mostFloatLimbs = kernel.Constant("power/floats", "MOST_LIMBS")
-	carriedBias    = int64(mostFloatLimbs) << FloatWidth // BIAS / RADIX
-
-	floatWords = integers{u64, u64, FloatWidth}
-	floatLimit = new(big.Int).Sub(unsigned(79).hi, power(53))
-	floatRange = interval{new(big.Int).Neg(floatLimit), floatLimit}
-)
-
-func (floats) start(word value, lowest bool) value {
-	word = floatWords.start(word, lowest)
-	name, start := "LOWEST_START", between(-carriedBias, -carriedBias).times(between(1<<FloatWidth, 1<<FloatWidth))
-	if !lowest {
-		name, start = "START", start.plus(between(carriedBias, carriedBias))
+func (u integers) element(w *writer, rippled []value) []value {
+	for j := range rippled {
+		rippled[j] = u.narrow(w, rippled[j])
 	}
-	return value{fmt.Sprintf("column_of(%s, %s)", word.expr, name), word.plus(start)}
-}
-
-func (floats) factor(limb value) value { return value{"factor_of(" + limb.expr + ")", limb.interval} }
-
-func (floats) doubled(x value) value { return value{"doubled(" + x.expr + ")", x.plus(x.interval)} }
-
-func (floats) short(_ *writer, limb value) value { return limb }
-
-func (floats) addProduct(w *writer, c, limb, x value) value {
-	limb, x = w.require(limb, unsigned(52), "a double"), w.require(x, unsigned(52), "a double")
-	sum := value{fmt.Sprintf("add_product(%s, %s, %s)", c.expr, limb.expr, x.expr), c.plus(limb.times(x.interval))}
-	return w.require(sum, floatRange, "a float column")
-}
-
-func (floats) addCarry(w *writer, c, below value, whole bool) value {
-	name := "add_carry"
-	if whole {
-		name = "add_whole_carry"
-	}
-	sum := value{fmt.Sprintf("%s(%s, %s)", name, c.expr, below.expr), c.plus(below.shifted(FloatWidth))}
-	return w.require(sum, floatRange, "a float column")
-}
-
-func (floats) low(c value) value { return floatWords.low(value{expr: "word_of(" + c.expr + ")"}) }
-
-func (floats) topCarry(w *writer, c value) value {
-	carry := value{"top_carry(" + c.expr + ")", c.shifted(FloatWidth).plus(between(carriedBias, carriedBias))}
-	return w.require(carry, unsigned(45), "a top carry")
-}
-
-func (floats) quotient(c value, inverse string, from func(string) string) value {
-	q := floatWords.low(value{expr: fmt.Sprintf("(word_of(%s) * %s)", c.expr, inverse)})
-	return value{from(q.expr), q.interval}
+	return rippled
 }

@@ -13,16 +13,21 @@ import (
 )
 
 // interval is the closed range lo..hi.
-type interval struct{ lo, hi *big.Int }
+type interval struct {
+	lo, hi *big.Int
+	load   load // of a column with a shadow. Only sums keep it
+}
 
-func between(lo, hi int64) interval { return interval{big.NewInt(lo), big.NewInt(hi)} }
+func span(lo, hi *big.Int) interval { return interval{lo: lo, hi: hi} }
+
+func between(lo, hi int64) interval { return span(big.NewInt(lo), big.NewInt(hi)) }
 
 func unsigned(bits int) interval {
-	return interval{new(big.Int), new(big.Int).Sub(power(bits), big.NewInt(1))}
+	return span(new(big.Int), new(big.Int).Sub(power(bits), big.NewInt(1)))
 }
 
 func signed(bits int) interval {
-	return interval{new(big.Int).Neg(power(bits - 1)), unsigned(bits - 1).hi}
+	return span(new(big.Int).Neg(power(bits-1)), unsigned(bits-1).hi)
 }
 
 func power(bits int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(bits)) }
@@ -30,13 +35,13 @@ func power(bits int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(bits
 func (a interval) within(b interval) bool { return a.lo.Cmp(b.lo) >= 0 && a.hi.Cmp(b.hi) <= 0 }
 
 func (a interval) plus(b interval) interval {
-	return interval{new(big.Int).Add(a.lo, b.lo), new(big.Int).Add(a.hi, b.hi)}
+	return interval{new(big.Int).Add(a.lo, b.lo), new(big.Int).Add(a.hi, b.hi), a.load.plus(b.load)}
 }
 
 func (a interval) times(b interval) interval {
-	corner := func(x, y *big.Int) interval { p := new(big.Int).Mul(x, y); return interval{p, p} }
+	corner := func(x, y *big.Int) interval { p := new(big.Int).Mul(x, y); return span(p, p) }
 	if a.lo.Sign() >= 0 && b.lo.Sign() >= 0 {
-		return interval{new(big.Int).Mul(a.lo, b.lo), new(big.Int).Mul(a.hi, b.hi)}
+		return span(new(big.Int).Mul(a.lo, b.lo), new(big.Int).Mul(a.hi, b.hi))
 	}
 	return corner(a.lo, b.lo).union(corner(a.lo, b.hi)).union(corner(a.hi, b.lo)).union(corner(a.hi, b.hi))
 }
@@ -53,7 +58,7 @@ func (a interval) union(b interval) interval {
 
 // shifted divides by 2^bits, rounding down.
 func (a interval) shifted(bits int) interval {
-	return interval{new(big.Int).Rsh(a.lo, uint(bits)), new(big.Int).Rsh(a.hi, uint(bits))}
+	return span(new(big.Int).Rsh(a.lo, uint(bits)), new(big.Int).Rsh(a.hi, uint(bits)))
 }
 
 func (a interval) String() string { return fmt.Sprintf("%#x..%#x", a.lo, a.hi) }

@@ -30,7 +30,7 @@ func InRegisters(t program.Target, l limb.Layout, exchange Exchange, window int)
 		window: window, excess: 1, layout: l,
 		multiplyProducts: l.MultiplyProducts(), squareProducts: l.SquareProducts(), unit: l.Unit, productCost: 2,
 	}
-	r := kernel.Recipe{Choices: kernel.Choices{"entry": "entry/thread", "method": "power/integer_limbs"}, Generate: l.Generate}
+	r := kernel.Recipe{Choices: kernel.Choices{"entry": "entry/thread", "method": l.Unit.File()}, Generate: l.Generate}
 	switch {
 	case l.Shared:
 		m.Name += "-shared"
@@ -44,9 +44,11 @@ func InRegisters(t program.Target, l limb.Layout, exchange Exchange, window int)
 		m.Name += "-workgroup"
 		r.Choices["entry"], r.Group = "entry/lanes_exchange", barrierGroup(t, l.Lanes, 32)
 	}
-	if l.Unit == limb.F64 {
-		m.productCost = 4
-		r.Choices["method"], r.Constants = "power/float_limbs", kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals)}
+	switch l.Unit {
+	case limb.F32:
+		m.productCost = 3
+	case limb.F64:
+		m.productCost, r.Constants = 4, kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals)}
 	}
 	return m.withKernel(r)
 }
@@ -110,16 +112,18 @@ var P224, _ = new(big.Int).SetString("ffffffffffffffffffffffffffffffff0000000000
 
 // special returns the multiplier that knows the shape of P224.
 func special(t program.Target) *Multiplier {
-	unit := integerUnitOf(t)
-	f := limb.Field{Prime: P224, Wide: t.Wide, Width: unit.p224Width, Unrolled: true}
+	f := limb.Field{Prime: P224, Unit: limb.F32, Width: limb.ShadowWidth + 1, Unrolled: true}
+	if t.Wide {
+		f.Unit, f.Width = limb.U64, integerUnitOf(t).widest
+	}
 	m := &Multiplier{
-		Name: fmt.Sprint(unit.Unit, "-p224"), Bits: P224Bits,
+		Name: fmt.Sprint(f.Unit, "-p224"), Bits: P224Bits,
 		format: format{width: f.Width, cellBits: 32, limbs: f.Limbs(), lanes: 1},
 		window: 3, excess: 1,
-		multiplyProducts: f.MultiplyProducts(), squareProducts: f.SquareProducts(), unit: unit.Unit, productCost: 4,
+		multiplyProducts: f.MultiplyProducts(), squareProducts: f.SquareProducts(), unit: f.Unit, productCost: 4,
 	}
 	return m.withKernel(kernel.Recipe{
-		Choices:   kernel.Choices{"entry": "entry/thread", "method": "power/special"},
+		Choices:   kernel.Choices{"entry": "entry/thread", "method": "power/special", "unit": f.Unit.File()},
 		Constants: kernel.Constants{"LIMBS": f.Limbs()},
 		Generate:  func() (string, error) { return f.Generate(nil) },
 	})

@@ -112,15 +112,13 @@ type integerUnit struct {
 	columnBits int
 	// widest is the limb width that leaves a column room for a few products between carries.
 	widest int
-	// p224Width is the widest that suits signed limbs, and the shape of P-224's prime.
-	p224Width int
 	// wordProducts is how many of its products make one of two full words.
 	wordProducts int
 }
 
 func integerUnitOf(t program.Target) integerUnit {
 	if t.Wide {
-		return integerUnit{Unit: limb.U64, columnBits: 64, widest: 29, p224Width: 29, wordProducts: 1}
+		return integerUnit{Unit: limb.U64, columnBits: 64, widest: 29, wordProducts: 1}
 	}
-	return integerUnit{Unit: limb.U32, columnBits: 32, widest: 14, p224Width: 13, wordProducts: 4}
+	return integerUnit{Unit: limb.U32, columnBits: 32, widest: 14, wordProducts: 4}
 }

@@ -43,7 +43,7 @@ func (s Moduli) Variants(t program.Target, method string) ([]program.Variant, er
 	return []program.Variant{c.residues(method)}, nil
 }
 
-// Plain returns the integer variant that is presumed to suit a full GPU.
+// Plain returns the variant that is presumed to suit a full GPU.
 func (s Moduli) Plain(t program.Target) program.Variant {
 	c := chooser{class: classFor(s.Bits), shared: s.Shared, target: t}
 	contenders := c.contenders()
@@ -119,7 +119,7 @@ func (c chooser) serial() []program.Variant {
 	case c.bits > inRegisters:
 		return []program.Variant{variant(program.Serial, inLoops(c.target, c.bits))}
 	}
-	list := []program.Variant{variant(program.Serial, InRegisters(c.target, c.integers(1), Alone, c.window))}
+	list := []program.Variant{variant(program.Serial, InRegisters(c.target, c.usual(1), Alone, c.window))}
 	if c.floatsFitOneThread() {
 		list = append(list, c.serialFloats())
 	}
@@ -127,53 +127,59 @@ func (c chooser) serial() []program.Variant {
 }
 
 func (c chooser) cooperative() (list []program.Variant) {
-	t, lanes, exchange := c.target, c.portable, ByWorkgroup
-	if t.Wide {
-		lanes = c.wide
-	}
+	t, lanes, exchange := c.target, c.lanes, ByWorkgroup
 	if t.Subgroups {
 		exchange = ByShuffle
 	}
-	integers := func(lanes int, exchange Exchange) program.Variant {
-		return variant(program.Cooperative, InRegisters(t, c.integers(lanes), exchange, c.window))
+	usual := func(lanes int, exchange Exchange) program.Variant {
+		return variant(program.Cooperative, InRegisters(t, c.usual(lanes), exchange, c.window))
 	}
 
 	if lanes.many != lanes.few && !t.Software {
-		many := integers(lanes.many, exchange)
+		many := usual(lanes.many, exchange)
 		many.UpTo = c.manyUpTo
 		list = append(list, many)
 	}
-	list = append(list, integers(lanes.few, exchange))
+	list = append(list, usual(lanes.few, exchange))
 	if c.floatLanes > 0 && t.Subgroups && c.mayTryFloats() {
 		list = append(list, c.floats(program.Cooperative, c.floatLanes, ByShuffle))
 	}
 	if t.Subgroups { // the adapter's subgroups may be too narrow
-		spare := integers(lanes.few, ByWorkgroup)
+		spare := usual(lanes.few, ByWorkgroup)
 		spare.Spare = true
 		list = append(list, spare)
 	}
 	return list
 }
 
-// integers returns the integer layout with the fewest limbs.
-func (c chooser) integers(lanes int) limb.Layout {
-	const longestStraight = 40 // limbs; more would overflow the instruction cache
+// fewestLimbs returns the arithmetic's layout with the fewest limbs, but for its loops.
+func (c chooser) fewestLimbs(lanes int) limb.Layout {
+	if !c.target.Wide && (lanes > 1 || c.bits <= shadowsInRegisters) {
+		return limb.Layout{Bits: c.bits, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: lanes}
+	}
 	unit := integerUnitOf(c.target)
-	l := limb.Layout{Bits: c.bits, Unit: unit.Unit, Width: unit.widest, Lanes: lanes, SquareSegments: 1, MultiplySegments: 1}
+	l := limb.Layout{Bits: c.bits, Unit: unit.Unit, Width: unit.widest, Lanes: lanes}
 	// A bit less in each limb needs fewer carries, and is free if the limbs are no more for it.
 	narrower := l
-	narrower.Width--
-	if narrower.Limbs() == l.Limbs() {
-		l = narrower
+	if narrower.Width--; narrower.Limbs() == l.Limbs() {
+		return narrower
 	}
+	return l
+}
 
+// usual returns the layout that needs no fast doubles.
+func (c chooser) usual(lanes int) limb.Layout {
+	const longestStraight = 40 // limbs; more would overflow the instruction cache
+	l, narrower := c.fewestLimbs(lanes), integerUnitOf(c.target).widest-1
+	l.SquareSegments, l.MultiplySegments = 1, 1
 	switch {
 	case !c.target.Software && l.Limbs() <= longestStraight:
 		l.SquareSegments, l.MultiplySegments = l.Limbs(), l.Limbs()
+	case l.Unit == limb.F32:
 	case lanes == 1 && c.target.Software: // rows in a loop do better with rarer carries
-		l.Width, l.Unroll = narrower.Width, 1
+		l.Width, l.Unroll = narrower, 1
 	case lanes == 1: // and on a GPU, with most of a true squaring's saving
-		l.Width, l.SquareSegments, l.Unroll = narrower.Width, 4, 2
+		l.Width, l.SquareSegments, l.Unroll = narrower, 4, 2
 	}
 	return l
 }

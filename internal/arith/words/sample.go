@@ -36,8 +36,8 @@ func DivisionSample(s program.Shape) program.Sample {
 
 var errNoInverse = errors.New("no inverse")
 
-// InverseSample returns a sample for any shape whose program inverts. Random numbers need only three
-// quarters of the steps, and get by with a wrong δ. Numbers with long runs of equal bits do not.
+// InverseSample returns a sample for any shape whose program inverts. Random numbers need only nine
+// tenths of the steps, and may get by with a wrong δ. Numbers with long runs of equal bits do not.
 func InverseSample(s program.Shape) program.Sample {
 	const size, items = 32, 48
 	one := big.NewInt(1)

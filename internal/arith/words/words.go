@@ -53,6 +53,8 @@ var (
 
 	digitBits     = kernel.Constant("words/remainder", "DIGIT_BITS")
 	divisionSteps = kernel.Constant("words/inverse", "STEPS")
+	stepsForBits = kernel.Constant("words/division_steps", "STEPS_FOR_BITS")
+	bitsForSteps = kernel.Constant("words/division_steps", "BITS_FOR_STEPS")
 )
 
 // Remainders returns x mod m for each of up to two moduli, which have one length. The time
@@ -128,10 +130,8 @@ func (b *Builder) RequireEqual(x, y program.Num, err error) {
 // Inverse returns 1/x mod m for odd m, or fails the item with err.
 func (b *Builder) Inverse(x, m program.Num, err error) program.Num {
 	const passes, stepCost = 5, 15
-	if x.Words > m.Words {
-		x = b.Remainder(x, m)
-	}
-	steps := (49*32*m.Words + 80) / 17 // Bernstein and Yang, theorem 11.2
+	x = b.Remainder(x, m)
+	steps := 32*m.Words*stepsForBits/bitsForSteps + 1
 	rounds, words := (steps+divisionSteps-1)/divisionSteps, m.Words+1
 	d := b.Scratch(words)
 	arguments := program.Arguments{"rounds": rounds, "no_inverse": b.Failure(err), "fault": b.Failure(program.ErrFault)}

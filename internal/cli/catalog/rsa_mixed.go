@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto"
-	"crypto/rand"
 	stdrsa "crypto/rsa"
 	"crypto/sha256"
 	"errors"
@@ -36,7 +35,9 @@ var mixedPrimes [len(mixedSizes)][2 * mixedRow]keyCache[*big.Int]
 func rsaVerifyMixed(ctx context.Context, r request) (*Workload, error) {
 	keys := make([]*rsa.Key, min(r.items, mixedKeys))
 	failures := make([]error, len(keys))
-	parallel.Each(len(keys), 1, func(k int) {
+	order := mathrand.Perm(len(keys)) // neighbours share a prime, and would wait for each other to find it
+	parallel.Each(len(keys), 1, func(turn int) {
+		k := order[turn]
 		if failures[k] = context.Cause(ctx); failures[k] == nil {
 			keys[k], failures[k] = mixedKey(r.dev, k)
 		}
@@ -78,13 +79,16 @@ func mixedKey(dev *device.Device, k int) (*rsa.Key, error) {
 	return rsa.NewKey(dev, &stdrsa.PrivateKey{PublicKey: public, D: d, Primes: []*big.Int{p, q}})
 }
 
-// mixedPrime returns a prime that suits every exponent, each of which is a prime.
+// mixedPrime returns a prime with its top two bits set, and no exponent in p - 1. Each of those is a prime.
 func mixedPrime(bits int) (*big.Int, error) {
+	const smallPrimesUpTo = 2000
+	small := new(big.Int).MulRange(1, smallPrimesUpTo)
 	for {
-		p, err := rand.Prime(rand.Reader, bits)
+		p := new(big.Int).SetBytes(RandomBatch(1, bits/8).At(0))
+		p.SetBit(p, bits-1, 1).SetBit(p, bits-2, 1).SetBit(p, 0, 1)
 		divides := func(e int) bool { return new(big.Int).Mod(lessOne(p), big.NewInt(int64(e))).Sign() == 0 }
-		if err != nil || !slices.ContainsFunc(mixedExponents, divides) {
-			return p, err
+		if !slices.ContainsFunc(mixedExponents, divides) && new(big.Int).GCD(nil, nil, small, p).BitLen() == 1 && p.ProbablyPrime(0) {
+			return p, nil
 		}
 	}
 }

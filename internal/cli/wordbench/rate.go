@@ -29,7 +29,10 @@ func Rate(unit limb.Unit) *Kernel {
 				File:    "bench/rate",
 				Choices: kernel.Choices{"columns": fmt.Sprint("bench/columns_", unit)},
 			}
-			if unit == limb.F64 {
+			switch unit {
+			case limb.F32:
+				r.Generate = limb.ShadowConstants
+			case limb.F64:
 				r.Constants = kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals)}
 			}
 			return r

@@ -18,7 +18,7 @@ func TestSingleWordMultiplications(t *testing.T) {
 }
 
 func TestRateKernelsDoTheWorkTheyCount(t *testing.T) {
-	for unit, present := range map[limb.Unit]bool{limb.U32: true, limb.U64: Target(t).Wide, limb.F64: Target(t).Float64} {
+	for unit, present := range map[limb.Unit]bool{limb.U32: true, limb.F32: true, limb.U64: Target(t).Wide, limb.F64: Target(t).Float64} {
 		if present {
 			assert.NoError(t, wordbench.Rate(unit).Run(t.Context(), call.Handle(Adapter(t)), 64, 5, 1))
 		}

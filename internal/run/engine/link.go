@@ -26,6 +26,7 @@ type Link struct {
 }
 
 func (e *Engine) newLink(a Adapter) *Link {
+	a.Target.TableBytes = stream.TableBytes(e.memory)
 	l := &Link{Adapter: a, engine: e, opened: clock.Now(), rosters: map[rosterKey]*roster{}}
 	config := stream.Config{GPU: a.GPU, Info: a.Info, Memory: e.memory, Patience: 20 * time.Second, OnLoss: l.lose}
 	if a.Info.Software {

@@ -97,7 +97,7 @@ const portablePrefix = "portable-"
 // portableTrials returns the portable variants that may beat those of a wide target. They can
 // where a 64-bit product costs many instructions, as on AMD's and Apple's GPUs.
 func portableTrials(wide program.Target, shape program.Shape, method string) (trials []program.Variant) {
-	portable := program.Target{Software: wide.Software, Subnormals: wide.Subnormals}
+	portable := program.Target{Software: wide.Software, Subnormals: wide.Subnormals, TableBytes: wide.TableBytes}
 	variants, _ := variantsOn(portable, shape, method)
 	for _, v := range variants {
 		if !v.Spare {

@@ -40,6 +40,16 @@ func (h Handle) Run(ctx context.Context, t program.Task, results *batch.Results)
 	return h.share(ctx, t, results)
 }
 
+// Expect starts to compile what a later task of the call will wait for, so that the kernels of several
+// shapes compile side by side. A device that may fall back waits for none, and a software adapter has no cores to spare.
+func (h Handle) Expect(shape program.Shape, items int) {
+	if l := h.engine.Link(); l != nil && !h.FallsBack() && !l.Info.Software {
+		if r, err := l.roster(shape, h.method); err == nil {
+			_, _ = r.choose(items) // the task meets any error itself
+		}
+	}
+}
+
 // mostLosses is how many links a task may see lost before it gives up on the GPU.
 const mostLosses = 2
 

@@ -25,6 +25,7 @@ var choices = map[string]string{
 	"entry":   "entry/thread",
 	"entries": "power/entries_plain",
 	"method":  "power/cios",
+	"unit":    "limb/integers",
 }
 
 func matches(pattern *regexp.Regexp, f *file) (names []string) {

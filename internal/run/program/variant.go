@@ -14,7 +14,12 @@ type Target struct {
 	Subnormals bool
 	// Software adapters compile slowly, and gain little from unrolled code.
 	Software bool
+	// TableBytes, if not 0, is the size that a table should keep to, where it has a choice.
+	TableBytes int
 }
+
+// HoldsTable reports whether a table of so many bytes keeps to TableBytes.
+func (t Target) HoldsTable(bytes int) bool { return t.TableBytes == 0 || bytes <= t.TableBytes }
 
 // Arithmetic returns "wide" or "portable".
 func (t Target) Arithmetic() string {

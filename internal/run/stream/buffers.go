@@ -25,6 +25,9 @@ func (b *bay) arenaLimit() int   { return min(b.share/16*11, maxBuffer) }
 func (b *bay) stagingLimit() int { return StagingLimit(b.share) }
 func (b *bay) tableLimit() int   { return b.share / 16 / 4 }
 
+// TableBytes returns the size of a table such that the main bay keeps two, given the bytes of device memory.
+func TableBytes(memory int) int { return newBay(memory).tableLimit() / 2 }
+
 // holdsTables reports whether p's tables fit in the bay's last sixteenth, beside those that it keeps.
 func (b *bay) holdsTables(p *program.Program) bool {
 	words := 0

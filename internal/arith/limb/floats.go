@@ -1,0 +1,67 @@
+package limb
+
+import (
+	"fmt"
+	"math/big"
+
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+)
+
+// FloatWidth is the limb width of the unit F64.
+var FloatWidth = kernel.Constant("power/floats", "FLOAT_WIDTH")
+
+// floats calls wgsl/power/floats.wgsl, and checks what the proof there assumes.
+type floats struct{}
+
+var (
+	mostFloatLimbs = kernel.Constant("power/floats", "MOST_LIMBS")
+	carriedBias    = int64(mostFloatLimbs) << FloatWidth // BIAS / RADIX
+
+	floatWords = integers{u64, u64, FloatWidth}
+	floatLimit = new(big.Int).Sub(unsigned(79).hi, power(53))
+	floatRange = span(new(big.Int).Neg(floatLimit), floatLimit)
+)
+
+func (floats) start(word value, lowest bool) value {
+	word = floatWords.start(word, lowest)
+	name, start := "LOWEST_START", between(-carriedBias, -carriedBias).times(between(1<<FloatWidth, 1<<FloatWidth))
+	if !lowest {
+		name, start = "START", start.plus(between(carriedBias, carriedBias))
+	}
+	return value{fmt.Sprintf("column_of(%s, %s)", word.expr, name), word.plus(start)}
+}
+
+func (floats) factor(limb value) value { return value{"factor_of(" + limb.expr + ")", limb.interval} }
+
+func (floats) multiplicand(_ *writer, _ string, limb value) value { return limb }
+
+func (floats) doubled(x value) value { return value{"doubled(" + x.expr + ")", x.plus(x.interval)} }
+
+func (floats) short(_ *writer, limb value) value { return limb }
+
+func (floats) addProduct(w *writer, c, limb, x value) value {
+	limb, x = w.require(limb, unsigned(52), "a double"), w.require(x, unsigned(52), "a double")
+	sum := value{fmt.Sprintf("add_product(%s, %s, %s)", c.expr, limb.expr, x.expr), c.plus(limb.times(x.interval))}
+	return w.require(sum, floatRange, "a float column")
+}
+
+func (floats) addCarry(w *writer, c, below value, whole bool) value {
+	name := "add_carry"
+	if whole {
+		name = "add_whole_carry"
+	}
+	sum := value{fmt.Sprintf("%s(%s, %s)", name, c.expr, below.expr), c.plus(below.shifted(FloatWidth))}
+	return w.require(sum, floatRange, "a float column")
+}
+
+func (floats) low(c value) value { return floatWords.low(value{expr: "word_of(" + c.expr + ")"}) }
+
+func (floats) topCarry(w *writer, c value) value {
+	carry := value{"top_carry(" + c.expr + ")", c.shifted(FloatWidth).plus(between(carriedBias, carriedBias))}
+	return w.require(carry, unsigned(45), "a top carry")
+}
+
+func (floats) quotient(c value, inverse string, from func(string) string) value {
+	q := floatWords.low(value{expr: fmt.Sprintf("(word_of(%s) * %s)", c.expr, inverse)})
+	return value{from(q.expr), q.interval}
+}
