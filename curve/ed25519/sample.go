@@ -42,11 +42,12 @@ var typicalLengths = slices.Repeat([]int{32}, typicalItems)
 
 func (s signShape) Typical() program.Sample { return s.sample(typicalLengths) }
 
-// Samples has messages that end at each place in a word. The padding of the challenge, and then
-// of the nonce, just fits a block and just overflows it.
+// edgeLengths are those of messages that end at each place in a word. The padding of the challenge,
+// and then of the nonce, just fits a block and just overflows it.
+var edgeLengths = []int{0, 1, 2, 47, 48, 79, 80, longestOnDevice - 1}
+
 func (s signShape) Samples() []program.Sample {
-	lengths := []int{0, 1, 2, 47, 48, 79, 80, longestOnDevice - 1}
-	return []program.Sample{s.sample(slices.Concat(typicalLengths, lengths))}
+	return []program.Sample{s.sample(slices.Concat(typicalLengths, edgeLengths))}
 }
 
 func (s signShape) sample(lengths []int) program.Sample {
@@ -91,9 +92,17 @@ func mixed(k *edwards25519.Scalar) []byte {
 	return p.Add(p, eighthRoot()).Bytes()
 }
 
+// sampleLength gives the cases after the typical ones the edgeLengths, in turn.
+func sampleLength(seed int) int {
+	if seed < typicalItems {
+		return size
+	}
+	return edgeLengths[(seed-typicalItems)%len(edgeLengths)]
+}
+
 // forge signs with the scalar s and the nonce r, but takes A and R for their points.
 func forge(s, r *edwards25519.Scalar, A, R []byte, seed int) verifyCase {
-	message := program.SampleBytes(seed, size)
+	message := program.SampleBytes(seed, sampleLength(seed))
 	h := sha512.Sum512(slices.Concat(R, A, message))
 	k, _ := edwards25519.NewScalar().SetUniformBytes(h[:])
 	return verifyCase{key: A, message: message, sig: slices.Concat(R, k.MultiplyAdd(k, s, r).Bytes())}
@@ -121,7 +130,7 @@ func (s verifyShape) Samples() []program.Sample {
 	unreduced[0] = 0x100 - 19 + 1 // the identity as y = p + 1, and with the sign of x set
 
 	// Of the ordinary points, some take each way to their x.
-	cases := append(s.ordinaryCases(2*typicalItems),
+	cases := append(s.ordinaryCases(typicalItems+len(edgeLengths)),
 		forge(key, r, A, flipped(R, 0), 10),
 		forge(key, r, A, flipped(R, signBit), 11),
 		forge(key, r, A, offCurve, 12),

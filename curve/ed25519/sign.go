@@ -19,6 +19,11 @@ import (
 // the longest, so one of more would slow all the others.
 const longestOnDevice = 512
 
+// needsHost reports whether the host hashes a message.
+func (h hasher) needsHost(message []byte) bool {
+	return len(h.dom2) > 0 || len(message) > longestOnDevice
+}
+
 // signShape is a kind of signing.
 type signShape struct {
 	ownKeys    bool // each item has a key of its own
@@ -62,7 +67,7 @@ func sign(ctx context.Context, given call.Call, sigs *device.Batch, opts crypto.
 func (o *signOperation) Alike() bool { return o.messages.OneWidth() }
 
 func (o *signOperation) Shape(i int) (signShape, error) {
-	return signShape{ownKeys: o.keys.each != nil, hostHashes: len(o.dom2) > 0 || len(o.messages.At(i)) > longestOnDevice}, o.keys.err
+	return signShape{ownKeys: o.keys.each != nil, hostHashes: o.needsHost(o.messages.At(i))}, o.keys.err
 }
 
 func (o *signOperation) Room(int) int { return ed25519.SignatureSize }

@@ -21,12 +21,13 @@ var tableFrom = 1 << 16
 
 // verifyShape is a kind of verification.
 type verifyShape struct {
-	tabled bool // all items have one key, which gets a table
-	zip215 bool
+	tabled     bool // all items have one key, which gets a table
+	zip215     bool
+	hostHashes bool // the message is long, or the domain is not plain Ed25519's
 }
 
 func (s verifyShape) Name() string {
-	return program.Describe("Ed25519 verification", map[string]bool{"one key": s.tabled, "ZIP 215": s.zip215})
+	return program.Describe("Ed25519 verification", map[string]bool{"one key": s.tabled, "ZIP 215": s.zip215, "hashed on the host": s.hostHashes})
 }
 
 func (verifyShape) Variants(_ program.Target, method string) ([]program.Variant, error) {
@@ -69,18 +70,11 @@ func opposite(encoding []byte) *edwards25519.Point {
 	return p.Negate(p)
 }
 
-// opposites is opposite in a program. An item with no such point fails with invalid.
-func opposites(b *curve25519.Builder, encoding func(i int) []byte, invalid error) curve25519.Point {
-	return b.Decode(b.Input(size, func(i int, dst []byte) error {
-		curve25519.Reverse(dst, encoding(i))
-		dst[0] ^= 0x80 // the sign of x
-		return nil
-	}), invalid)
+func (o *verifyOperation) Alike() bool { return o.messages.OneWidth() }
+
+func (o *verifyOperation) Shape(i int) (verifyShape, error) {
+	return verifyShape{tabled: o.tabled, zip215: o.zip215, hostHashes: o.needsHost(o.messages.At(i))}, nil
 }
-
-func (o *verifyOperation) Alike() bool { return true }
-
-func (o *verifyOperation) Shape(int) (verifyShape, error) { return o.verifyShape, nil }
 
 func (o *verifyOperation) Room(int) int { return 0 }
 
@@ -99,7 +93,7 @@ func (o *verifyOperation) commitment(i int) []byte { return o.sigs.At(i)[:size] 
 
 func (o *verifyOperation) response(i int) []byte { return o.sigs.At(i)[size:] }
 
-// fillChallenge writes the hash of step 2. One hash an item is little for the host, beside the kernels' work.
+// fillChallenge writes the hash of step 2.
 func (o *verifyOperation) fillChallenge(i int, dst []byte) error {
 	var k digest
 	err := o.hash(&k, o.commitment(i), o.keys.At(i), o.messages.At(i))
@@ -107,24 +101,39 @@ func (o *verifyOperation) fillChallenge(i int, dst []byte) error {
 	return err
 }
 
-func (o *verifyOperation) Program(_ verifyShape, items batch.Items, v program.Variant) *program.Program {
-	b := curve25519.NewBuilder(v.Target)
-	b.Public, b.HostBytes = true, o.messages.Longest(items)
-	S := b.Scalars(o.response, ErrSignature)                // step 1
-	k := b.Reduce(b.Input(sha512.Size, o.fillChallenge))[0] // step 2
+func (o *verifyOperation) Program(s verifyShape, items batch.Items, v program.Variant) *program.Program {
+	b, longest := curve25519.NewBuilder(v.Target), o.messages.Longest(items)
+	b.Public, b.HostBytes = true, longest
+	S := b.Scalars(o.response, ErrSignature) // step 1
+	R := b.Strings(size, o.commitment)
+	var A program.Num
+	if s.tabled {
+		A = b.SharedString(o.keys.At(0))
+	} else {
+		A = b.Strings(size, o.keys.At)
+	}
+
+	// Step 2.
+	var challenge program.Num
+	if s.hostHashes {
+		challenge = b.Input(sha512.Size, o.fillChallenge)
+	} else {
+		challenge = b.Hash(curve25519.Preimage{First: R, Second: A, Message: b.Messages(longest, o.messages.At)})[0]
+	}
+	k := b.Reduce(challenge)[0]
 
 	// Step 3.
 	var term curve25519.Point
-	if o.tabled {
+	if s.tabled {
 		term = b.MultiplyFixedVarTime(k, o.tabledKey)
 	} else {
-		term = b.MultiplyVarTime(k, opposites(b, o.keys.At, ErrPublicKey))
+		term = b.MultiplyVarTime(k, b.DecodeOpposite(A, ErrPublicKey))
 	}
 	P := b.AddPoints(b.MultiplyBaseVarTime(S), term)
-	if o.zip215 {
-		b.RequireSmallOrder(b.AddPoints(P, opposites(b, o.commitment, ErrSignature)), ErrSignature)
+	if s.zip215 {
+		b.RequireSmallOrder(b.AddPoints(P, b.DecodeOpposite(R, ErrSignature)), ErrSignature)
 	} else {
-		b.RequireEqual(b.Encode(P).Num, b.Strings(size, o.commitment), ErrSignature)
+		b.RequireEqual(b.Encode(P).Num, R, ErrSignature)
 	}
 	return b.Program
 }

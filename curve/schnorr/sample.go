@@ -27,6 +27,13 @@ func must[T any](value T, err error) T {
 
 func samplePair(seed int) []byte { return must(pairOnHost(program.SampleBytes(seed, size))) }
 
+func sampleMessage(i int, hashesOnHost bool) []byte {
+	if hashesOnHost {
+		return program.SampleBytes(10+i, size+1)
+	}
+	return program.SampleBytes(10+i, size)
+}
+
 // Samples has enough items for nonces on both sides of n/2, and points of both parities.
 func (s signShape) Samples() []program.Sample { return []program.Sample{s.sample(12)} }
 
@@ -34,12 +41,8 @@ func (s signShape) Typical() program.Sample { return s.sample(typicalItems) }
 
 func (s signShape) sample(n int) program.Sample {
 	o := &signOperation{ctx: context.Background(), keys: sharedPair(samplePair(0), n, nil), messages: new(batch.Batch)}
-	length := size
-	if s.hashesOnHost {
-		length++
-	}
 	for i := range n {
-		o.messages.Append(program.SampleBytes(10+i, length))
+		o.messages.Append(sampleMessage(i, s.hashesOnHost))
 	}
 	return call.Sample(o, s, n)
 }
@@ -63,7 +66,7 @@ func (c sampler) challengeTimesKey(r []byte) []byte {
 
 func (s verifyShape) typicalCases() (cases []verifyCase) {
 	for i := range typicalItems {
-		c, nonce := sampler{samplePair(0), program.SampleBytes(10+i, size)}, samplePair(20+i)
+		c, nonce := sampler{samplePair(0), sampleMessage(i, s.hashesOnHost)}, samplePair(20+i)
 		if !s.tabled {
 			c.pair = samplePair(i)
 		}
@@ -73,7 +76,7 @@ func (s verifyShape) typicalCases() (cases []verifyCase) {
 }
 
 func (s verifyShape) Samples() []program.Sample {
-	c, n, nonce := sampler{samplePair(0), nil}, ec.Secp256k1().Scalars, samplePair(30)
+	c, n, nonce := sampler{samplePair(0), sampleMessage(typicalItems, s.hashesOnHost)}, ec.Secp256k1().Scalars, samplePair(30)
 	k, r, zero := nonce[:size], nonce[size:], make([]byte, size)
 	minusED := n.Sub(nil, c.challengeTimesKey(r))
 	cases := append(s.typicalCases(),
@@ -89,7 +92,7 @@ func (s verifyShape) Samples() []program.Sample {
 	if !s.tabled { // 5 is no point's x. 1 and p - 3 are, but p + 1 is not reduced.
 		p := ec.Secp256k1().P
 		for _, x := range []*big.Int{big.NewInt(5), big.NewInt(1), new(big.Int).Sub(p, big.NewInt(3)), new(big.Int).Add(p, big.NewInt(1))} {
-			cases = append(cases, verifyCase{x.FillBytes(make([]byte, size)), nil, cases[0].sig})
+			cases = append(cases, verifyCase{x.FillBytes(make([]byte, size)), c.message, cases[0].sig})
 		}
 	}
 	return []program.Sample{s.sample(cases)}

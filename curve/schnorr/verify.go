@@ -34,11 +34,12 @@ var tableFrom = ec.TableFrom
 
 // verifyShape is a kind of verification.
 type verifyShape struct {
-	tabled bool // all items have one key, which gets a table
+	tabled       bool // all items have one key, which gets a table
+	hashesOnHost bool // the message does not have 32 bytes, and never reaches the device
 }
 
 func (s verifyShape) Name() string {
-	return program.Describe("BIP-340 verification", map[string]bool{"one key": s.tabled})
+	return program.Describe("BIP-340 verification", map[string]bool{"one key": s.tabled, "hashes on the host": s.hashesOnHost})
 }
 
 func (s verifyShape) Variants(t program.Target, method string) ([]program.Variant, error) {
@@ -78,9 +79,11 @@ func (o *verifyOperation) run(ctx context.Context, dev *device.Device, keys, mes
 // evenPoint returns lift_x(x), compressed.
 func evenPoint(x []byte) []byte { return append([]byte{ec.CompressedEven}, x...) }
 
-func (o *verifyOperation) Alike() bool { return true }
+func (o *verifyOperation) Alike() bool { return o.messages.OneWidth() }
 
-func (o *verifyOperation) Shape(int) (verifyShape, error) { return o.verifyShape, nil }
+func (o *verifyOperation) Shape(i int) (verifyShape, error) {
+	return verifyShape{tabled: o.tabled, hashesOnHost: len(o.messages.At(i)) != size}, nil
+}
 
 func (o *verifyOperation) Room(int) int { return 0 }
 
@@ -105,20 +108,28 @@ func minusChallenge(ctx context.Context, dst, key, message, sig []byte) error {
 	return err
 }
 
-func (o *verifyOperation) Program(_ verifyShape, items batch.Items, v program.Variant) *program.Program {
+func (o *verifyOperation) Program(shape verifyShape, items batch.Items, v program.Variant) *program.Program {
 	b := ec.Secp256k1().NewBuilder(v)
 	b.Public, b.HostBytes = !o.secret, o.messages.Longest(items)
 	r, s := b.Number(program.Values{At: o.sigs.At, Size: 2 * size}).Halves()
-	minusE := b.Input(size, func(i int, dst []byte) error {
-		return minusChallenge(o.ctx, dst, o.keys.At(i), o.messages.At(i), o.sigs.At(i))
-	})
+	key := b.Number(program.ValuesOf(o.keys, size))
+	var zero, even program.Num // which read as 0
 
-	var even program.Num // which reads as 0
+	var minusE program.Num
+	if shape.hashesOnHost {
+		minusE = b.Input(size, func(i int, dst []byte) error {
+			return minusChallenge(o.ctx, dst, o.keys.At(i), o.messages.At(i), o.sigs.At(i))
+		})
+	} else {
+		e := b.TaggedHashes(1, challengeTag.words(), r, key, b.Number(program.Values{At: o.messages.At, Size: size}))[0]
+		minusE = b.Difference(zero, b.Remainder(e, b.Order), b.Order)
+	}
+
 	var product ec.Jacobian
-	if o.tabled {
+	if shape.tabled {
 		product = b.MultiplyFixedVarTime(minusE, o.tabledKey, items.Len())
 	} else {
-		product = b.MultiplyVarTime(minusE, b.Lift(b.Number(program.ValuesOf(o.keys, size)), even, curve.ErrPoint))
+		product = b.MultiplyVarTime(minusE, b.Lift(key, even, curve.ErrPoint))
 	}
 	b.RequirePoint(b.AddGeneratorVarTime(s, product), r, even, curve.ErrSignature)
 	return b.Program

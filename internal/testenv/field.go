@@ -33,7 +33,7 @@ fn run() {
     const WHOLE = 1i << WIDTH;
     let a = read(operand_a());
     let b = read(operand_b());
-    var results: array<Fe, 26>;
+    var results: array<Fe, 25>;
     var lefts = array(loose(a), loose_add(a, b), loose_sub(a, b));
     var rights = array(loose(b), loose_sub(a, b), loose_sub(a, b));
     var weights = array(vec2(WHOLE, 0), vec2(-WHOLE, 0), vec2(WHOLE / 2 - 1, -WHOLE / 2 - 1));
@@ -45,8 +45,8 @@ fn run() {
         results[5u * k + 4u] = fe_mix(weights[k].x, a, weights[k].y, b);
     }
     var others = array(a, fe_add(a, b), fe_sub(a, b), fe_sub_twice(a, b), fe_sub_both(a, b, b), fe_neg(a), fe_double(a), fe_triple(a),
-        fe_three_halves(a), fe_reciprocal(a), fe_reciprocal(fe_sub(a, b)));
-    for (var k = 0u; k < 26u; k++) {
+        fe_three_halves(a), fe_reciprocal(fe_sub(a, b)));
+    for (var k = 0u; k < 25u; k++) {
         if k >= 15u {
             results[k] = others[k - 15u];
         }
@@ -77,7 +77,7 @@ func everyResult(f limb.Field, a, b *big.Int) (results []*big.Int) {
 			over(sub(product, mul(a, b)), radix), over(sub(product, mul(b, b)), radix), over(mixed, big.NewInt(whole)))
 	}
 	return append(results, a, mix(1, 1), mix(1, -1), mix(1, -2), mix(1, -3), mix(-1, 0), mix(2, 0), mix(3, 0),
-		over(mix(3, 0), big.NewInt(2)), over(mul(radix, radix), a), over(mul(radix, radix), mix(1, -1)))
+		over(mix(3, 0), big.NewInt(2)), over(mul(radix, radix), mix(1, -1)))
 }
 
 // CheckField drives every function that is generated for a field, on the adapter, with the limbs

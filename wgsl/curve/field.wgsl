@@ -70,19 +70,24 @@ fn fe_write(x: Num, a: Fe) {
 }
 
 // a^exponent, for a public exponent. The exponents here have long runs of ones, which it takes
-// two at a time.
+// eight at a time.
 fn fe_power_var_time(a: Fe, exponent: Num) -> Fe {
-    let cube = fe_mul(fe_square(a), a);
+    const RUN = 8u;
+    const ONES = (1u << RUN) - 1u;
+    var for_run = a; // becomes a^ONES
+    for (var i = 1u; i < RUN; i++) {
+        for_run = fe_mul(fe_square(for_run), a);
+    }
     var r = FE_ONE;
     var bit = i32(BITS);
     while bit > 0i {
-        let pair = bits_at(exponent, bit - 2i) & 3u;
-        for (var i = 0u; i < select(1u, 2u, pair == 3u); i++) {
+        let next = bits_at(exponent, bit - i32(RUN)) & ONES;
+        for (var i = 0u; i < select(1u, RUN, next == ONES); i++) {
             r = fe_square(r);
             bit--;
         }
-        if pair >= 2u {
-            r = fe_mul(r, fe_select(a, cube, mask(pair == 3u)));
+        if next > ONES / 2u {
+            r = fe_mul(r, fe_select(a, for_run, mask(next == ONES)));
         }
     }
     return r;

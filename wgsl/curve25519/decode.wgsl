@@ -1,4 +1,5 @@
-// Takes a point in, by RFC 8032, section 5.1.3, and fails the item if no point has its y.
+// Takes a point in, by RFC 8032, section 5.1.3, and fails the item if no point has its y. The result
+// is its negative, which is what verification needs.
 //
 // As in crypto/ed25519 and ZIP 215, y is taken modulo p, and x = 0 may have either sign.
 
@@ -43,7 +44,7 @@ fn run() {
     fail_if((is_root | is_turned) == 0u, argument_invalid());
     x = fe_select(x, fe_mul(x, ROOT_OF_MINUS_ONE), is_turned);
 
-    // Step 4.
-    let wrong_sign = (u32(fe_number(x)[0]) & 1u) != sign;
-    store_point(slot_point(), point_of(fe_select(x, fe_neg(x), mask(wrong_sign)), y));
+    // Step 4, and the negation.
+    let has_sign = (u32(fe_number(x)[0]) & 1u) == sign;
+    store_point(slot_point(), point_of(fe_select(x, fe_neg(x), mask(has_sign)), y));
 }

@@ -16,7 +16,19 @@ fn from_lane(value: u32, source: u32) -> u32 {
     return boards[board + first_lane + source];
 }
 
+// The same for four values.
+var<workgroup> wide_boards: array<vec4<u32>, 2u * GROUP>;
+
+fn four_from_lane(values: vec4<u32>, source: u32) -> vec4<u32> {
+    board = GROUP - board;
+    wide_boards[board + first_lane + lane] = values;
+    workgroupBarrier();
+    return wide_boards[board + first_lane + source];
+}
+
 fn wipe_workgroup(local: u32) {
+    wide_boards[local] = vec4(0u);
+    wide_boards[GROUP + local] = vec4(0u);
     boards[local] = 0u;
     boards[GROUP + local] = 0u;
 }

@@ -1,31 +1,26 @@
-// Limb arithmetic on the unit f32: limbs of 22 or 23 bits in core WGSL, with one float and one
+// Limb arithmetic on the unit f32: limbs of 21 to 23 bits in core WGSL, with one float and one
 // 32-bit multiply-add for each product. internal/arith/limb writes its functions on these columns.
 //
-// A column stands for an integer V of some 50 bits, and holds it twice. `low` is V mod 2^32, exactly.
-// `rough`, its shadow, is the sum of its products in floats. The two give V as long as they are
-// less than 2^31 apart. WGSL lets every float operation round up or down, lets a product be fused
-// with a sum or not, and lets sums be regrouped. This bound holds under all of that:
+// A column stands for an integer V of up to 50 bits, and holds it twice. `low` is V mod 2^32, exactly.
+// `rough`, its shadow, is a float: MARK plus the column's products. MARK is so large that the result
+// stays between 2^23 and 2^24 grains, where a grain is 2^GRAIN_BITS. Floats there are a grain apart,
+// so the bits of `rough` count grains. With `low` they give V, if they are off by less than 2^31.
+//
+// WGSL lets every float operation round up or down, lets a product be fused with a sum or not, and
+// lets sums be regrouped. This bound holds under all of that:
 //
 //   - Factors are at most 2^24 in size, so their floats are exact.
-//   - A product's weight is its greatest size in units of 2^44 + 2^31, rounded up. A column has n
-//     products, and their weights add up to T.
-//   - Each product errs by less than 2^-23 of itself.
-//   - In any grouping there are n - 1 sums. One that leaves out i products has at most i sums
-//     outside it, and none inside it is heavier. So the (i+1)-th heaviest sum weighs at most T - i.
-//   - A sum that weighs less than 2^e is below 2^(44+e), where floats are at most 2^(20+e) apart.
-//     It errs by less than that.
-//   - The shadow leaves out the column's first word and its carry, which are errors too.
+//   - A product errs by less than 2^-23 of itself.
+//   - With n products there are n sums, in any grouping. Each is below 2^24 grains in size, whichever
+//     terms it has, and so errs by less than a grain.
+//   - The shadow leaves out the words that a column gets, such as its carry. They are errors too.
 //
-// The emitter adds those up for every call of carry_of, and refuses a layout that could reach 2^31.
-// The fullest has 24 limbs in a lane, and so n = T = 48. In units of 2^24, of which 128 are allowed:
-//
-//     sums        17·4 + 16·2 + 8·1 + 4/2 + 2/4  = 110.5
-//     products    48/8                           =   6.0
-//     the carry   0 to 12.3, less a LAG of 6     =   6.3
-//     estimate    cut to a whole number          =   0.3
+// For every call of carry_of, the emitter checks the factors and the range, and adds the errors up.
+// With 12 limbs of 22 bits in a lane, a grain is 2^26. In units of 2^24, of which 128 are allowed,
+// 24 products err by 3, their sums by 96, and the words are at most 7.
 
 //! import generated
-//! expects SHADOW_WIDTH LAG
+//! expects SHADOW_WIDTH GRAIN_BITS MARK
 
 struct Column {
     rough: f32,
@@ -47,21 +42,20 @@ fn doubled(x: Factor) -> Factor {
 }
 
 fn column_of(word: i32) -> Column {
-    return Column(0, word);
+    return Column(MARK, word);
 }
 
 fn add_product(c: Column, a: Factor, b: Factor) -> Column {
     return Column(fma(a.value, b.value, c.rough), c.low + a.low * b.low);
 }
 
-// floor(V / 2^SHADOW_WIDTH). `rest` is V less the estimate's worth, which the bound keeps within an i32.
-fn carry_of(c: Column) -> i32 {
-    const SCALE = 1 / f32(1u << SHADOW_WIDTH);
-    let estimate = i32(c.rough * SCALE) + LAG;
-    let rest = c.low - (estimate << SHADOW_WIDTH);
-    return estimate + (rest >> SHADOW_WIDTH);
+fn add_word(c: Column, word: i32) -> Column {
+    return Column(c.rough, c.low + word);
 }
 
-fn with_carry(c: Column, below: Column) -> Column {
-    return Column(c.rough, c.low + carry_of(below));
+// floor(V / 2^SHADOW_WIDTH). `rest` is V less the grains, which the bound keeps within an i32.
+fn carry_of(c: Column) -> i32 {
+    let grains = bitcast<i32>(c.rough) - bitcast<i32>(MARK);
+    let rest = c.low - (grains << GRAIN_BITS);
+    return (grains << (GRAIN_BITS - SHADOW_WIDTH)) + (rest >> SHADOW_WIDTH);
 }

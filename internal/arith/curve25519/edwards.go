@@ -23,8 +23,9 @@ var (
 
 func (b *Builder) newPoint() Point { return Point{b.field.Slot(pointElements)} }
 
-// Decode takes in encoded points, by the rules of crypto/ed25519. An item that has none fails with invalid.
-func (b *Builder) Decode(encoding program.Num, invalid error) Point {
+// DecodeOpposite takes in the negatives of encoded points, by the rules of crypto/ed25519. An item that
+// has none fails with invalid.
+func (b *Builder) DecodeOpposite(encoding program.Num, invalid error) Point {
 	p := b.newPoint()
 	step := program.Step{Kernel: b.kernels.decode, Arguments: program.Arguments{"invalid": b.Failure(invalid)}}
 	b.field.Add(step, ec.Formula{20, 253}, program.Operands{"encoding": encoding, "point": p.slot})

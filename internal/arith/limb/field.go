@@ -142,9 +142,22 @@ func (f Field) unit() fieldUnit {
 	case U64:
 		return integers{i32, i64, f.Width}
 	case F32:
-		return newShadows(f.Width, 0)
+		return f.shadows()
 	}
 	return integers{i32, i32, f.Width}
+}
+
+// shadows returns the unit for columns with a product of limbs in each row, and one by each of the
+// prime's digits, which may be negated. Only the top limbs and the weights of fe_mix have a sign.
+func (f Field) shadows() shadows {
+	var digits int64
+	for _, digit := range f.digits(1) {
+		if digit.expr != "" {
+			digits += new(big.Int).Abs(digit.lo).Int64() << f.Width
+		}
+	}
+	product := int64(1) << (2 * f.Width)
+	return newShadows(f.Width, -2*product-digits, int64(f.Limbs())*product+digits)
 }
 
 // MultiplyProducts returns how many limb products a multiplication takes. The reduction's count

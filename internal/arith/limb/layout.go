@@ -74,11 +74,8 @@ func (l Layout) square() outline {
 // invariant returns the range of every limb between operations. Lanes leave a small carry in
 // their second limb, rather than wait for it to ripple through all of them.
 func (l Layout) invariant() interval {
-	switch {
-	case l.Lanes == 1:
+	if l.Lanes == 1 {
 		return unsigned(l.Width)
-	case l.Unit == F32: // its columns have little room to spare
-		return between(0, 1<<l.Width+1<<7)
 	}
 	return between(0, 1<<l.Width+1<<max(l.Width-7, 7))
 }
@@ -112,7 +109,8 @@ func (l Layout) Generate() (string, error) {
 		g.words = integers{u32, u64, l.Width}
 		g.rows.unit = g.words
 	case F32:
-		unit := newShadows(l.Width, int64(l.Limbs())) // half of the greatest carry
+		limb := l.invariant().hi.Int64()
+		unit := newShadows(l.Width, 0, 2*int64(l.Limbs())*limb*limb) // two products in each row
 		unit.declare(g.writer)
 		g.words, g.rows.unit, g.rows.exchangeLimb = unit.words, unit, "word_from_lane"
 	case F64:
@@ -132,6 +130,11 @@ func (l Layout) Generate() (string, error) {
 func (g *generator) exchanges() {
 	if g.Lanes == 1 {
 		return
+	}
+	if g.Unit == F32 {
+		g.block("fn words_from_lane(x: vec4<i32>, source: u32) -> vec4<i32>", func() {
+			g.line("return bitcast<vec4<i32>>(four_from_lane(bitcast<vec4<u32>>(x), source));")
+		})
 	}
 	g.block(fmt.Sprintf("fn word_from_lane(x: %[1]s, source: u32) -> %[1]s", g.words.sum.name), func() {
 		switch g.Unit {

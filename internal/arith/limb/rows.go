@@ -113,6 +113,10 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 	k, t := len(a), r.columns(w)
 	a, r.modulus = r.multiplicands(w, "left", a), r.multiplicands(w, "modulus", r.modulus)
 	bounds := s.bounds(k)
+	if unit, ok := r.unit.(shadows); ok && r.lanes > 1 && len(bounds) > k {
+		w.loop("source", r.lanes, func(int) { r.inFours(w, unit, t, a, b, s.square) })
+		return t
+	}
 	if len(bounds) <= k {
 		w.line("var scanned = b; // indexed at run time")
 	}
@@ -188,6 +192,43 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 	return t
 }
 
+// inFours writes the rows of one lane's limbs as straight code. Only q has to go round in each row:
+// the limbs of b, and those that leave the lanes, go four at a time. That halves the exchanges, each
+// of which takes a barrier in core WGSL.
+func (r rows) inFours(w *writer, unit shadows, t, a, b []value, square bool) {
+	const four = 4
+	k := len(t)
+	exchange := func(name string, words []value, lane string) (got []value) {
+		padded := slices.Concat(words, slices.Repeat([]value{i32.literal(0)}, four-len(words)))
+		w.line("let %s = words_from_lane(%s, %s);", name, construct("vec4", padded), lane)
+		for n, word := range words {
+			got = append(got, value{fmt.Sprintf("%s[%d]", name, n), word.interval})
+		}
+		return got
+	}
+	for first := 0; first < k; first += four {
+		w.block("", func() {
+			var leaving []value
+			for n, limb := range exchange("limbs", b[first:min(first+four, k)], "source") {
+				lo, hi := 0, k
+				if square {
+					lo, hi = first+n, first+n+1
+				}
+				leaving = append(leaving, w.declare(fmt.Sprint("leaving", n), i32.literal(0)))
+				w.block("", func() { w.set(&leaving[n], r.low(r.shift(w, t, r.partial(w, "x", a, r.short(w, limb), lo, hi)))) })
+				w.set(&t[k-1], r.start(value{}, notLowest))
+			}
+			for n, word := range exchange("passed", leaving, r.nextLane()) {
+				column := &t[k-len(leaving)+n]
+				w.set(column, unit.addWord(*column, word))
+			}
+		})
+	}
+}
+
+// nextLane names the lane whose lowest limb this one takes. Lane 0's is zero, so the top lane may take it.
+func (r rows) nextLane() string { return fmt.Sprintf("(lane + 1u) %% %du", r.lanes) }
+
 // scanned returns the expression for a limb of b at a run-time index. If b is packed, the bits
 // above a half word are left for short to clear.
 func (r rows) scanned(index string) string {
@@ -228,6 +269,16 @@ func (r rows) partial(w *writer, name string, a []value, limb value, lo, hi int)
 
 // row adds some partial products and q·n to the columns t, and moves them down by one.
 func (r rows) row(w *writer, t []value, partials ...partial) {
+	var passed value
+	if lowest := r.shift(w, t, partials...); r.lanes > 1 {
+		passed = r.low(lowest)
+		passed.expr = fmt.Sprintf("%s(%s, %s)", r.exchangeWord, passed.expr, r.nextLane())
+	}
+	w.set(&t[len(t)-1], r.start(passed, notLowest))
+}
+
+// shift is row, but leaves the top column to be started. It returns the one that has left.
+func (r rows) shift(w *writer, t []value, partials ...partial) value {
 	k := len(t)
 	withA := func(j int) value {
 		column := t[j]
@@ -243,12 +294,6 @@ func (r rows) row(w *writer, t []value, partials ...partial) {
 	if !r.endsInOnes {
 		lowest = w.let("d", r.addProduct(w, lowest, r.modulus[0], q))
 	}
-	var passed value
-	if r.lanes > 1 { // lane 0's limb is zero, so the top lane may take it
-		passed = r.low(lowest)
-		passed.expr = fmt.Sprintf("%s(%s, (lane + 1u) %% %du)", r.exchangeWord, passed.expr, r.lanes)
-		passed = w.let("passed", passed)
-	}
 	for j := 1; j < k; j++ {
 		column := withA(j)
 		if r.modulus[j].expr != "" {
@@ -259,7 +304,7 @@ func (r rows) row(w *writer, t []value, partials ...partial) {
 		}
 		w.set(&t[j-1], column)
 	}
-	w.set(&t[k-1], r.start(passed, notLowest))
+	return lowest
 }
 
 // relieve moves each integer column's carry up by one place, all at once.

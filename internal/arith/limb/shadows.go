@@ -6,59 +6,50 @@ import (
 	"math/bits"
 )
 
-// ShadowWidth is the usual limb width of the unit F32, and MostShadowLimbs the most such limbs that
-// a lane's columns have room for.
-const (
-	ShadowWidth     = 22
-	MostShadowLimbs = 24
-)
+// ShadowWidth is the usual limb width of the unit F32.
+const ShadowWidth = 22
 
 // shadows calls wgsl/limb/shadow.wgsl, and works out the bound that is derived there.
 type shadows struct {
-	words integers
-	// lag is what carry_of adds to its estimate, for a carry that the shadow has left out.
-	lag int64
+	words     integers
+	grainBits int
+	offset    int64 // how far the mark lies above 2^23 grains
 }
 
-func newShadows(width int, lag int64) shadows { return shadows{integers{i32, i32, width}, lag} }
+const (
+	fractionBits = 23 // of a float
+	// leeway is more than a shadow can be off, and a multiple of every grain.
+	leeway = 1 << 32
+)
+
+// newShadows returns the unit with the finest grain for columns that stay within least..most.
+func newShadows(width int, least, most int64) shadows {
+	offset := (2 - least/leeway) * leeway
+	return shadows{integers{i32, i32, width}, max(width, bits.Len64(uint64(offset+most+2*leeway))-fractionBits), offset}
+}
 
 // ShadowConstants returns the generated code of a kernel that uses the columns of F32 by themselves.
 func ShadowConstants() (string, error) {
 	w := new(writer)
-	newShadows(ShadowWidth, 0).declare(w)
+	newShadows(ShadowWidth, 0, 0).declare(w)
 	return w.result()
 }
 
 func (u shadows) declare(w *writer) {
 	w.line("const SHADOW_WIDTH = %du;", u.words.width)
-	w.line("const LAG = %di;", u.lag)
+	w.line("const GRAIN_BITS = %du;", u.grainBits)
+	w.line("const MARK = %xf;", float32(1<<(u.grainBits+fractionBits)+u.offset))
 }
 
 // load is what has gone into a column of this unit.
 type load struct {
-	products, weight int
+	products int64
 	// The range of the sum of the words, which the shadow leaves out.
 	leastUnseen, mostUnseen int64
 }
 
 func (a load) plus(b load) load {
-	return load{a.products + b.products, a.weight + b.weight, a.leastUnseen + b.leastUnseen, a.mostUnseen + b.mostUnseen}
-}
-
-const (
-	floatPrecision = 24 // bits
-	weightBits     = 2 * ShadowWidth
-	// unitWeight has room for the small carry that lanes leave in a limb.
-	unitWeight = 1<<weightBits + 1<<31
-)
-
-// roundingError returns the most by which the shadow can differ from the sum of its products.
-func (a load) roundingError() int64 {
-	total := int64(a.weight)*unitWeight>>(floatPrecision-1) + 1
-	for i := range a.products - 1 {
-		total += 1 << (weightBits + bits.Len(uint(a.weight-i)) - floatPrecision)
-	}
-	return total
+	return load{a.products + b.products, a.leastUnseen + b.leastUnseen, a.mostUnseen + b.mostUnseen}
 }
 
 // unseen returns the range of a word that goes into a column, but not into its shadow.
@@ -91,26 +82,29 @@ func (shadows) short(w *writer, v value) value {
 }
 
 func (shadows) addProduct(w *writer, c, a, b value) value {
-	exact := between(-1<<floatPrecision, 1<<floatPrecision)
-	product := w.require(a, exact, "a float").times(w.require(b, exact, "a float").interval)
-	size := max(new(big.Int).Neg(product.lo).Int64(), product.hi.Int64())
-	product.load = load{products: 1, weight: int(size/unitWeight) + 1}
+	exact := between(-2<<fractionBits, 2<<fractionBits)
+	// With 0 in every product's range, the column's range holds the sum of any of them.
+	product := w.require(a, exact, "a float").times(w.require(b, exact, "a float").interval).union(between(0, 0))
+	product.load = load{products: 1}
 	return value{fmt.Sprintf("add_product(%s, %s, %s)", c.expr, a.expr, b.expr), c.plus(product)}
 }
 
+func (shadows) addWord(c, word value) value {
+	return value{fmt.Sprintf("add_word(%s, %s)", c.expr, word.expr), c.plus(unseen(word.interval))}
+}
+
 func (u shadows) addCarry(w *writer, c, below value, _ bool) value {
-	return value{fmt.Sprintf("with_carry(%s, %s)", c.expr, below.expr), c.plus(unseen(u.topCarry(w, below).interval))}
+	return u.addWord(c, u.topCarry(w, below))
 }
 
 func (u shadows) low(c value) value { return u.words.low(value{expr: c.expr + ".low"}) }
 
 func (u shadows) topCarry(w *writer, c value) value {
-	radix := int64(1) << u.words.width
-	margin := c.load.roundingError() + radix // the estimate is cut to a whole number
-	rest := between(c.load.leastUnseen-u.lag*radix-margin, c.load.mostUnseen-u.lag*radix+margin)
-	w.require(value{"the rest of " + c.expr, rest}, i32.interval, "what a shadow may miss")
-	// An i32 would do. This also keeps weights so low that the errors never lift a sum past a power of two.
-	return w.require(value{"carry_of(" + c.expr + ")", c.shifted(u.words.width)}, signed(30), "a shadow's carry")
+	w.require(c, between(leeway-u.offset, 1<<(u.grainBits+fractionBits)-u.offset-leeway), "a shadow's range")
+	ofProducts := new(big.Int).Sub(c.hi, c.lo).Int64()>>fractionBits + 1
+	rounding := ofProducts + c.load.products<<u.grainBits
+	w.require(value{"the rest of " + c.expr, between(c.load.leastUnseen-rounding, c.load.mostUnseen+rounding)}, i32.interval, "what a shadow may miss")
+	return w.require(value{"carry_of(" + c.expr + ")", c.shifted(u.words.width)}, i32.interval, i32.name)
 }
 
 func (u shadows) quotient(c value, inverse string, from func(string) string) value {

@@ -29,7 +29,7 @@ func gpuMultipliers(t *testing.T) map[*modexp.Multiplier]bool {
 			floats.Bits, floats.Lanes, floats.Shared = 1536, 2, false
 			shared[modexp.InRegisters(target, floats, modexp.ByShuffle, 3)] = false
 		}
-		shared[modexp.InRegisters(target, limb.Layout{Bits: 1024, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: 2, SquareSegments: 3, Unroll: 2}, modexp.ByWorkgroup, 4)] = false
+		shared[modexp.InRegisters(target, limb.Layout{Bits: 1024, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: 4, SquareSegments: 12, MultiplySegments: 3, Unroll: 2}, modexp.ByWorkgroup, 4)] = false
 	}
 	seen := map[string]bool{}
 	for _, bits := range sizes {

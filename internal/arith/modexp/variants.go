@@ -155,7 +155,12 @@ func (c chooser) cooperative() (list []program.Variant) {
 // fewestLimbs returns the arithmetic's layout with the fewest limbs, but for its loops.
 func (c chooser) fewestLimbs(lanes int) limb.Layout {
 	if !c.target.Wide && (lanes > 1 || c.bits <= shadowsInRegisters) {
-		return limb.Layout{Bits: c.bits, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: lanes}
+		const mostAtFullWidth = 12 // limbs; with more a shadow would err too much
+		l := limb.Layout{Bits: c.bits, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: lanes}
+		if l.Limbs() > mostAtFullWidth {
+			l.Width--
+		}
+		return l
 	}
 	unit := integerUnitOf(c.target)
 	l := limb.Layout{Bits: c.bits, Unit: unit.Unit, Width: unit.widest, Lanes: lanes}

@@ -39,9 +39,12 @@ func Less(x, y []byte) bool {
 
 // IsZero reports whether x is 0, in constant time.
 func IsZero(x []byte) bool {
-	var ored byte
+	var ored uint64
+	for ; len(x) >= 8; x = x[8:] {
+		ored |= binary.LittleEndian.Uint64(x)
+	}
 	for _, b := range x {
-		ored |= b
+		ored |= uint64(b)
 	}
 	return ored == 0
 }

@@ -53,8 +53,8 @@ var (
 
 	digitBits     = kernel.Constant("words/remainder", "DIGIT_BITS")
 	divisionSteps = kernel.Constant("words/inverse", "STEPS")
-	stepsForBits = kernel.Constant("words/division_steps", "STEPS_FOR_BITS")
-	bitsForSteps = kernel.Constant("words/division_steps", "BITS_FOR_STEPS")
+	stepsForBits  = kernel.Constant("words/division_steps", "STEPS_FOR_BITS")
+	bitsForSteps  = kernel.Constant("words/division_steps", "BITS_FOR_STEPS")
 )
 
 // Remainders returns x mod m for each of up to two moduli, which have one length. The time

@@ -41,11 +41,13 @@ func (l *Link) timedRun(ctx context.Context, sample program.Sample, v program.Va
 	}
 }
 
-// steadied is run, but takes the better of two if they are short, since those are noisy.
-func (run timedRun) steadied(n int) (stream.Report, error) {
+// steadied is run, but takes the better of two if they are short, since those are noisy. So it does
+// if the first is far longer than the smaller batches predict: a stall would end the series, and
+// might rule the best variant out.
+func (run timedRun) steadied(n int, smaller profile) (stream.Report, error) {
 	const noisy = 8 * time.Millisecond
 	first, err := run(n)
-	if err != nil || first.Elapsed >= noisy {
+	if err != nil || first.Elapsed >= noisy && len(smaller) > 0 && first.Elapsed <= smaller.at(n)*3/2 {
 		return first, err
 	}
 	second, err := run(n)
@@ -62,7 +64,7 @@ func (run timedRun) series(profile) (profile, error) {
 	)
 	var p profile
 	for n := 1; ; {
-		report, err := run.steadied(n)
+		report, err := run.steadied(n, p)
 		if err != nil {
 			return nil, err
 		}

@@ -28,7 +28,7 @@ func (r *running) poolSize(c *chunk) int {
 		largest   = 16 // by then the inversion is a small part of the work
 		rehearsed = 3  // a first, a middle and a last item
 	)
-	enoughThreads := 4096
+	enoughThreads := 1 << 15
 	switch {
 	case c.rehearsal:
 		return rehearsed

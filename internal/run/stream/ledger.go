@@ -19,28 +19,6 @@ import (
 
 var errUnbalanced = fmt.Errorf("%w: an input, a constant or the device's memory is stale or damaged", program.ErrFault)
 
-// imprint returns the sum of the imprints of little-endian words, of which the first has the address at.
-func imprint(at int, words []byte) (sum uint32) {
-	weight := uint32(2*at + 1)
-	// Every uploaded and downloaded word passes through here, so four share a multiplication:
-	// a·w + b·(w + 2) + c·(w + 4) + d·(w + 6) = (a + b + c + d)·w + 2(b + 2c + 3d).
-	for ; len(words) >= 16; words = words[16:] {
-		ab, cd := mixPair(binary.LittleEndian.Uint64(words)), mixPair(binary.LittleEndian.Uint64(words[8:]))
-		a, b, c, d := uint32(ab), uint32(ab>>32), uint32(cd), uint32(cd>>32)
-		sum += (a+b+c+d)*weight + 2*(b+2*c+3*d)
-		weight += 8
-	}
-	for ; len(words) >= 4; words = words[4:] {
-		value := binary.LittleEndian.Uint32(words)
-		sum += (value ^ value>>16) * weight
-		weight += 2
-	}
-	return sum
-}
-
-// mixPair returns value ^ value>>16 for each of two words.
-func mixPair(pair uint64) uint64 { return pair ^ pair>>16&0x0000ffff_0000ffff }
-
 // word returns the i-th of some little-endian words.
 func word(words []byte, i int) uint32 { return binary.LittleEndian.Uint32(words[4*i:]) }
 
