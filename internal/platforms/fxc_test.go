@@ -65,7 +65,7 @@ func sampleKernels(t *testing.T) kernelSet {
 	candidates.addOperation(t, "p256-ecdh", portable, program.Jacobian)
 	candidates.addPowers(t, modexp.Moduli{Bits: 256}, portable, program.CIOS)
 	candidates.addPowers(t, modexp.Moduli{Bits: 2048}, portable, program.Serial)
-	for _, shape := range append(wordbench.Multiplications(), wordbench.Rate(limb.U32)) {
+	for _, shape := range append(wordbench.Multiplications(), wordbench.Rate(limb.U32), wordbench.Rate(limb.F32)) {
 		kernels, err := engine.Kernels(shape, portable, program.Auto)
 		require.NoError(t, err)
 		candidates.add(kernels...)

@@ -83,6 +83,11 @@ func everyResult(f limb.Field, a, b *big.Int) (results []*big.Int) {
 // CheckField drives every function that is generated for a field, on the adapter, with the limbs
 // that random elements never reach.
 func CheckField(t *testing.T, f limb.Field) {
+	CheckFieldCode(t, f, func() (string, error) { return f.Generate(nil) })
+}
+
+// CheckFieldCode is CheckField for code that may have been changed.
+func CheckFieldCode(t *testing.T, f limb.Field, code Generator) {
 	r, p, n := NewRandom(t), f.Prime, f.Limbs()
 	below := f.Width * (n - 1)
 	top := new(big.Int).Lsh(Power(f.TopBits()+1, 2), uint(below)) // the largest top limb
@@ -106,7 +111,7 @@ func CheckField(t *testing.T, f limb.Field) {
 	functions := len(everyResult(f, p, p))
 	built.Output = built.Scratch(functions * n)
 	k := kernel.New(kernel.Recipe{Name: t.Name(), File: "test", Text: everyFunction, Choices: kernel.Choices{"unit": f.Unit.File()},
-		Constants: f.Constants(), Generate: func() (string, error) { return f.Generate(nil) }})
+		Constants: f.Constants(), Generate: code})
 	built.Add(program.Step{Kernel: k}, program.Operands{"a": operand(0), "b": operand(1), "results": built.Output})
 	out := RunProgram(t, built, len(values)*len(values))
 	for i := range out.Len() {

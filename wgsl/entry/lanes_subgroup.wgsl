@@ -10,10 +10,6 @@ fn from_lane(value: u32, source: u32) -> u32 {
     return subgroupShuffle(value, first_lane + source);
 }
 
-fn four_from_lane(values: vec4<u32>, source: u32) -> vec4<u32> {
-    return subgroupShuffle(values, first_lane + source);
-}
-
 var<private> workgroup_index: u32;
 
 fn group_index() -> u32 {

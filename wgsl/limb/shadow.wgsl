@@ -1,4 +1,4 @@
-// Limb arithmetic on the unit f32: limbs of 21 to 23 bits in core WGSL, with one float and one
+// Limb arithmetic on the unit f32: limbs of 22 or 23 bits in core WGSL, with one float and one
 // 32-bit multiply-add for each product. internal/arith/limb writes its functions on these columns.
 //
 // A column stands for an integer V of up to 50 bits, and holds it twice. `low` is V mod 2^32, exactly.
@@ -13,7 +13,8 @@
 //   - A product errs by less than 2^-23 of itself.
 //   - With n products there are n sums, in any grouping. Each is below 2^24 grains in size, whichever
 //     terms it has, and so errs by less than a grain.
-//   - The shadow leaves out the words that a column gets, such as its carry. They are errors too.
+//   - The shadow leaves out the words that a column gets, such as its carry or a slight product. They
+//     are errors too.
 //
 // For every call of carry_of, the emitter checks the factors and the range, and adds the errors up.
 // With 12 limbs of 22 bits in a lane, a grain is 2^26. In units of 2^24, of which 128 are allowed,
@@ -49,13 +50,19 @@ fn add_product(c: Column, a: Factor, b: Factor) -> Column {
     return Column(fma(a.value, b.value, c.rough), c.low + a.low * b.low);
 }
 
+fn sub_product(c: Column, a: Factor, b: Factor) -> Column {
+    return Column(fma(-a.value, b.value, c.rough), c.low - a.low * b.low);
+}
+
 fn add_word(c: Column, word: i32) -> Column {
     return Column(c.rough, c.low + word);
 }
 
-// floor(V / 2^SHADOW_WIDTH). `rest` is V less the grains, which the bound keeps within an i32.
+// floor(V / 2^SHADOW_WIDTH). `rest` is V less the grains, which the bound keeps within an i32. The
+// mark's own grains are a multiple of 2^32, and drop out of it.
 fn carry_of(c: Column) -> i32 {
-    let grains = bitcast<i32>(c.rough) - bitcast<i32>(MARK);
+    const FINER = GRAIN_BITS - SHADOW_WIDTH;
+    let grains = bitcast<i32>(c.rough);
     let rest = c.low - (grains << GRAIN_BITS);
-    return (grains << (GRAIN_BITS - SHADOW_WIDTH)) + (rest >> SHADOW_WIDTH);
+    return (grains << FINER) + (rest >> SHADOW_WIDTH) - (bitcast<i32>(MARK) << FINER);
 }

@@ -13,9 +13,10 @@
 //! import power/cut
 //! import $entry
 //! import $method
+//! import $scan
 //! expects LANES LANE_WORDS
 //! operand exponent
-//! operand entries: a constant, with those of all tables end to end. An entry has word j of each lane side by side
+//! operand entries: a constant, with those of all tables end to end
 //! operand modulus
 //! operand one
 //! argument tables
@@ -24,15 +25,29 @@
 const TEETH = 4u;
 const TABLE_ENTRIES = 1u << TEETH;
 
-// factor = an entry of table t, in constant time: it reads them all. They are plain numbers, since
-// those have the fewest words, and only the chosen one is cut into limbs.
+// An entry is a plain number, since that has the fewest words. It has each lane's part in turn, in
+// whole cells.
+const PART_CELLS = (LANE_WORDS + 3u) / 4u;
+const TABLE_CELLS = TABLE_ENTRIES * LANES * PART_CELLS;
+
+// Cell c of table t.
+fn table_cell(t: u32, c: u32) -> vec4<u32> {
+    let at = operand_entries().at + 4u * (t * TABLE_CELLS + c);
+    return vec4(memory[at], memory[at + 1u], memory[at + 2u], memory[at + 3u]);
+}
+
+// factor = an entry of table t, in constant time: it reads them all, and cuts only one into limbs.
 fn select_entry(t: u32, digit: u32) {
+    open_table(t);
     uncut = array<u32, LANE_WORDS + 1u>();
     for (var d = 0u; d < TABLE_ENTRIES; d++) {
-        let at = operand_entries().at + (TABLE_ENTRIES * t + d) * LANE_WORDS * LANES + lane;
         let chosen = mask(d == digit);
+        var cell = vec4(0u);
         for (var j = 0u; j < LANE_WORDS; j++) { // unroll
-            uncut[j] |= memory[at + j * LANES] & chosen;
+            if j % 4u == 0u {
+                cell = opened_cell(t, (d * LANES + lane) * PART_CELLS + j / 4u);
+            }
+            uncut[j] |= cell[j % 4u] & chosen;
         }
     }
     cut_words();
@@ -75,6 +90,7 @@ fn run() {
         }
     }
 
+    close_tables();
     if dispatch.last == columns * (tables + 1u) {
         leave();
     }

@@ -4,7 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
+	"github.com/pkgpu/pkgpu/internal/arith/limb"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -26,6 +29,24 @@ func TestFieldAtItsBounds(t *testing.T) {
 				}
 				f.Compact = get() == ec.P256()
 				CheckField(t, f)
+			})
+		}
+	}
+}
+
+// P-224 has the coarsest grain, P-256 a slight product that takes half of the room, and P-384's order
+// the most products.
+func TestShadowedFieldsSurviveTheWorstRounding(t *testing.T) {
+	target := Target(t)
+	if target.Wide {
+		t.Skip("this arithmetic has no f32 shadows")
+	}
+	for name, f := range map[string]limb.Field{"P-224": ec.P224().BaseField(target), "P-256": ec.P256().BaseField(target), "P-384 order": ec.P384().ScalarField(target)} {
+		for _, way := range []string{"floor", "ceil"} {
+			t.Run(name+" "+way, func(t *testing.T) {
+				t.Parallel()
+				require.Equal(t, limb.F32, f.Unit)
+				CheckFieldCode(t, f, Generator(func() (string, error) { return f.Generate(nil) }).Rounding(way, 0))
 			})
 		}
 	}

@@ -151,13 +151,17 @@ func (f Field) unit() fieldUnit {
 // prime's digits, which may be negated. Only the top limbs and the weights of fe_mix have a sign.
 func (f Field) shadows() shadows {
 	var digits int64
+	products := int64(f.Limbs())
 	for _, digit := range f.digits(1) {
 		if digit.expr != "" {
-			digits += new(big.Int).Abs(digit.lo).Int64() << f.Width
+			digits, products = digits+new(big.Int).Abs(digit.lo).Int64()<<f.Width, products+1
 		}
 	}
 	product := int64(1) << (2 * f.Width)
-	return newShadows(f.Width, -2*product-digits, int64(f.Limbs())*product+digits)
+	u := newShadows(f.Width, -2*product-digits, int64(f.Limbs())*product+digits)
+	// Of the error that is allowed, a quarter is kept for the carry and for the products' own.
+	u.slight = 3<<29 - products<<u.grainBits
+	return u
 }
 
 // MultiplyProducts returns how many limb products a multiplication takes. The reduction's count

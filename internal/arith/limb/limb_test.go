@@ -44,6 +44,29 @@ func TestIntervalsAreExact(t *testing.T) {
 	}
 }
 
+func TestShadowsStayWithinTheProof(t *testing.T) {
+	withLimbs := func(limbs, width int) error {
+		_, err := Layout{Bits: 2*limbs*width - 2, Unit: F32, Width: width, Lanes: 2}.Generate()
+		return err
+	}
+	require.NoError(t, withLimbs(14, ShadowWidth))
+	assert.ErrorContains(t, withLimbs(15, ShadowWidth), "what a shadow may miss")
+	assert.ErrorContains(t, withLimbs(8, ShadowWidth+1), "a short factor")
+
+	u, w, limb := newShadows(ShadowWidth, 0, 1<<47), new(writer), value{"x", unsigned(ShadowWidth)}
+	products := 0
+	for c := u.start(value{}, true); w.err == nil; products++ {
+		c = u.addProduct(w, c, limb, limb)
+		u.topCarry(w, c)
+	}
+	assert.ErrorContains(t, w.err, "a shadow's range")
+	assert.Equal(t, 16, products, "2^48, in units of 2^44")
+
+	w = new(writer)
+	u.addProduct(w, u.start(value{}, true), value{"x", unsigned(25)}, limb)
+	assert.ErrorContains(t, w.err, "a float")
+}
+
 func TestFloatColumnsStayWithinTheProof(t *testing.T) {
 	l := Layout{Bits: mostFloatLimbs*FloatWidth - 2, Unit: F64, Width: FloatWidth, Lanes: 1}
 	_, err := l.Generate()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"math/bits"
+	"strings"
 )
 
 // ShadowWidth is the usual limb width of the unit F32.
@@ -14,6 +15,7 @@ type shadows struct {
 	words     integers
 	grainBits int
 	offset    int64 // how far the mark lies above 2^23 grains
+	slight    int64 // a product of up to this size is added as a word
 }
 
 const (
@@ -25,7 +27,7 @@ const (
 // newShadows returns the unit with the finest grain for columns that stay within least..most.
 func newShadows(width int, least, most int64) shadows {
 	offset := (2 - least/leeway) * leeway
-	return shadows{integers{i32, i32, width}, max(width, bits.Len64(uint64(offset+most+2*leeway))-fractionBits), offset}
+	return shadows{integers{i32, i32, width}, max(width, bits.Len64(uint64(offset+most+2*leeway))-fractionBits), offset, 0}
 }
 
 // ShadowConstants returns the generated code of a kernel that uses the columns of F32 by themselves.
@@ -65,7 +67,9 @@ func (u shadows) start(word value, lowest bool) value {
 
 func (shadows) factor(limb value) value { return value{"factor_of(" + limb.expr + ")", limb.interval} }
 
+// multiplicand holds a negative digit of a prime without its sign, with which it would not be short.
 func (u shadows) multiplicand(w *writer, name string, limb value) value {
+	limb.expr = strings.TrimPrefix(limb.expr, "-")
 	return w.let(name, u.factor(limb))
 }
 
@@ -81,12 +85,19 @@ func (shadows) short(w *writer, v value) value {
 	return value{fmt.Sprintf("(%s & %s)", v.expr, i32.literal(1<<shortBits-1).expr), v.interval}
 }
 
-func (shadows) addProduct(w *writer, c, a, b value) value {
+func (u shadows) addProduct(w *writer, c, a, b value) value {
 	exact := between(-2<<fractionBits, 2<<fractionBits)
 	// With 0 in every product's range, the column's range holds the sum of any of them.
 	product := w.require(a, exact, "a float").times(w.require(b, exact, "a float").interval).union(between(0, 0))
+	function, sign := "add_product", ""
+	if a.hi.Sign() < 0 {
+		function, sign = "sub_product", "-"
+	}
+	if product.within(between(-u.slight, u.slight)) {
+		return u.addWord(c, value{fmt.Sprintf("%s(%s.low * %s.low)", sign, a.expr, b.expr), product})
+	}
 	product.load = load{products: 1}
-	return value{fmt.Sprintf("add_product(%s, %s, %s)", c.expr, a.expr, b.expr), c.plus(product)}
+	return value{fmt.Sprintf("%s(%s, %s, %s)", function, c.expr, a.expr, b.expr), c.plus(product)}
 }
 
 func (shadows) addWord(c, word value) value {

@@ -2,6 +2,7 @@ package modexp
 
 import (
 	"context"
+	"maps"
 	"sync"
 
 	"github.com/pkgpu/pkgpu/internal/arith/ring"
@@ -72,6 +73,16 @@ func (m *Multiplier) FixedPower(b *words.Builder, f FixedBase, exponent program.
 		program.Operands{"exponent": exponent, "entries": m.addTables(b, f), "one": b.One})
 }
 
+// combKernel returns the kernel, given the method's own choices and constants.
+func (m *Multiplier) combKernel(r kernel.Recipe) *kernel.Kernel {
+	r.Choices = maps.Clone(r.Choices)
+	r.Choices["scan"] = "power/scan_direct"
+	if m.lanes > 1 {
+		r.Choices["scan"] = "power/scan_staged"
+	}
+	return m.cuttingKernel("comb", r)
+}
+
 // combFor returns the fewest columns that hold an exponent, and the fewest tables with those.
 func combFor(bits int) ring.Comb {
 	bits = max(bits, 1)
@@ -95,19 +106,16 @@ func (m *Multiplier) addTables(b *words.Builder, f FixedBase) program.Num {
 	return b.Constant(tables)
 }
 
-// byLanes returns the entries with the same word of all lanes side by side, which a GPU reads at once.
-// Both forms are big-endian, so word 0 comes last.
+// byLanes returns the entries with each lane's words by themselves, in whole cells. Both forms are
+// big-endian, so word 0 comes last.
 func (f format) byLanes(plain []byte) []byte {
-	entryWords, laneWords := f.entryWords(), f.laneWords()
-	wordOf := func(x []byte, i int) []byte { return x[len(x)-4*(i+1):][:4] }
+	entryWords, laneWords, partWords := f.entryWords(), f.laneWords(), (f.laneWords()+3)&^3
+	wordsOf := func(x []byte, first int) []byte { return x[len(x)-4*(first+laneWords):][:4*laneWords] }
 	entries := len(plain) / 4 / entryWords
-	out := make([]byte, 4*entries*laneWords*f.lanes)
+	out := make([]byte, 4*entries*f.lanes*partWords)
 	for entry := range entries {
 		for lane := range f.lanes {
-			first := entry*entryWords + lane*f.limbs*f.width/32
-			for j := range laneWords {
-				copy(wordOf(out, (entry*laneWords+j)*f.lanes+lane), wordOf(plain, first+j))
-			}
+			copy(wordsOf(out, (entry*f.lanes+lane)*partWords), wordsOf(plain, entry*entryWords+lane*f.limbs*f.width/32))
 		}
 	}
 	return out

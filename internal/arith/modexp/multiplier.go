@@ -80,7 +80,7 @@ func (m *Multiplier) withKernel(r kernel.Recipe) *Multiplier {
 		m.fermat = m.cuttingKernel("fermat", r)
 	}
 	if m.bases == nil && m.Bits <= mostCombBits {
-		m.comb = m.cuttingKernel("comb", r)
+		m.comb = m.combKernel(r)
 	}
 
 	entries, entryCells, scan := m.entryTable()

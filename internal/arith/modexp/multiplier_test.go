@@ -1,6 +1,7 @@
 package modexp_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/big"
 	"testing"
@@ -74,6 +75,10 @@ func TestLimbPatterns(t *testing.T) {
 
 // checkPowers takes pairs of a modulus and a number x, and checks x^6 / R^5.
 func checkPowers(t *testing.T, m *modexp.Multiplier, cases [][2]*big.Int) {
+	require.Empty(t, wrongPowers(t, m, cases))
+}
+
+func wrongPowers(t *testing.T, m *modexp.Multiplier, cases [][2]*big.Int) (wrong []string) {
 	b := words.NewBuilder(Target(t))
 	radix := m.Radix(b)
 	add := func(number func(i int) *big.Int) program.Num {
@@ -87,7 +92,36 @@ func checkPowers(t *testing.T, m *modexp.Multiplier, cases [][2]*big.Int) {
 	for i, c := range cases {
 		want := new(big.Int).Exp(new(big.Int).ModInverse(radix, c[0]), big.NewInt(5), c[0])
 		want.Mul(want, new(big.Int).Exp(c[1], big.NewInt(6), c[0])).Mod(want, c[0])
-		require.Equal(t, want.FillBytes(make([]byte, m.Bits/8)), out.At(i), "%#x mod %#x", c[1], c[0])
+		if !bytes.Equal(want.FillBytes(make([]byte, m.Bits/8)), out.At(i)) {
+			wrong = append(wrong, fmt.Sprintf("%#x mod %#x", c[1], c[0]))
+		}
+	}
+	return wrong
+}
+
+// Rounded up, each of a column's 24 products errs by nearly a grain if the limbs are tiny. Rounded down,
+// full limbs come closest. 32 grains are allowed, and the last two cases show how near that is.
+func TestShadowsSurviveTheWorstRounding(t *testing.T) {
+	const bits, limbs = 1024, 47
+	r := NewRandom(t)
+	tiny := func() *big.Int {
+		x := new(big.Int)
+		for range limbs {
+			x = Int(x.Lsh(x, limb.ShadowWidth), int64(1|r.Bytes(1)[0]&2))
+		}
+		return x
+	}
+	cases := [][2]*big.Int{{tiny(), tiny()}, {tiny(), tiny()}, {Power(bits, -1), Power(bits, -2)}, {Power(bits, -105), Power(bits, -1)}, {r.Exact(bits), r.Exact(bits)}}
+	for _, c := range []struct {
+		way         string
+		extraGrains int
+		right       bool
+	}{{"floor", 0, true}, {"ceil", 0, true}, {"ceil", 7, true}, {"ceil", 10, false}} {
+		layout := limb.Layout{Bits: bits, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: 4}
+		m := modexp.InRegisters(Target(t), layout, modexp.ByWorkgroup, 2)
+		k := m.Kernel()
+		k.Name, k.Generate = fmt.Sprint(k.Name, c), Generator(k.Generate).Rounding(c.way, c.extraGrains)
+		require.Equal(t, c.right, len(wrongPowers(t, m, cases)) == 0, "%+v", c)
 	}
 }
 

@@ -92,7 +92,7 @@ func (c chooser) contenders() (list []program.Variant) {
 		list = append(list, residues)
 	}
 	switch {
-	case c.bits <= serialContends:
+	case c.bits <= serialContends && (c.target.Wide || c.bits <= shadowsInRegisters):
 		list = append(list, c.serial()...)
 	case c.floatsFitOneThread():
 		list = append(list, c.serialFloats())
@@ -127,12 +127,19 @@ func (c chooser) serial() []program.Variant {
 }
 
 func (c chooser) cooperative() (list []program.Variant) {
-	t, lanes, exchange := c.target, c.lanes, ByWorkgroup
+	t, lanes, exchange := c.target, c.portable, ByWorkgroup
+	if t.Wide {
+		lanes = c.wide
+	}
 	if t.Subgroups {
 		exchange = ByShuffle
 	}
+	window := c.window
+	if !t.Wide && c.bits == 2048 { // a portable lane's entries are short, so a wider window pays sooner
+		window++
+	}
 	usual := func(lanes int, exchange Exchange) program.Variant {
-		return variant(program.Cooperative, InRegisters(t, c.usual(lanes), exchange, c.window))
+		return variant(program.Cooperative, InRegisters(t, c.usual(lanes), exchange, window))
 	}
 
 	if lanes.many != lanes.few && !t.Software {
@@ -155,12 +162,7 @@ func (c chooser) cooperative() (list []program.Variant) {
 // fewestLimbs returns the arithmetic's layout with the fewest limbs, but for its loops.
 func (c chooser) fewestLimbs(lanes int) limb.Layout {
 	if !c.target.Wide && (lanes > 1 || c.bits <= shadowsInRegisters) {
-		const mostAtFullWidth = 12 // limbs; with more a shadow would err too much
-		l := limb.Layout{Bits: c.bits, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: lanes}
-		if l.Limbs() > mostAtFullWidth {
-			l.Width--
-		}
-		return l
+		return limb.Layout{Bits: c.bits, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: lanes}
 	}
 	unit := integerUnitOf(c.target)
 	l := limb.Layout{Bits: c.bits, Unit: unit.Unit, Width: unit.widest, Lanes: lanes}

@@ -2,10 +2,13 @@ package bench
 
 import (
 	"context"
+	"crypto"
 	stded25519 "crypto/ed25519"
+	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"math/big"
+	"strings"
 
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/curve/ed25519"
@@ -34,20 +37,17 @@ const secretItems = 32
 
 // secretTests returns the operations of the timing test. The last is the control.
 func (m *Meter) secretTests(ctx context.Context) ([]secretTest, error) {
-	const scalarSize = 32
 	private, err := catalog.RSAKey(2048)
 	if err != nil {
 		return nil, err
 	}
-	p256, points, out := curve.P256(), new(device.Batch), new(device.Batch)
-	if err := p256.GenerateKeys(ctx, m.inputsDevice(), out, points, secretItems); err != nil {
-		return nil, err
-	}
+	out := new(device.Batch)
 	prime := private.Primes[0].Bytes()
-	ciphertexts, scalars := catalog.RandomBatch(secretItems, private.Size()), catalog.RandomBatch(secretItems, scalarSize)
+	ciphertexts := catalog.RandomBatch(secretItems, private.Size())
 	tests := []secretTest{
 		exponentTest(secretItems, prime, program.Serial, program.Cooperative, program.RNS),
 		baseTest(prime),
+		inverseTest(prime),
 		{
 			name:    "rsa-2048 ciphertext",
 			methods: []string{program.Serial, program.RNS},
@@ -56,18 +56,13 @@ func (m *Meter) secretTests(ctx context.Context) ([]secretTest, error) {
 				func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) },
 				func(ctx context.Context, key *rsa.Key) error { return key.RawPrivate(ctx, out, ciphertexts) }),
 		},
-		{
-			name:    "p256-ecdh scalar",
-			methods: []string{program.Window, program.Ladder, program.Ladder7, program.Jacobian},
-			secrets: scalars,
-			run:     func(ctx context.Context, dev *device.Device) error { return p256.ECDH(ctx, dev, out, scalars, points) },
-		},
-		{
-			name:    "p256-pubkey scalar",
-			methods: []string{program.Window},
-			secrets: scalars,
-			run:     func(ctx context.Context, dev *device.Device) error { return p256.PublicKeys(ctx, dev, out, scalars) },
-		},
+	}
+	for _, c := range []*curve.Curve{curve.P256(), curve.P224(), curve.P384(), curve.P521(), curve.Secp256k1()} {
+		more, err := m.curveTests(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, more...)
 	}
 	candidates, err := m.candidateTest(ctx)
 	if err != nil {
@@ -79,6 +74,33 @@ func (m *Meter) secretTests(ctx context.Context) ([]secretTest, error) {
 			combTest(8192, private.N.Bytes(), program.Auto))
 	}
 	return append(tests, controlTest(prime)), nil
+}
+
+// curveTests multiply a point, by every method on P-256 and by auto's on the others, and the generator.
+// Each ends by inverting a coordinate that depends on the secret.
+func (m *Meter) curveTests(ctx context.Context, c *curve.Curve) ([]secretTest, error) {
+	name, points, out := strings.ToLower(strings.ReplaceAll(c.String(), "-", "")), new(device.Batch), new(device.Batch)
+	if err := c.GenerateKeys(ctx, m.inputsDevice(), out, points, secretItems); err != nil {
+		return nil, err
+	}
+	scalars := catalog.RandomBatch(secretItems, len(out.At(0)))
+	if c == curve.P521() { // whose order has one bit in its top byte
+		scalars = catalog.RandomBatch(secretItems, len(out.At(0))-1)
+	}
+	digests, methods := device.Repeat(make([]byte, sha256.Size), secretItems), []string{program.Window, program.Ladder, program.Ladder7}
+	if c == curve.P256() {
+		methods = append(methods, program.Jacobian)
+	}
+	test := func(what string, methods []string, run catalog.RunFunc) secretTest {
+		return secretTest{name: name + what, methods: methods, secrets: scalars, run: run}
+	}
+	return []secretTest{
+		test("-ecdh scalar", methods, func(ctx context.Context, dev *device.Device) error { return c.ECDH(ctx, dev, out, scalars, points) }),
+		test("-pubkey scalar", methods[:1], func(ctx context.Context, dev *device.Device) error { return c.PublicKeys(ctx, dev, out, scalars) }),
+		test("-sign key", methods[:1], func(ctx context.Context, dev *device.Device) error {
+			return c.Sign(ctx, dev, out, scalars, digests, crypto.SHA256)
+		}),
+	}, nil
 }
 
 func exponentTest(items int, modulus []byte, methods ...string) secretTest {
@@ -167,6 +189,18 @@ func baseTest(modulus []byte) secretTest {
 				bases.At(i)[len(modulus)-1] &^= 1 // the fixed base is 0, whose limbs are zeros and not subnormals
 			}
 			return field.Exp(ctx, dev, out, bases, exponents, device.Repeat(modulus, secretItems))
+		},
+	}
+}
+
+func inverseTest(prime []byte) secretTest {
+	numbers, out := catalog.RandomBatch(secretItems, len(prime)), new(device.Batch)
+	return secretTest{
+		name:    fmt.Sprintf("modinv-%d number", 8*len(prime)),
+		methods: []string{program.Serial},
+		secrets: numbers,
+		run: func(ctx context.Context, dev *device.Device) error {
+			return field.Inverse(ctx, dev, out, numbers, device.Repeat(prime, secretItems))
 		},
 	}
 }

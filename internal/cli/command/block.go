@@ -17,9 +17,10 @@ const grain = 256
 
 // block is consecutive rows that are computed together. Its memory serves a later block too.
 type block struct {
-	rows  []rows.Row
-	items []item       // one for each row
-	out   device.Batch // of the first shape, which is usually the only one
+	rows   []rows.Row
+	items  []item       // one for each row
+	out    device.Batch // of the first shape, which is usually the only one
+	failed int          // rows that have failed or are not valid
 	// done gets one value: nil when every item has its result or its error, or else what ends
 	// the command.
 	done chan error
@@ -57,6 +58,9 @@ func (b *block) byShape() (lists [][]*item) {
 			if latest, known = places[it.shape]; !known {
 				latest, places[it.shape] = len(lists), len(lists)
 				lists = append(lists, nil)
+				if latest == 0 { // which is usually the only one
+					lists[0] = make([]*item, 0, len(b.items))
+				}
 			}
 		}
 		lists[latest] = append(lists[latest], it)
@@ -88,17 +92,17 @@ func (b *block) run(ctx context.Context, c *Command) error {
 
 // empty lets go of all that the rows and the items point to.
 func (b *block) empty() {
-	clear(b.rows)
-	clear(b.items)
+	parallel.Blocks(len(b.rows), 16*grain, func(lo, hi int) {
+		clear(b.rows[lo:hi])
+		clear(b.items[lo:hi])
+	})
 }
 
-// failed counts the rows that failed or are not valid.
-func (b *block) failed() int {
-	count := 0
+func (b *block) countFailures() {
+	b.failed = 0
 	for i := range b.items {
 		if b.items[i].err != nil {
-			count++
+			b.failed++
 		}
 	}
-	return count
 }

@@ -26,8 +26,9 @@ const (
 	blockTime      = time.Second
 	firstBlockRows = 512
 	maxBlockGrowth = 8
-	// mostBlocks exist: one at write, one in the queue, and one that waits for its place there.
-	mostBlocks = 3
+	// mostBlocks exist: one at write, those in the queue, and one that waits for its place there.
+	queuedBlocks = 3
+	mostBlocks   = queuedBlocks + 2
 )
 
 // Summary counts the rows that were written, those of them that failed, and those read so far.
@@ -44,8 +45,8 @@ type pipeline struct {
 	in      *rows.Reader
 	intake  *intake
 	stages  *errgroup.Group
-	// queue has the blocks in input order. With one here and one at write, two are under way:
-	// the host prepares or prints one while the device computes the other.
+	// queue has the blocks in input order. Each has stretches in which it keeps only one core busy,
+	// or only the device, and the others fill those.
 	queue     chan *block
 	written   chan *block  // to be used again
 	blockRows atomic.Int64 // the limit for the next block
@@ -59,7 +60,7 @@ type pipeline struct {
 func (c *Command) Stream(ctx context.Context, in *rows.Reader, out io.Writer, progress func(Summary)) (Summary, error) {
 	stages, ctx := errgroup.WithContext(ctx)
 	p := &pipeline{command: c, in: in, intake: startIntake(ctx, in), stages: stages,
-		queue: make(chan *block, 1), written: make(chan *block, mostBlocks)}
+		queue: make(chan *block, queuedBlocks), written: make(chan *block, mostBlocks)}
 	p.blockRows.Store(firstBlockRows)
 	p.start(func() error { return p.dispatch(ctx) })
 	p.start(func() error { return p.write(ctx, out, progress) })
@@ -113,6 +114,7 @@ func (p *pipeline) compute(ctx context.Context, b *block) error {
 	if err := b.run(ctx, p.command); err != nil {
 		return err
 	}
+	b.countFailures()
 	elapsed := max(clock.Since(start), time.Nanosecond) // a coarse clock may give zero
 	rowsInBlockTime := int64(len(b.rows)) * int64(blockTime) / int64(elapsed)
 	limit := min(rowsInBlockTime, maxBlockGrowth*p.blockRows.Load(), maxBlockRows)
@@ -134,9 +136,11 @@ func (p *pipeline) write(ctx context.Context, out io.Writer, progress func(Summa
 		if err := printer.print(b); err != nil {
 			return fmt.Errorf("cannot write the output: %w", err)
 		}
-		printer.remark(b)
+		if b.failed > 0 {
+			printer.remark(b)
+		}
 		p.summary.Rows += len(b.items)
-		p.summary.Failed += b.failed()
+		p.summary.Failed += b.failed
 		p.summary.Read = int(p.intake.read.Load())
 		progress(p.summary)
 		b.empty()

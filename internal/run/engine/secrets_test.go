@@ -193,7 +193,8 @@ func TestKernelsWipeTheirTablesAndWorkgroupMemory(t *testing.T) {
 	for _, c := range []struct{ operation, method, after, look string }{
 		{"exp", "serial", table, each("ENTRIES", "ENTRY_CELLS", "any(powers[i][j] != vec4(0u))")},
 		{"exp-vartime", "serial", table, each("ENTRIES", "ENTRY_CELLS", "any(powers[i][j] != vec4(0u))")},
-		{"exp", "cooperative", workgroup, "workgroupBarrier();" + each("2u", "GROUP", "boards[i * GROUP + j] != 0u")},
+		{"exp", "cooperative", workgroup, "workgroupBarrier();" + each("2u", "GROUP", "boards[i * GROUP + j] != 0u || any(wide_boards[i * GROUP + j] != vec4(0u))")},
+		{"exp-one-base", "cooperative", "    close_tables();\n", "workgroupBarrier();" + each("TABLE_CELLS", "4u", "staged[i][j] != 0u")},
 		{"exp", "rns", workgroup, "workgroupBarrier();" + each("2u * GROUP / LANES", "LANES", "boards[i][j] != 0u")},
 		{"ecdh", "ladder7", workgroup, "workgroupBarrier();" + each("GROUP / LANES * REGISTERS", "LIMBS", "registers[i][j] != 0i")},
 	} {

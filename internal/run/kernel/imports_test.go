@@ -25,6 +25,7 @@ var choices = map[string]string{
 	"entry":   "entry/thread",
 	"entries": "power/entries_plain",
 	"method":  "power/cios",
+	"scan":    "power/scan_direct",
 	"unit":    "limb/integers",
 }
 

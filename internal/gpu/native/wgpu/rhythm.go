@@ -11,7 +11,7 @@ import (
 
 // rhythm decides how often a device is polled. A poll that waits cannot be cancelled and blocks
 // submissions, so the device is asked instead: often enough that an answer is at most a
-// thirty-second late, and seldom enough that long work leaves the host idle.
+// thirty-second late, or is not yet expected, and seldom enough that long work leaves the host idle.
 type rhythm struct {
 	software bool // its threads need the cores
 
@@ -51,6 +51,7 @@ func (r *rhythm) rest() time.Duration {
 		spin              = 3 * time.Millisecond // sleeping would add a large share to a shorter wait
 		lateness          = 32
 		shortest, longest = 20 * time.Microsecond, 2 * time.Millisecond
+		longestNap        = 8 * time.Millisecond // a cancellation or a small call may have to wait for it
 	)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -58,7 +59,11 @@ func (r *rhythm) rest() time.Duration {
 	if expected < spin && !r.software {
 		return 0
 	}
-	return max(shortest, min(expected/lateness, longest))
+	rest := max(shortest, min(expected/lateness, longest))
+	if len(r.unfinished) > 1 { // the GPU has more to do, even if this one ends sooner than the last
+		return max(rest, min((r.previous-clock.Since(r.began))/2, longestNap))
+	}
+	return rest
 }
 
 func (r *rhythm) pause() {

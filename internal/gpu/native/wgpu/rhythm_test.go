@@ -32,7 +32,7 @@ func simulate(length time.Duration, submissions int) (polls int, late time.Durat
 
 func TestLongWorkIsPolledSeldomAndShortWorkAtOnce(t *testing.T) {
 	polls, late := simulate(45*time.Millisecond, 100)
-	assert.Less(t, polls, 45*100)
+	assert.Less(t, polls, 16*100)
 	assert.Less(t, late, 45*time.Millisecond/16)
 	_, late = simulate(time.Millisecond, 100)
 	assert.Less(t, late, 10*time.Microsecond)
