@@ -63,6 +63,7 @@ fn add_word(c: Column, word: i32) -> Column {
 fn carry_of(c: Column) -> i32 {
     const FINER = GRAIN_BITS - SHADOW_WIDTH;
     let grains = bitcast<i32>(c.rough);
+    let marked = bitcast<i32>(MARK);
     let rest = c.low - (grains << GRAIN_BITS);
-    return (grains << FINER) + (rest >> SHADOW_WIDTH) - (bitcast<i32>(MARK) << FINER);
+    return (grains << FINER) + (rest >> SHADOW_WIDTH) - (marked << FINER);
 }

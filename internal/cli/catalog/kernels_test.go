@@ -172,7 +172,7 @@ func TestEveryVariableSuitsWgpu(t *testing.T) {
 }
 
 var (
-	function = regexp.MustCompile(`(?ms)^fn (\w+)\((.*?)^}`)
+	function = regexp.MustCompile(`(?m)^fn (\w+)\((.*}$|(?s:.*?)^})`) // of one line, or of several
 	comment  = regexp.MustCompile(`//.*`)
 	calls    = regexp.MustCompile(`(\w+)\(`)
 )
@@ -199,7 +199,7 @@ func inlinedStatements(source string) int {
 // At about 50,000 statements NVIDIA's compiler gives up, and SwiftShader's crashes.
 func TestKernelsStaySmallEnoughToCompile(t *testing.T) {
 	onlyOnce(t)
-	require.Equal(t, 2+2*3, inlinedStatements("fn f() {\n a; b; c; // d;\n}\nfn main() {\n f(); f();\n}"))
+	require.Equal(t, 3+2*3+1, inlinedStatements("fn g() { e; }\nfn f() {\n a; b; c; // d;\n}\nfn main() {\n f(); f(); g();\n}"))
 	for _, wide := range []bool{false, true} {
 		for source, name := range allSources(t, wide) {
 			assert.Less(t, inlinedStatements(source), 16_000, name)
