@@ -1,4 +1,4 @@
-// Package native finds the adapters of wgpu-native, and opens them in this process.
+// Package native finds the adapters of wgpu-native, or in a browser those of package web, and opens them in this process.
 package native
 
 import (
@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
-	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 )
 
 // adapters returns the adapters, best first. They can be opened until release is called.
@@ -97,7 +96,7 @@ func (c Choice) Open() (gpu.Device, gpu.Info, error) {
 	defer release()
 	dev, info, err := c.openOneOf(all)
 	if errors.Is(err, gpu.ErrNotListed) && c.Software {
-		err = errors.Join(err, setup.Skipped()) // the cache's drivers are software ones
+		err = errors.Join(err, skippedDrivers())
 	}
 	return dev, info, err
 }
@@ -136,7 +135,7 @@ func (c Choice) notAmong(all []gpu.Adapter) error {
 	case c.Name != "" && !c.Prefer:
 		return fmt.Errorf("no adapter named like %q was found (adapters: %s)", c.Name, found)
 	case c.Hardware:
-		return fmt.Errorf("no hardware GPU was found (adapters: %s); is its Vulkan, Metal or Direct3D 12 driver installed?", found)
+		return fmt.Errorf("no hardware GPU was found (adapters: %s); %s", found, adviceOnHardware)
 	}
 	return fmt.Errorf("no software adapter was found (adapters: %s)", found)
 }

@@ -19,6 +19,11 @@ import (
 // Linked reports whether this build has the binding.
 const Linked = true
 
+const adviceOnHardware = "is its Vulkan, Metal or Direct3D 12 driver installed?"
+
+// skippedDrivers says which of the cache's drivers cannot be used. They are all software ones.
+func skippedDrivers() error { return setup.Skipped() }
+
 var enumerating sync.Mutex
 
 func enumerate(libraryPath string) ([]gpu.Adapter, func(), error) {

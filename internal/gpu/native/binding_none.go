@@ -1,4 +1,4 @@
-//go:build pkgpu_nogpu || !(linux || darwin || windows) || !(amd64 || arm64)
+//go:build pkgpu_nogpu || !(js || ((linux || darwin || windows) && (amd64 || arm64)))
 
 package native
 
@@ -10,6 +10,10 @@ import (
 
 // Linked reports whether this build has the binding.
 const Linked = false
+
+const adviceOnHardware = ""
+
+func skippedDrivers() error { return nil }
 
 func enumerate(string) ([]gpu.Adapter, func(), error) {
 	return nil, nil, gpu.Mark(gpu.ErrNoAdapter,
