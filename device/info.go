@@ -16,7 +16,7 @@ type Info struct {
 	Name string
 	// Kind is Hardware, Software or CPU; never Auto.
 	Kind Kind
-	// Backend is "Vulkan", "Metal" or "D3D12", or "Go" for the CPU.
+	// Backend is "Vulkan", "Metal" or "D3D12", "WebGPU" in a browser, or "Go" for the CPU.
 	Backend string
 	Driver  string
 	// Arithmetic is empty for the CPU.

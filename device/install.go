@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-
-	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 )
 
 // InstallOptions says what [Install] adds.
@@ -20,7 +18,7 @@ type InstallOptions struct {
 
 // Install downloads wgpu-native into the user's cache (or PKGPU_CACHE), unless it is there. It
 // is the only function of pkgpu that uses the network. It needs no root, and is safe to run
-// from several processes at once. The options may be nil.
+// from several processes at once. The options may be nil. In a browser it has nothing to do.
 func Install(ctx context.Context, opts *InstallOptions) error {
-	return setup.Install(ctx, setup.Options(*cmp.Or(opts, &InstallOptions{})))
+	return install(ctx, *cmp.Or(opts, &InstallOptions{}))
 }

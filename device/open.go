@@ -7,10 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
-	"github.com/pkgpu/pkgpu/internal/gpu/helper"
 	"github.com/pkgpu/pkgpu/internal/gpu/native"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
-	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
 
 // AllowIsolation lets the program use [Options.Isolate]. Call it first in main, or in TestMain.
@@ -18,9 +16,12 @@ import (
 // The helper process is the program's own executable, started again with no arguments. There
 // AllowIsolation serves the device and never returns, so the helper runs the program's package
 // initialisation and nothing else of it. In any other process it returns at once.
-func AllowIsolation() { helper.Allow(native.Choice.Open) }
+func AllowIsolation() { allowIsolation() }
 
 // Open opens a device. The options may be nil. It downloads nothing.
+//
+// In a browser it takes the browser's WebGPU. There Open and every operation wait for the event loop,
+// so a function that JavaScript calls must leave them to a goroutine, as it must an HTTP request.
 func Open(ctx context.Context, opts *Options) (*Device, error) {
 	o := opts.settled()
 	if err := cmp.Or(context.Cause(ctx), o.check()); err != nil {
@@ -48,8 +49,6 @@ func Open(ctx context.Context, opts *Options) (*Device, error) {
 	return deviceOf(engine.New(config)).WithMethod(o.Method)
 }
 
-func (o *Options) isolates() bool { return o.Isolate && native.Linked }
-
 func (o *Options) openAdapter(ctx context.Context) (engine.Adapter, error) {
 	choice := native.Choice{LibraryPath: o.LibraryPath, ID: o.ID, Name: o.Name, Prefer: o.Prefer,
 		Hardware: o.Kind != Software, Software: o.Kind == Software || o.Kind == Auto && o.named()}
@@ -69,14 +68,6 @@ func (o *Options) openAdapter(ctx context.Context) (engine.Adapter, error) {
 		TryPortable: wide && o.Arithmetic == "" && !info.Software}, nil // a software adapter is not timed
 }
 
-func (o *Options) openChoice(ctx context.Context, choice native.Choice) (gpu.Device, gpu.Info, error) {
-	if !o.isolates() {
-		return choice.Open()
-	}
-	size := stream.StagingLimit(cmp.Or(o.MemoryLimit, engine.DefaultMemory))
-	return helper.Open(ctx, choice, helper.Panes{Count: stream.StagingBuffers, Size: size})
-}
-
 // List returns the adapters, best first, and then the CPU. Each opens by its ID. Of the options,
 // which may be nil, it uses only LibraryPath and Isolate. If no adapter can be listed, as without
 // wgpu-native, it returns the CPU and the error.
@@ -91,11 +82,4 @@ func List(ctx context.Context, opts *Options) ([]Info, error) {
 		list = append(list, adapterInfo(a, a.Int64))
 	}
 	return append(list, cpuInfo()), err
-}
-
-func (o *Options) listAdapters(ctx context.Context) ([]gpu.Info, error) {
-	if o.isolates() {
-		return helper.List(ctx, o.LibraryPath)
-	}
-	return native.List(o.LibraryPath)
 }

@@ -5,13 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
-	"github.com/pkgpu/pkgpu/internal/gpu/helper"
-	"github.com/pkgpu/pkgpu/internal/gpu/native/setup"
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -64,6 +60,7 @@ type Options struct {
 	Method string
 	// Isolate runs the driver in a helper process, so that the program outlives a driver that
 	// aborts or hangs, and gets its GPU back after a reset. It needs [AllowIsolation].
+	// In a browser, which has such a process of its own, every device is isolated.
 	Isolate bool
 	// Lazy makes Open return at once, under Auto with no adapter forced. The CPU then works alone
 	// until it has spent 30 ms on batches, and only then is a GPU looked for. It suits a program
@@ -96,15 +93,6 @@ func (o *Options) settled() *Options {
 	return &s
 }
 
-// timingsFolder returns where timings are kept, or "" for nowhere.
-func (o *Options) timingsFolder() string {
-	cache, err := setup.Cache()
-	if err != nil || o.NoStoredTimings || os.Getenv("PKGPU_NO_STORED_TIMINGS") != "" {
-		return ""
-	}
-	return filepath.Join(cache, "timings")
-}
-
 func (o *Options) named() bool { return o.ID != "" || o.Name != "" }
 
 func (o *Options) forced() bool {
@@ -131,11 +119,4 @@ func (o *Options) refusalOfCPU() error {
 		return gpu.Mark(ErrMethod, err)
 	}
 	return gpu.Mark(ErrNoAdapter, err)
-}
-
-func (o *Options) checkIsolation() error {
-	if !o.Isolate {
-		return nil
-	}
-	return helper.CheckAllowed()
 }

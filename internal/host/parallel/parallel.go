@@ -1,4 +1,5 @@
 // Package parallel runs work on other goroutines, none of which can end the process by a panic.
+// In a browser it also lets the event loop run between two pieces of work.
 package parallel
 
 import (
@@ -15,6 +16,7 @@ import (
 func Blocks(n, grain int, f func(lo, hi int)) {
 	if n <= grain {
 		if n > 0 {
+			yield()
 			f(0, n)
 		}
 		return
@@ -32,6 +34,7 @@ func Blocks(n, grain int, f func(lo, hi int)) {
 			if lo >= n {
 				return
 			}
+			yield()
 			f(lo, min(lo+grain, n))
 		}
 	}

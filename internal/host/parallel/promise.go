@@ -27,6 +27,7 @@ func Go(f func() error) *Promise {
 	p := &Promise{settled: make(chan struct{})}
 	go func() {
 		defer close(p.settled)
+		yield()
 		p.err = Catch(f)
 	}()
 	return p
