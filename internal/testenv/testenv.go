@@ -107,7 +107,9 @@ func Full(dev *device.Device) bool {
 }
 
 // IsSwiftShader reports whether dev is the adapter that compiles most slowly.
-func IsSwiftShader(dev *device.Device) bool { return strings.Contains(dev.Info().Name, "SwiftShader") }
+func IsSwiftShader(dev *device.Device) bool {
+	return strings.Contains(strings.ToLower(dev.Info().Name), "swiftshader")
+}
 
 // Sample returns all of the cases if Full, and otherwise about n of them, evenly spread.
 func Sample[T any](dev *device.Device, n int, cases []T) (sample []T) {
