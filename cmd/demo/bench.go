@@ -49,7 +49,7 @@ func (c *benchCmd) Run(s *session) error {
 	// A benchmark of the GPU must not be answered by the CPU.
 	meter := &bench.Meter{Device: call.OnAdapter(s.dev), Time: c.Time, Profile: c.Profile}
 	if !c.JSON {
-		s.printf("%s\n", describe(s.dev.Info()))
+		s.printf("%s\n", catalog.Describe(s.dev.Info()))
 	}
 	if c.Timing > 0 {
 		return c.timing(s, meter)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/pkgpu/pkgpu/device"
@@ -41,10 +39,4 @@ func printDevices(s *session, list []device.Info) error {
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", d.Name, d.Kind, d.Backend, cmp.Or(d.Arithmetic, "-"), cmp.Or(d.Driver, "-"), d.ID)
 	}
 	return table.Flush()
-}
-
-// describe names a device in one line.
-func describe(d device.Info) string {
-	details := slices.DeleteFunc([]string{string(d.Kind), d.Backend, d.Driver, string(d.Arithmetic)}, func(s string) bool { return s == "" })
-	return d.Name + " (" + strings.Join(details, ", ") + ")"
 }

@@ -20,7 +20,7 @@ func (*tourCmd) Run(s *session) error {
 		return err
 	}
 	info := s.dev.Info()
-	s.printf("pkgpu on %s\n", describe(info))
+	s.printf("pkgpu on %s\n", catalog.Describe(info))
 	if info.Kind == device.Software {
 		s.printf("This adapter runs the real shaders on the CPU: the results count, the speed does not.\n")
 	}
