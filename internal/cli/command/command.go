@@ -31,6 +31,8 @@ type Command struct {
 	// Hashing, if set, hears of the bytes of files that have been read, and of all that are known.
 	// It is called on many goroutines.
 	Hashing func(done, known int64)
+	// Files, if set, stands in for the system's files where a row names a message.
+	Files FileSystem
 
 	// parse fills in an item from its row. It runs on many goroutines at once.
 	parse func(row *rows.Row, it *item, s *scratch) error

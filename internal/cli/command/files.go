@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,19 @@ import (
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
+// FileSystem holds files. Unlike an fs.FS it takes any path that a manifest may have, and its files can seek.
+type FileSystem interface {
+	Stat(path string) (fs.FileInfo, error)
+	Open(path string) (io.ReadSeekCloser, error)
+}
+
+type systemFiles struct{}
+
+func (systemFiles) Stat(path string) (fs.FileInfo, error)       { return os.Stat(path) }
+func (systemFiles) Open(path string) (io.ReadSeekCloser, error) { return os.Open(path) }
+
+func (c *Command) files() FileSystem { return cmp.Or[FileSystem](c.Files, systemFiles{}) }
+
 // fileBytes counts the bytes of files that a command has read, and of all that it knows of.
 type fileBytes struct{ done, known atomic.Int64 }
 
@@ -30,7 +44,7 @@ func (b *block) readFiles(ctx context.Context, c *Command, count *fileBytes) err
 	paths := make([]string, len(items))
 	parallel.Each(len(items), grain, func(i int) {
 		var size int64
-		paths[i], size, items[i].err = findFile(items[i].file)
+		paths[i], size, items[i].err = findFile(c.files(), items[i].file)
 		count.known.Add(size)
 	})
 	parallel.Each(len(items), 1, func(i int) {
@@ -43,14 +57,14 @@ func (b *block) readFiles(ctx context.Context, c *Command, count *fileBytes) err
 
 // findFile returns the path and size of a regular file. If there is none of that very name, it may have
 // been written on Windows, or on a system that composes accents otherwise.
-func findFile(name string) (path string, size int64, err error) {
-	info, err := os.Stat(name)
+func findFile(files FileSystem, name string) (path string, size int64, err error) {
+	info, err := files.Stat(name)
 	if err == nil {
 		return name, info.Size(), refuseIrregular(name, info)
 	}
 	slashed := strings.ReplaceAll(name, `\`, "/")
 	for _, path := range []string{slashed, norm.NFC.String(slashed), norm.NFD.String(slashed)} {
-		if other, errOther := os.Stat(path); errOther == nil && errors.Is(err, fs.ErrNotExist) {
+		if other, errOther := files.Stat(path); errOther == nil && errors.Is(err, fs.ErrNotExist) {
 			return path, other.Size(), refuseIrregular(path, other)
 		}
 	}
@@ -69,7 +83,7 @@ func refuseIrregular(path string, info fs.FileInfo) error {
 }
 
 func (c *Command) readFile(ctx context.Context, it *item, path string, count *fileBytes) error {
-	opened, err := os.Open(path)
+	opened, err := c.files().Open(path)
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func (m *Manifest) Add(path string) error {
 	case !info.Mode().IsRegular():
 		return errors.New(Printable(path) + " is neither a regular file nor a folder")
 	}
-	m.addFile(path, info)
+	m.AddFile(path, info)
 	return nil
 }
 
@@ -55,7 +55,7 @@ func (m *Manifest) addFolder(folder string) error {
 		case entry.IsDir():
 			err = m.addFolder(path)
 		case errStat != nil || info.Mode().IsRegular(): // a link to nothing fails as a row
-			m.addFile(path, info)
+			m.AddFile(path, info)
 		case info.IsDir():
 			m.Skipped(path, "it is a link to a folder")
 		default:
@@ -68,7 +68,8 @@ func (m *Manifest) addFolder(folder string) error {
 // doubledSlashes shortens a path only in ways that no link can change the meaning of.
 var doubledSlashes = strings.NewReplacer("/./", "/", "//", "/")
 
-func (m *Manifest) addFile(path string, info fs.FileInfo) {
+// AddFile adds one file, unless it has been added. Its info is nil if it is missing.
+func (m *Manifest) AddFile(path string, info fs.FileInfo) {
 	path = filepath.ToSlash(path)
 	for strings.HasPrefix(path, "./") {
 		path = strings.TrimLeft(path[len("./"):], "/")

@@ -87,6 +87,8 @@ var (
 type Reader struct {
 	// Passphrase is asked only for a file that needs one.
 	Passphrase func(path string) ([]byte, error)
+	// Open, if set, stands in for os.Open.
+	Open func(path string) (io.ReadSeekCloser, error)
 
 	path string
 }
@@ -99,7 +101,7 @@ func Parse(data []byte) (*Key, error) { return Reader{}.Parse(data) }
 
 // Read reads a key file.
 func (r Reader) Read(path string) (*Key, error) {
-	file, err := os.Open(path)
+	file, err := r.open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -118,6 +120,13 @@ func (r Reader) Read(path string) (*Key, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return key, nil
+}
+
+func (r Reader) open(path string) (io.ReadCloser, error) {
+	if r.Open == nil {
+		return os.Open(path)
+	}
+	return r.Open(path)
 }
 
 // Parse parses the content of a key file. The Key shares no memory with data.
