@@ -9,7 +9,7 @@ var uint8Array = js.Global().Get("Uint8Array")
 // Bytes returns a Uint8Array over an ArrayBuffer.
 func Bytes(arrayBuffer js.Value) js.Value { return uint8Array.New(arrayBuffer) }
 
-// CopyOf returns a Uint8Array with a copy of data that is no secret.
+// CopyOf returns a Uint8Array with a copy of data.
 func CopyOf(data []byte) js.Value {
 	array := uint8Array.New(len(data))
 	js.CopyBytesToJS(array, data)
