@@ -3,11 +3,11 @@ package call
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"math"
 
 	"github.com/pkgpu/pkgpu/device"
+	"github.com/pkgpu/pkgpu/internal/host/random"
 )
 
 // KeyPairs is what a scheme's GenerateKeys was given, and how it draws a private key.
@@ -29,7 +29,7 @@ func (k KeyPairs) Generate(ctx context.Context, n int, derive func() error) erro
 		refusal = fmt.Errorf("cannot generate %d keys: the count is out of range, or the two outputs are one batch", n)
 	}
 	if k.Draw == nil {
-		k.Draw = func(key []byte) { _, _ = rand.Read(key) }
+		k.Draw = random.Read
 	}
 	counted := Call{Inputs: []Input{{Name: "keys", Batch: device.Repeat(nil, n)}}, Refusal: refusal}
 	err := OnHost(counted, k.Private, k.Size, func(_ int, key []byte) error {
