@@ -11,7 +11,6 @@ package curve
 import (
 	"context"
 	"crypto/elliptic"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"math/big"
@@ -21,6 +20,7 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/ec"
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/host/random"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 )
 
@@ -136,7 +136,7 @@ func (c *Curve) GenerateKeys(ctx context.Context, dev *device.Device, privateKey
 // drawPrivateKey is the rejection sampling of FIPS 186-5, appendix A.2.2.
 func (c *Curve) drawPrivateKey(key []byte) {
 	for curve := c.get(); ; {
-		_, _ = rand.Read(key)
+		random.Read(key)
 		key[0] &= 0xff >> (8*curve.Size - curve.BitSize)
 		if curve.Order.Holds(key) {
 			return

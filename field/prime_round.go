@@ -2,7 +2,6 @@ package field
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/subtle"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/host/random"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -55,7 +55,7 @@ func strongRounds(count int) primeRounds {
 }
 
 // primeRandomness is the source of bases and candidates.
-func primeRandomness(dst []byte) { _, _ = rand.Read(dst) }
+func primeRandomness(dst []byte) { random.Read(dst) }
 
 // failures returns, for each number, the first failure among its rounds, or nil if it passed them all.
 func (o primeRounds) failures(ctx context.Context, dev *device.Device, numbers *device.Batch) ([]error, error) {

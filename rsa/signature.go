@@ -3,12 +3,12 @@ package rsa
 import (
 	"cmp"
 	"crypto"
-	"crypto/rand"
 	"crypto/rsa"
 	"errors"
 
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/host/random"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -27,7 +27,7 @@ type signatureEncoding interface {
 // randomness fills dst with item i's random bytes. Only tests use other than [systemRandom].
 type randomness func(i int, dst []byte)
 
-func systemRandom(_ int, dst []byte) { _, _ = rand.Read(dst) }
+func systemRandom(_ int, dst []byte) { random.Read(dst) }
 
 // PSSParameters are options for PSS, with what [rsa.PSSOptions] cannot say.
 type PSSParameters struct {

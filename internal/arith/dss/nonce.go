@@ -1,12 +1,12 @@
 package dss
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 
 	"github.com/pkgpu/pkgpu/internal/arith/ring"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
+	"github.com/pkgpu/pkgpu/internal/host/random"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -29,7 +29,7 @@ const SeedSize = 32
 // Hedged draws its seeds from crypto/rand.
 var Hedged = Nonces{Seed: func() []byte {
 	seed := make([]byte, SeedSize)
-	_, _ = rand.Read(seed)
+	random.Read(seed)
 	return seed
 }}
 
