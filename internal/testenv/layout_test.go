@@ -45,7 +45,11 @@ func goTool(t *testing.T, args ...string) string {
 
 func TestImportsGoOnlyDown(t *testing.T) {
 	checked := 0
-	for line := range strings.Lines(goTool(t, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
+	list := func() string { return goTool(t, "list", "-e", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") }
+	here := list()
+	t.Setenv("GOOS", "js")
+	t.Setenv("GOARCH", "wasm")
+	for line := range strings.Lines(here + list()) {
 		paths := strings.Fields(line)
 		for _, imported := range paths[1:] {
 			if strings.HasPrefix(imported, module) {

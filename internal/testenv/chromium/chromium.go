@@ -1,4 +1,4 @@
-//go:build !js
+//go:build browser && !js
 
 // Package chromium starts the headless browser in which tests run.
 package chromium

@@ -1,9 +1,10 @@
-//go:build !js
+//go:build browser && !js
 
 // Wasmexec runs a js/wasm test binary on the main thread of a page in headless Chromium, with WebGPU
 // on SwiftShader. Give it to `go test -exec`.
 //
 // The test gets its arguments, the variables that begin with PKGPU_, and this machine's files to read.
+// A POST to "crash-gpu" ends the browser's GPU process.
 package main
 
 import (

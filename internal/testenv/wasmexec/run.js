@@ -1,7 +1,7 @@
 import { provideFiles } from "./files.js";
 
 /**
- * Runs the test, and returns its exit status. The global `crossings` counts its calls into JavaScript.
+ * Runs the test, and returns its exit status. The global `crossings` counts its calls into JavaScript, by import.
  * @param {{args: string[], env: Record<string, string>, folder: string}} process
  * @returns {Promise<number>}
  */
@@ -19,10 +19,10 @@ export async function run({ args, env, folder }) {
 
   const go = Object.assign(new Go(), { argv: args, env });
   const imports = go.importObject.gojs;
-  global.crossings = 0;
+  global.crossings = Object.fromEntries(Object.keys(imports).map(name => [name, 0]));
   for (const [name, f] of Object.entries(imports)) {
     imports[name] = stack => {
-      global.crossings++;
+      global.crossings[name]++;
       f(stack);
     };
   }
