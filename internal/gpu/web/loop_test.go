@@ -23,33 +23,32 @@ import (
 	"github.com/pkgpu/pkgpu/rsa"
 )
 
-// expectTurns checks that a timer fires several times during f, which must be work of well over 100 ms.
-// A slower machine only adds turns.
-func expectTurns(t *testing.T, f func()) {
-	stop := eval(`(() => {
-		let last = performance.now(), longest = 0, turns = 0;
-		const look = () => { const now = performance.now(); longest = Math.max(longest, now - last); last = now; };
-		const timer = setInterval(() => { turns++; look(); });
-		return () => { clearInterval(timer); look(); return {turns, longest}; };
-	})()`)
-	f()
-	seen := stop.Invoke()
-	t.Logf("%d turns, at most %.0f ms apart", seen.Get("turns").Int(), seen.Get("longest").Float())
-	assert.Greater(t, seen.Get("turns").Int(), 5)
+// expectTurns checks that a timer fires several times during work on n items. A quick machine is given more items.
+func expectTurns(t *testing.T, work func(n int)) {
+	const several, mostItems = 6, 64_000
+	turns := 0
+	for n := 1000; turns < several && n <= mostItems; n *= 4 {
+		stop := eval(`(() => {
+			let turns = 0;
+			const timer = setInterval(() => turns++);
+			return () => { clearInterval(timer); return turns; };
+		})()`)
+		work(n)
+		turns = stop.Invoke().Int()
+	}
+	assert.GreaterOrEqual(t, turns, several)
 }
 
 func TestTheEventLoopRunsDuringACall(t *testing.T) {
 	testenv.Each(t, testenv.Auto, func(t *testing.T, dev *device.Device) {
-		w := powers(t, 1000)
-		expectTurns(t, func() { require.NoError(t, w.run(t.Context(), dev)) })
-		w.check(t)
+		expectTurns(t, func(n int) { powers(t, n).runAndCheck(t, dev) })
 	})
 }
 
 func TestTheEventLoopRunsBetweenSmallCalls(t *testing.T) {
 	dev, w := testenv.CPU(t), powers(t, 1)
-	expectTurns(t, func() {
-		for range 1000 {
+	expectTurns(t, func(n int) {
+		for range n {
 			require.NoError(t, w.run(t.Context(), dev))
 		}
 	})
