@@ -54,14 +54,16 @@ func Text(object js.Value, name string) string {
 // Then has the event loop call f once a promise has settled. f must not wait.
 func Then(promise js.Value, f func(js.Value, error)) {
 	var fulfilled, rejected js.Func
-	settle := func(value js.Value, err error) any {
-		fulfilled.Release()
-		rejected.Release()
-		f(value, err)
-		return nil
+	handler := func(settle func(js.Value)) js.Func {
+		return js.FuncOf(func(_ js.Value, args []js.Value) any {
+			fulfilled.Release()
+			rejected.Release()
+			settle(args[0])
+			return nil
+		})
 	}
-	fulfilled = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(args[0], nil) })
-	rejected = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(js.Undefined(), ErrorOf(args[0])) })
+	fulfilled = handler(func(value js.Value) { f(value, nil) })
+	rejected = handler(func(thrown js.Value) { f(js.Undefined(), ErrorOf(thrown)) })
 	promise.Call("then", fulfilled, rejected)
 }
 
