@@ -25,9 +25,9 @@ func TestTheBenchmarkDrawsAsItMeasures(t *testing.T) {
 		if (!document.querySelector("#bench .running").hidden) drawn.push(document.querySelectorAll("circle").length);
 	}).observe(document.querySelector("#charts"), {childList: true, subtree: true}), true`)
 	p.chooseOps("modexp-256")
-	p.expect("#run-bench", `^doubt: Timed 1 operation on google swiftshader, .* That is no GPU`)
+	p.expect("#run-bench", `^doubt: Timed 1 operation on google swiftshader, which is no GPU`)
 
-	assert.Regexp(t, `^modexp-256pkgpu on a software adapter: [\d.]+K?/s, [\d.]+ times Go'sGo's own packages: [\d.]+K?/s$`, p.text("figcaption"))
+	assert.Regexp(t, `^modexp-256[\d.]+ times Go's ratepkgpu on a software adapter: [\d.]+K?/sGo's own packages: [\d.]+K?/s$`, p.text("figcaption"))
 	assert.NotContains(t, value[string](p, `document.querySelector("svg").outerHTML`), "NaN")
 	points := p.count("circle")
 	assert.Positive(t, points)

@@ -1,7 +1,7 @@
 import { element } from "./dom.js";
 
 const [width, height] = [360, 190];
-const plot = { left: 42, right: width - 16, top: 8, bottom: height - 36 };
+const plot = { left: 46, right: width - 16, top: 8, bottom: height - 36 };
 const places = { hardware: "on the GPU", software: "on a software adapter", cpu: "on the CPU" };
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 
@@ -31,10 +31,14 @@ export class Chart {
     const { op, device, goRate } = this.about;
     const best = this.points.toSorted((a, b) => a.rate - b.rate).at(-1);
     const ours = element("p", `pkgpu ${places[device]}: `);
-    if (best) ours.append(element("b", `${short(best.rate)}/s`), `, ${short(best.rate / goRate)} times Go's`);
+    const title = element("h3", element("code", op));
+    if (best) {
+      ours.append(element("b", `${short(best.rate)}/s`));
+      title.append(element("span", `${short(best.rate / goRate)} times Go's rate`));
+    }
     const theirs = element("p", "Go's own packages: ", element("b", `${short(goRate)}/s`));
     theirs.className = "peer";
-    this.figure.replaceChildren(element("figcaption", element("h3", op), ours, theirs), this.drawing());
+    this.figure.replaceChildren(element("figcaption", title, ours, theirs), this.drawing());
   }
 
   drawing() {

@@ -44,11 +44,11 @@ func (j *job) bench() (outcome, error) {
 			return outcome{}, err
 		}
 	}
-	text := "Timed " + count(len(ops), "operation") + " on " + info.Name + ", and checked results against Go's."
+	tone, place := good, info.Name
 	if info.Kind != device.Hardware {
-		return outcome{doubt, text + " That is no GPU."}, nil
+		tone, place = doubt, place+", which is no GPU"
 	}
-	return outcome{good, text}, nil
+	return outcome{tone, "Timed " + count(len(ops), "operation") + " on " + place + ". The results were checked against Go's."}, nil
 }
 
 // sweep sends Go's rate for an operation, and then the device's at each batch size.
