@@ -190,3 +190,24 @@ func TestAKeyFromThePageIsOpenSSLsToo(t *testing.T) {
 	p.expect("#sign", "^good: Signed 3 files")
 	assert.Equal(t, 3, strings.Count(demo(t, "verify", "--key", public, p.save("#save-manifest", "MANIFEST")), `"valid":true`))
 }
+
+func TestAManifestCannotBringItsOwnKey(t *testing.T) {
+	release(t)
+	newKey(t, p256)
+	require.NoError(t, os.Rename("key.pub", "dist/other.pub"))
+	const pointSize = 65
+	der := run(t, "openssl", "pkey", "-in", "key.pem", "-pubout", "-outform", "DER")
+	point := hex.EncodeToString([]byte(der[len(der)-pointSize:]))
+	manifest := demo(t, "sign", "--key", "key.pem", "--files", "dist")
+	newKey(t, p256)
+
+	p := visit(t, newHost(t, "").url)
+	p.drop("#key", "key.pub")
+	p.drop("#files", "dist")
+	for name, key := range map[string]string{"pub": point, "key": "dist/other.pub"} {
+		path := write(t, name+".jsonl", strings.ReplaceAll(manifest, "{", fmt.Sprintf("{%q:%q,", name, key)))
+		require.Equal(t, 4, strings.Count(demo(t, "verify", "--curve", "P-256", path), `"valid":true`), "the control")
+		p.drop("#manifest", path)
+		p.expect("#verify", "^bad: ")
+	}
+}
