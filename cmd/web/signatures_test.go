@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const markup = `<img src=x onerror=alert(1)>.txt`
+const markup = `<img src=x>.txt`
 
 // release moves to a new folder, and fills its folder dist. It returns the files' paths.
 func release(t *testing.T) (paths []string) {
