@@ -81,7 +81,7 @@ func TestACrashOfTheGPUProcessLosesNoItem(t *testing.T) {
 	ctx := device.WithProgress(t.Context(), func(int, int) {
 		if !crashed {
 			crashed = true
-			_, err := browser.Await(t.Context(), js.Global(), "fetch", "crash-gpu", map[string]any{"method": "POST"})
+			_, err := browser.Await(t.Context(), js.Global(), "crashGPUProcess")
 			assert.NoError(t, err)
 		}
 	})

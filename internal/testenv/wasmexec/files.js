@@ -6,8 +6,9 @@
 /**
  * Lets Go read this machine's files.
  * @param {string} folder the working directory
+ * @param {typeof globalThis.fetch} fetch
  */
-export function provideFiles(folder) {
+export function provideFiles(folder, fetch) {
   /** @type {Entry[]} */
   const opened = [];
   const firstDescriptor = 3;

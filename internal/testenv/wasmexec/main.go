@@ -4,7 +4,7 @@
 // on SwiftShader. Give it to `go test -exec`.
 //
 // The test gets its arguments, the variables that begin with PKGPU_, and this machine's files to read.
-// A POST to "crash-gpu" ends the browser's GPU process.
+// It has no network, and the global function crashGPUProcess ends the browser's GPU process.
 package main
 
 import (

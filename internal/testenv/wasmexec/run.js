@@ -1,5 +1,9 @@
 import { provideFiles } from "./files.js";
 
+// Go's listeners are imaginary here. With fetch at hand, its HTTP client would ask the machine's real ports of the same numbers.
+const { fetch } = globalThis;
+Reflect.deleteProperty(globalThis, "fetch");
+
 /**
  * Runs the test, and returns its exit status. The global `crossings` counts its calls into JavaScript, by import.
  * @param {{args: string[], env: Record<string, string>, folder: string}} process
@@ -7,7 +11,8 @@ import { provideFiles } from "./files.js";
  */
 export async function run({ args, env, folder }) {
   const global = /** @type {any} */ (globalThis);
-  provideFiles(folder);
+  provideFiles(folder, fetch);
+  global.crashGPUProcess = () => fetch("crash-gpu", { method: "POST" });
 
   /** @type {Promise<unknown>} */
   let printed = Promise.resolve();
