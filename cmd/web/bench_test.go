@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
+	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // chooseOps unticks the operations, and types others.
@@ -74,4 +75,14 @@ func TestStopEndsAJobAndTheNextOneRuns(t *testing.T) {
 			p.expect("#keygen", "^good: ")
 		})
 	}
+}
+
+// A GPU takes another way than a software adapter: its variants are timed first.
+func TestTheJobsRunOnWhatPassesForAGPU(t *testing.T) {
+	p := visit(t, newHost(t, withAGPU).url)
+	p.chooseOps("modadd-256")
+	p.expect("#run-bench", `^good: Timed 1 operation on <b>Card</b>\.`)
+	assert.Contains(t, p.text("figcaption"), "pkgpu on the GPU: ")
+	p.set("#method", program.CIOS)
+	p.expect("#run-selftest", "^good: 1 passed on <b>Card</b>")
 }

@@ -70,7 +70,7 @@ func TestTheSelfTestGivesAReportToCopy(t *testing.T) {
 
 func TestTheSelfTestFailsOnAGPUThatComputesNothing(t *testing.T) {
 	p := visit(t, newHost(t, withAnIdleGPU).url)
-	p.set("#method", program.RNS)
+	p.set("#method", program.CIOS)
 	p.expect("#run-selftest", `^bad: 0 passed, [1-9]\d* failed`)
 	assert.Contains(t, p.text("#report"), "\nFAIL ")
 }
