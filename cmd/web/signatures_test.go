@@ -192,22 +192,22 @@ func TestAKeyFromThePageIsOpenSSLsToo(t *testing.T) {
 }
 
 func TestAManifestCannotBringItsOwnKey(t *testing.T) {
+	const p224, pointSize = "EC -pkeyopt ec_paramgen_curve:P-224", 57 // the curve of a row that names none
 	release(t)
-	newKey(t, p256)
+	newKey(t, p224)
 	require.NoError(t, os.Rename("key.pub", "dist/other.pub"))
-	const pointSize = 65
 	der := run(t, "openssl", "pkey", "-in", "key.pem", "-pubout", "-outform", "DER")
 	point := hex.EncodeToString([]byte(der[len(der)-pointSize:]))
 	manifest := demo(t, "sign", "--key", "key.pem", "--files", "dist")
-	newKey(t, p256)
+	newKey(t, p224)
 
 	p := visit(t, newHost(t, "").url)
 	p.drop("#key", "key.pub")
 	p.drop("#files", "dist")
 	for name, key := range map[string]string{"pub": point, "key": "dist/other.pub"} {
 		path := write(t, name+".jsonl", strings.ReplaceAll(manifest, "{", fmt.Sprintf("{%q:%q,", name, key)))
-		require.Equal(t, 4, strings.Count(demo(t, "verify", "--curve", "P-256", path), `"valid":true`), "the control")
+		require.Equal(t, 4, strings.Count(demo(t, "verify", path), `"valid":true`), "the control")
 		p.drop("#manifest", path)
-		p.expect("#verify", "^bad: ")
+		p.expect("#verify", "^bad: Not valid: 4 of 4")
 	}
 }
