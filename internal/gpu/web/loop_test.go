@@ -80,6 +80,8 @@ func TestCrossingsGoByTheChunkAndNotByTheItem(t *testing.T) {
 	const items = 200_000
 	dev, w := testenv.Adapter(t), sums(t, items)
 	w.runAndCheck(t, dev)
+	// Each timer that ends a pause crosses too, so with quick ones the count would follow the machine's speed.
+	wrap(t, "globalThis.setTimeout", "args[1] = Math.max(args[1], 250); return real()")
 	all := crossings(func() { require.NoError(t, w.run(t.Context(), dev)) }, "")
 	t.Logf("%d crossings for %d items", all, items)
 	assert.Positive(t, all)
