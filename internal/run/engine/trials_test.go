@@ -39,7 +39,7 @@ func TestPortableVariantsCompeteWithWideOnes(t *testing.T) {
 	trials, err := h.Trials(t.Context(), trace.Shapes[0])
 	require.NoError(t, err)
 	names := slices.Collect(maps.Keys(trials))
-	portable := names[slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "portable-u32") })]
+	portable := names[slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "portable-f32") })]
 	require.NoError(t, trials[portable])
 	h.Engine().LetWin(portable)
 	winner, _ := variantOf()
