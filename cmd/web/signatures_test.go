@@ -151,7 +151,11 @@ func TestVerificationNamesWhatIsWrongAsText(t *testing.T) {
 	p.expect("#verify", "^bad: Not valid: 2 of 3 signatures")
 	assert.Contains(t, p.text("#remarks"), markup)
 	assert.Contains(t, p.text("#remarks"), "dist/a.bin")
+	assert.Contains(t, p.text("#remarks"), "dist/added: not in the manifest")
 	assert.Zero(t, p.count("img"))
+
+	p.drop("#files", "dist/added")
+	p.expect("#verify", "^bad: Not valid: 3 of 3 signatures. The manifest names none of these files")
 
 	for i, c := range [][2]string{{"", "^bad: .*no rows"}, {"{\"file\":\n", "^bad: "}, {`{"text":"dist"}`, "^bad: "}} {
 		p.drop("#manifest", write(t, fmt.Sprint("MANIFEST", i), c[0]))
@@ -184,6 +188,7 @@ func TestAKeyFromThePageIsOpenSSLsToo(t *testing.T) {
 	release(t)
 	p := visit(t, newHost(t, "").url)
 	p.expect("#keygen", "^good: Made a P-256 key")
+	p.expect("#keygen", "^doubt: The key that you made is not saved")
 	private, public := p.save("#save-private", "key.pem"), p.save("#save-public", "key.pub")
 	assert.Equal(t, run(t, "openssl", "pkey", "-in", private, "-check", "-pubout"), "Key is valid\n"+read(t, public))
 	p.drop("#files", "dist")

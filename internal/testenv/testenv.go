@@ -4,7 +4,8 @@
 //	PKGPU_TEST_ARITH    portable or wide; the default is the adapter's best
 //	PKGPU_TEST_ISOLATE  if set, the adapter is in a helper process
 //	PKGPU_TEST_STRICT   if set, a missing adapter or tool fails the test instead of skipping it
-//	PKGPU_TEST_FULL     if set, software adapters run the long sweeps too, as a GPU always does
+//	PKGPU_TEST_FULL     if set, software adapters run the long sweeps too, as a GPU does
+//	PKGPU_TEST_SAMPLED  if set, a GPU samples them, as software adapters do
 //	PKGPU_VECTORS       the folder of public vectors; the default is ../shared/vectors
 package testenv
 
@@ -103,6 +104,9 @@ var Auto = []string{"auto"}
 
 // Full reports whether dev is fast enough for long sweeps, or they were asked for.
 func Full(dev *device.Device) bool {
+	if os.Getenv("PKGPU_TEST_SAMPLED") != "" {
+		return false
+	}
 	return dev.Info().Kind != device.Software || os.Getenv("PKGPU_TEST_FULL") != ""
 }
 

@@ -18,26 +18,34 @@
 
 const WINDOWS = 33u; // the top digit is what the one below owes
 
+// A digit d, with |d|·P or else its image |d|·λ·P.
+struct Term {
+    d: Digit,
+    point: Affine,
+}
+
+fn term_of(k: Num, round: u32, image: u32) -> Term {
+    let d = digit(k, WINDOWS - 1u - round, WINDOW);
+    let at = entry_of(max(d.size, 1u));
+    return Term(d, Affine(load(slot_multiples(), at + 2u * image), load(slot_multiples(), at + 1u)));
+}
+
 fn run() {
-    let slot = slot_multiples();
     var acc = Jacobian();
     if dispatch.first != 0u {
         check_out_slot(slot_result());
         acc = load_point(slot_result(), 0u);
     }
     for (var round = dispatch.first; round < dispatch.last; round++) {
+        // Read now, so that the doublings hide the wait for memory.
+        var term = term_of(operand_k1(), round, 0u);
+        let second = term_of(operand_k2(), round, 1u);
         for (var i = 0u; i < select(WINDOW, 0u, round == 0u); i++) {
             acc = point_double(acc);
         }
-        for (var image = 0u; image < 2u; image++) { // one addition, since drivers inline it
-            var k = operand_k1();
-            if image == 1u {
-                k = operand_k2();
-            }
-            let d = digit(k, WINDOWS - 1u - round, WINDOW);
-            let at = entry_of(max(d.size, 1u));
-            let term = Affine(load(slot, at + 2u * image), negate_if(load(slot, at + 1u), d.negative));
-            acc = add_affine_term(acc, term, mask(d.size == 0u));
+        for (var n = 0u; n < 2u; n++) { // one addition, since drivers inline it
+            acc = add_affine_term(acc, Affine(term.point.x, negate_if(term.point.y, term.d.negative)), mask(term.d.size == 0u));
+            term = second;
         }
     }
     store_point(slot_result(), 0u, acc);

@@ -38,10 +38,10 @@ fn run() {
     }
     for (var round = dispatch.first; round < dispatch.last; round++) {
         let d = digit(operand_k(), WINDOWS - 1u - round, WINDOW);
+        var term = multiple(d.size); // now, so that the doublings hide the wait for memory
         for (var i = 0u; i < select(WINDOW, 0u, round == 0u); i++) {
             acc = point_double(acc);
         }
-        var term = multiple(d.size);
         term.y = negate_if(term.y, d.negative);
         acc = add_affine_term(acc, term, mask(d.size == 0u));
     }

@@ -23,15 +23,6 @@ fn store_multiple(size: u32, p: Point) {
     store(slot_multiples(), at + 3u, fe_double(p.z));
 }
 
-// acc + d·P, for a digit that is not 0.
-fn add_digit(acc: Point, d: Digit) -> Point {
-    let slot = slot_multiples();
-    let at = (d.size - 1u) * ENTRY_ELEMENTS;
-    let zz = fe_mul(acc.z, load(slot, at + 3u));
-    let term = Term(Loose(load(slot, at)), Loose(load(slot, at + 1u)), load(slot, at + 2u));
-    return add_term(acc, negate_term_if(term, d.negative), zz);
-}
-
 fn run() {
     var acc = load_point(slot_point());
     if dispatch.first != 0u {
@@ -48,11 +39,16 @@ fn run() {
         if round == ENTRIES {
             acc = identity();
         }
+        // Read now, so that the doublings hide the wait for memory.
+        let slot = slot_multiples();
+        let at = (max(d.size, 1u) - 1u) * ENTRY_ELEMENTS;
+        let term = Term(Loose(load(slot, at)), Loose(load(slot, at + 1u)), load(slot, at + 2u));
+        let twice_z = load(slot, at + 3u);
         for (var i = 0u; i < select(0u, WINDOW, round > ENTRIES); i++) {
             acc = point_double(acc);
         }
         if d.size != 0u {
-            acc = add_digit(acc, d);
+            acc = add_term(acc, negate_term_if(term, d.negative), fe_mul(acc.z, twice_z));
         }
         if round < ENTRIES {
             store_multiple(round + 1u, acc);

@@ -56,13 +56,22 @@ export function setUpSignatures(panel, device) {
   find("#sign", HTMLButtonElement).onclick = () => run("sign");
   find("#verify", HTMLButtonElement).onclick = () => run("verify");
 
-  find("#keygen", HTMLButtonElement).onclick = () => panel.run({ job: "keygen" }, message => {
-    if (message.kind !== "keys") return;
-    key.set([{ path: message.private.name, file: message.private }]);
-    offer(find("#save-private", HTMLAnchorElement), message.private);
-    offer(find("#save-public", HTMLAnchorElement), message.public);
-    madeKeys.hidden = false;
-  });
+  const savePrivate = find("#save-private", HTMLAnchorElement);
+  let unsaved = false;
+  savePrivate.addEventListener("click", () => { unsaved = false; });
+  find("#keygen", HTMLButtonElement).onclick = () => {
+    if (unsaved && !madeKeys.hidden) {
+      unsaved = false;
+      return panel.say({ tone: "doubt", text: "The key that you made is not saved. Press again to replace it." });
+    }
+    return panel.run({ job: "keygen" }, message => {
+      if (message.kind !== "keys") return;
+      key.set([{ path: message.private.name, file: message.private }]);
+      offer(savePrivate, message.private);
+      offer(find("#save-public", HTMLAnchorElement), message.public);
+      [madeKeys.hidden, unsaved] = [false, true];
+    });
+  };
 }
 
 /**

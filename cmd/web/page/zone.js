@@ -72,7 +72,8 @@ async function filesOfItem(item) {
  */
 async function filesOfEntry(entry, path) {
   if (entry.isFile) {
-    return [{ path, file: await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject)) }];
+    const file = new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, error => reject(`${path}: ${error.message}`)));
+    return [{ path, file: await file }];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const lists = [];

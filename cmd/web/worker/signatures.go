@@ -47,8 +47,6 @@ func (j *job) verify() (outcome, error) {
 		return outcome{}, err
 	case summary.Rows == 0:
 		return outcome{}, errors.New("the manifest has no rows, so nothing was verified")
-	case summary.Failed > 0:
-		return outcome{bad, fmt.Sprintf("Not valid: %d of %s.", summary.Failed, count(summary.Rows, "signature"))}, nil
 	}
 	unlisted := 0
 	for _, f := range files.sorted() {
@@ -56,6 +54,13 @@ func (j *job) verify() (outcome, error) {
 			unlisted++
 			remark(command.Printable(f.path) + ": not in the manifest")
 		}
+	}
+	if summary.Failed > 0 {
+		text := fmt.Sprintf("Not valid: %d of %s.", summary.Failed, count(summary.Rows, "signature"))
+		if unlisted == len(files.sorted()) {
+			text += " The manifest names none of these files. Its paths must be those that were dropped, so try the folder above, or the folder's contents."
+		}
+		return outcome{bad, text}, nil
 	}
 	text := fmt.Sprintf("Valid: %s, verified %s.", count(summary.Rows, "signature"), j.place())
 	if unlisted > 0 {

@@ -88,8 +88,8 @@ func (t *intake) end(cause error) {
 	t.changed.Broadcast()
 }
 
-// take waits for a row, and appends up to limit of those that have arrived. When all have been
-// taken it returns what ended the input.
+// take waits for a row, and returns up to limit of those that have arrived, in exchange for an empty
+// slice. The highest limit takes all. When none are left it returns what ended the input.
 func (t *intake) take(taken []rows.Row, limit int) ([]rows.Row, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -99,9 +99,13 @@ func (t *intake) take(taken []rows.Row, limit int) ([]rows.Row, error) {
 	if len(t.waiting) == 0 {
 		return nil, t.err
 	}
-	taken = append(taken, t.waiting[:min(limit, len(t.waiting))]...)
-	t.waiting = slices.Delete(t.waiting, 0, len(taken))
-	t.bytes -= sizeOf(taken)
+	if limit >= min(len(t.waiting), maxBlockRows) { // a copy would hold up the reader, which sets the pace
+		taken, t.waiting, t.bytes = t.waiting, taken, 0
+	} else {
+		taken = append(taken, t.waiting[:limit]...)
+		t.waiting = slices.Delete(t.waiting, 0, limit)
+		t.bytes -= sizeOf(taken)
+	}
 	t.changed.Broadcast()
 	return taken, nil
 }

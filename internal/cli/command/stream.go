@@ -17,7 +17,8 @@ import (
 
 // A block is the rows that had arrived when there was room for more work, up to these limits.
 const (
-	// These two bound the memory, however long the input is, and leave enough to fill a GPU.
+	// These two bound the memory, however long the input is, and leave enough to fill a GPU. One
+	// read of the input may go past them.
 	maxBlockRows  = 1 << 16
 	maxBlockBytes = 24 << 20
 	// On a slow device a block has the rows of about blockTime, so that output and progress

@@ -112,25 +112,22 @@ func (r *Reader) unknownFormat(firstLine string, closest []string) error {
 // input; a row that fails alone says so in its Err.
 func (r *Reader) Next() (row Row, err error) {
 	before := r.lines.consumed
-	row, err = r.next()
-	row.Size = int(min(r.lines.consumed-before, 2*MaxRow))
-	return row, err
-}
-
-func (r *Reader) next() (Row, error) {
 	switch {
 	case len(r.queued) > 0:
-		row := r.queued[0]
-		r.queued = r.queued[1:]
-		return row, nil
+		row, r.queued = r.queued[0], r.queued[1:]
 	case r.plain:
-		line, err := r.lines.next()
-		return Row{Line: line.number, unparsed: line.text, Err: line.damage}, err
+		var l line
+		l, err = r.lines.next()
+		row.Line, row.unparsed, row.Err = l.number, l.text, l.damage
 	case r.table != nil:
-		return r.table.next(r.lines)
+		row, err = r.table.next(r.lines)
+	default:
+		var l line
+		l, err = r.nextFilledLine()
+		row = jsonRow(l)
 	}
-	line, err := r.nextFilledLine()
-	return jsonRow(line), err
+	row.Size = int(min(r.lines.consumed-before, 2*MaxRow))
+	return row, err
 }
 
 // nextFilledLine skips blank lines. It drops a byte order mark from any line, since files that

@@ -3,6 +3,7 @@
 package parallel
 
 import (
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -13,7 +14,10 @@ import (
 //
 // If a call panics, no more are started, and the panic is raised again on the caller's goroutine
 // once the others have returned.
-func Blocks(n, grain int, f func(lo, hi int)) {
+func Blocks(n, grain int, f func(lo, hi int)) { BlocksOn(math.MaxInt, n, grain, f) }
+
+// BlocksOn is Blocks on at most so many cores.
+func BlocksOn(cores, n, grain int, f func(lo, hi int)) {
 	if n <= grain {
 		if n > 0 {
 			yield()
@@ -39,7 +43,7 @@ func Blocks(n, grain int, f func(lo, hi int)) {
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), (n+grain-1)/grain) - 1 {
+	for range min(cores, runtime.GOMAXPROCS(0), (n+grain-1)/grain) - 1 {
 		workers.Go(work)
 	}
 	work()

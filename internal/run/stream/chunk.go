@@ -14,9 +14,10 @@ import (
 // chunk is some items on their way through the GPU. It is staged, sent and received.
 type chunk struct {
 	layout
-	items     batch.Items
-	staging   *staging
-	rehearsal bool
+	items       batch.Items
+	staging     *staging
+	rehearsal   bool
+	first, last bool // of a stay in a bay, and of the stream
 	// What the download must show.
 	sealStamp, ledger uint32
 }

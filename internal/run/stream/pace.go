@@ -99,6 +99,14 @@ func (r *running) workOfAThread() float64 {
 	return float64(r.Program.Work()) / float64(r.main.Lanes*len(r.main.Parts))
 }
 
+// timeFor returns how long the GPU should take for a chunk, or 0 if that is not known yet.
+func (r *running) timeFor(c *chunk) time.Duration {
+	if !r.pace.known {
+		return 0
+	}
+	return r.pace.estimate(r.workOfAThread(), r.pace.wave) * time.Duration(ceilDiv(c.count, r.waveItems()))
+}
+
 func (r *running) chunkWaves(sent, remaining, wave int) int {
 	if !r.pace.known {
 		return 4 // more than the guess, so that the census can find the truth

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -42,7 +41,7 @@ func (r *running) fill(c *chunk, upload []byte) {
 
 	var total atomic.Uint32
 	size := 4 * p.InputWords
-	parallel.Blocks(c.count, r.grain(size), func(lo, hi int) {
+	r.crew.work(c, r.grain(size), func(lo, hi int) {
 		pooled := blocks.Get().(*[2 * blockSize]byte)
 		block := pooled[:(hi-lo)*size]
 		defer func() {
@@ -87,7 +86,7 @@ func (r *running) take(c *chunk, records []byte) error {
 	var damage error
 	var again, faulty []int
 	size := 4 * c.outputWords()
-	parallel.Blocks(c.count, r.grain(size), func(lo, hi int) {
+	r.crew.work(c, r.grain(size), func(lo, hi int) {
 		for k := lo; k < hi; k++ {
 			i := c.items.At(k)
 			output, failure, err := unseal(c, records, k)

@@ -59,6 +59,7 @@ type running struct {
 	capacity int           // of the bay
 	main     *program.Step // the step with the most work
 	pace     *pace
+	crew     crew
 }
 
 // Run runs a stream, and then wipes its program. After an error the report still holds.
@@ -137,6 +138,9 @@ func (r *running) work(ctx context.Context) (stopped bool, err error) {
 		if err := r.advance(ctx, previous, current); err != nil {
 			return false, err
 		}
+		if previous != nil && current != nil && !r.Info.Software { // whose threads want all the cores anyway
+			r.crew.review(r.timeFor(current))
+		}
 		previous = current
 	}
 	// Within a stay each upload overwrites the one before, so one wipe at its end is enough.
@@ -149,6 +153,7 @@ func (r *running) nextChunk(sent int, s *staging) *chunk {
 	if c.rehearsal {
 		count = min(r.Rehearse-sent, r.capacity)
 	}
+	c.first, c.last = sent == r.report.Done, sent+count == r.Items.Len()
 	_, unsent := r.Items.Cut(sent)
 	c.items, _ = unsent.Cut(count)
 	c.layout = newLayout(r.Program, count)
