@@ -17,6 +17,7 @@ func (o *operation) Program(s shape, items batch.Items, v program.Variant) *prog
 	case multiplier != nil:
 		if s.op == opMul {
 			modulus, y := o.oddModulus(b, s, multiplier), b.Number(program.ValuesOf(o.y, s.yBytes))
+			defer clear(modulus.Value)
 			b.Output = multiplier.Product(b, modulus, fit(b, x, modulus), fit(b, y, modulus))
 		} else {
 			b.Output = o.power(b, s, items, multiplier, x)
@@ -89,17 +90,16 @@ func (o *operation) power(b *words.Builder, s shape, items batch.Items, m *modex
 // term returns base^exponent modulo the odd part of m, and that odd part.
 func (o *operation) term(b *words.Builder, s shape, m *modexp.Multiplier, schedule modexp.Schedule, base, exponent program.Num) (result, odd program.Num) {
 	modulus := o.oddModulus(b, s, m)
+	defer clear(modulus.Value)
 	return m.Power(b, schedule, modexp.Term{Modulus: modulus, Base: fit(b, base, modulus), Exponent: exponent, Factor: b.One}), modulus.Num
 }
 
-// oddModulus adds the odd part of each item's modulus.
+// oddModulus adds the odd part of each item's modulus. The caller wipes its Value after the last use.
 func (o *operation) oddModulus(b *words.Builder, s shape, m *modexp.Multiplier) modexp.Modulus {
 	if !s.Shared {
 		return m.Modulus(b, o.filling(oddPart))
 	}
-	value := o.oddPartOf(s, 0)
-	defer clear(value)
-	return m.SharedModulus(b, value)
+	return m.SharedModulus(b, o.oddPartOf(s, 0))
 }
 
 // fit returns a number that is x modulo m, and fits m's size class.

@@ -106,10 +106,10 @@ func compileForAMD(t *testing.T, chip, source string) counts {
 // other rows are a loop, and so are counted once, that is half of all.
 func leastShortShare(k *kernel.Kernel) float64 {
 	switch {
+	case isOverCurveField(k) || k.Choices["method"] == "power/special": // which is P-224's
+		return 0.45
 	case k.File == "power/power" || k.File == "power/comb" || k.File == "power/fermat":
 		return 0.75
-	case isOverCurveField(k):
-		return 0.45
 	}
 	return 0 // word loops, whose multiplies are mostly for addresses
 }

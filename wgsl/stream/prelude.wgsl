@@ -82,10 +82,11 @@ fn cell_of(slot: Slot, c: u32) -> u32 {
 }
 
 // Word i of x, which is 0 beyond either end: a negative i has wrapped to a large one. It has
-// no branch, since SwiftShader's compile time explodes with many of them in a loop.
+// no branch, since SwiftShader's compile time explodes with many of them in a loop. Indices and
+// strides have at most 24 bits, and AMD's GPUs multiply faster if masks show that.
 fn word(x: Num, i: u32) -> u32 {
     let inside = mask(i < x.words);
-    return memory[x.at + (i & inside) * x.stride] & inside;
+    return memory[x.at + (i & inside & 0xffffffu) * (x.stride & 0xffffffu)] & inside;
 }
 
 // A thread waits for memory when it first uses a word, and a chunk has too few threads to fill such

@@ -65,13 +65,10 @@ func kernelsFor(t program.Target) *kernels {
 		return kernel.New(r)
 	}
 
-	// As on the other curves, only the portable loops that take the time have straight products.
-	compact, once := base, base
-	if !t.Wide {
-		compact.Compact, once.Unrolled, scalars.Unrolled = true, false, false
-	}
+	compact, once, pooled := ec.Forms(t, base)
+	_, scalars, _ = ec.Forms(t, scalars)
 	k.ladder, k.comb, k.window = onPoints("ladder", base), onTable("comb", base), onPoints("window", compact)
-	k.decode, k.encode, k.affineU = onPoints("decode", compact), onPoints("encode", once), onPoints("affine_u", once)
+	k.decode, k.encode, k.affineU = onPoints("decode", compact), onPoints("encode", pooled), onPoints("affine_u", pooled)
 	k.toMontgomery, k.join, k.smallOrder = onPoints("to_montgomery", once), onPoints("join", once), onPoints("small_order", once)
 	k.confirm = onTable("confirm", once)
 	k.reduce = kernel.New(overField("reduce", scalars, scalarElements))

@@ -64,6 +64,22 @@ func fieldOf(t program.Target, prime *big.Int, width int) limb.Field {
 	return f
 }
 
+// Forms returns a field with shorter code: for long loops, for a step that has none, and for a pooled one.
+//
+// In the portable arithmetic a straight product is some 400 statements, and the time that Direct3D's FXC
+// takes grows faster than the square of a kernel's length. So only the loops of scalar multiplications
+// have straight multiplications, and a power, which is mostly squares, keeps those straight.
+func Forms(t program.Target, f limb.Field) (compact, once, pooled limb.Field) {
+	if t.Wide || t.Software {
+		return f, f, f
+	}
+	compact, once, pooled = f, f, f
+	compact.Compact = f.Unrolled
+	once.Unrolled = false
+	pooled.Unrolled, pooled.Compact = false, f.Unit == limb.F32
+	return compact, once, pooled
+}
+
 // twos returns the number of times that 2 divides p - 1.
 func (c *Curve) twos() int { return int(new(big.Int).Sub(c.P, big.NewInt(1)).TrailingZeroBits()) }
 
@@ -116,14 +132,9 @@ func (c *Curve) kernels(t program.Target) *kernels {
 		return r
 	}
 
-	// In the portable arithmetic a straight product is some 400 statements, and the time that
-	// Direct3D's FXC takes grows faster than the square of a kernel's length. So only the loops of
-	// scalar multiplications have them. A power, which is mostly squares, keeps those straight.
-	compact, once, onceScalars := k.base, k.base, k.scalars
-	if !t.Wide {
-		compact.Compact, once.Unrolled, onceScalars.Unrolled = true, false, false
-	}
-	tabulate := onPoints("tabulate", once)
+	compact, once, pooled := Forms(t, k.base)
+	_, onceScalars, pooledScalars := Forms(t, k.scalars)
+	tabulate := onPoints("tabulate", pooled)
 	tabulate.Constants["HAS_ENDOMORPHISM"] = kernel.Bool(c.endomorphism != nil)
 	comb := onPoints("comb", k.base)
 	comb.Constants["ENTRY_CELLS"] = entryCells(k.base)
@@ -142,8 +153,8 @@ func (c *Curve) kernels(t program.Target) *kernels {
 	k.jacobian = kernel.New(onPoints("jacobian", k.base))
 	k.ladder, k.ladder7 = kernel.New(onPoints("ladder", k.base)), kernel.New(ladder7)
 	k.recover = kernel.New(onPoints("recover", once))
-	k.join, k.affine = kernel.New(onPoints("join", once)), kernel.New(onPoints("affine", once))
-	k.sign, k.verify = kernel.New(onScalars("sign", onceScalars)), kernel.New(onScalars("verify", onceScalars))
+	k.join, k.affine = kernel.New(onPoints("join", once)), kernel.New(onPoints("affine", pooled))
+	k.sign, k.verify = kernel.New(onScalars("sign", pooledScalars)), kernel.New(onScalars("verify", pooledScalars))
 	k.schnorr = kernel.New(onScalars("schnorr", onceScalars))
 	k.endomorphism = kernel.New(onPoints("endomorphism", compact))
 	k.split = kernel.New(kernel.Recipe{Name: "split-" + t.Arithmetic(), File: "curve/split", Choices: kernel.Choices{"product": words.ProductFile(t)}})

@@ -35,7 +35,7 @@ func (c comb) bytes() int   { return 16 * entryCells(c.field) * c.entries() }
 // widestWith returns the widest comb that passes a test, and that the target has room for.
 func (b *Builder) widestWith(suits func(comb) bool) comb {
 	c := comb{b.curve, b.kernels.base, widestComb}
-	for c.width > narrowestComb && !(suits(c) && b.Target.HoldsTable(c.bytes())) {
+	for c.width > narrowestComb && (!suits(c) || !b.Target.HoldsTable(c.bytes())) {
 		c.width--
 	}
 	return c

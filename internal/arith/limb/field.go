@@ -29,7 +29,7 @@ type Field struct {
 	Width int
 	// Unrolled writes products as straight code with a true squaring, not as a loop over rows.
 	Unrolled bool
-	// Compact keeps the multiplication, though not the square, in a loop all the same.
+	// Compact writes the multiplication as a loop over pairs of rows, even if the square is straight.
 	Compact bool
 }
 
@@ -186,10 +186,10 @@ func (f Field) products(s outline) int {
 
 func (f Field) multiplication() outline {
 	switch {
-	case !f.Unrolled:
-		return outline{segments: 1}
 	case f.Compact:
 		return outline{segments: 1, unroll: 2}
+	case !f.Unrolled:
+		return outline{segments: 1}
 	}
 	return outline{segments: f.Limbs()}
 }

@@ -10,10 +10,12 @@ type class struct {
 	// window is the widest that pays for a secret exponent. Reading the whole table is memory
 	// traffic that grows with the size, and a multiplication grows with its square.
 	window int
-	// Threads that share a number in the cooperative method. `few` leaves each about 18 limbs of
-	// u64, or up to 12 of f32, which is best on a full GPU. `many` halves that, for batches that would
-	// leave the GPU partly idle. 32 is the most that a subgroup is presumed to have.
-	portable, wide lanes
+	// Threads that share a number in the cooperative method; 32 is the most that a subgroup is presumed
+	// to have. A portable one has up to 12 limbs, and with fewer a row would be mostly exchanges. `few`
+	// leaves a wide one about 18, which is best on a full GPU. `many` halves that, for batches that
+	// would leave the GPU partly idle.
+	portable int
+	wide     lanes
 	// floatLanes leaves each thread 14 to 21 float limbs. 0 means that one thread is enough.
 	floatLanes int
 	// The largest batches that RNS and `many` lanes are presumed to suit. RNS does work that grows
@@ -25,17 +27,17 @@ type lanes struct{ few, many int }
 
 var classes = []class{
 	// bits, window, portable, wide, floatLanes, rnsUpTo, manyUpTo
-	{P224Bits, 3, lanes{2, 2}, lanes{2, 2}, 0, 4096, 0},
-	{256, 3, lanes{2, 2}, lanes{2, 2}, 0, 4096, 0},
-	{512, 3, lanes{2, 4}, lanes{2, 2}, 0, 4096, 16384},
-	{768, 4, lanes{4, 8}, lanes{2, 4}, 0, 2730, 10922},
-	{1024, 4, lanes{4, 8}, lanes{2, 4}, 2, 1536, 8192},
-	{1536, 4, lanes{8, 16}, lanes{4, 8}, 2, 682, 5461},
-	{2048, 4, lanes{8, 16}, lanes{4, 8}, 4, 384, 4096},
-	{3072, 5, lanes{16, 32}, lanes{8, 16}, 4, 170, 2730},
-	{4096, 5, lanes{16, 32}, lanes{8, 16}, 8, 96, 2048},
-	{6144, 5, lanes{32, 32}, lanes{16, 32}, 8, 0, 1365},
-	{MaxBits, 5, lanes{32, 32}, lanes{16, 32}, 16, 0, 1024},
+	{P224Bits, 3, 2, lanes{2, 2}, 0, 4096, 0},
+	{256, 3, 2, lanes{2, 2}, 0, 4096, 0},
+	{512, 3, 2, lanes{2, 2}, 0, 4096, 16384},
+	{768, 4, 4, lanes{2, 4}, 0, 2730, 10922},
+	{1024, 4, 4, lanes{2, 4}, 2, 1536, 8192},
+	{1536, 4, 8, lanes{4, 8}, 2, 682, 5461},
+	{2048, 4, 8, lanes{4, 8}, 4, 384, 4096},
+	{3072, 5, 16, lanes{8, 16}, 4, 170, 2730},
+	{4096, 5, 16, lanes{8, 16}, 8, 96, 2048},
+	{6144, 5, 32, lanes{16, 32}, 8, 0, 1365},
+	{MaxBits, 5, 32, lanes{16, 32}, 16, 0, 1024},
 }
 
 // The sizes, in bits, up to which one thread is used for a whole number.

@@ -127,7 +127,7 @@ func (c chooser) serial() []program.Variant {
 }
 
 func (c chooser) cooperative() (list []program.Variant) {
-	t, lanes, exchange := c.target, c.portable, ByWorkgroup
+	t, lanes, exchange := c.target, lanes{c.portable, c.portable}, ByWorkgroup
 	if t.Wide {
 		lanes = c.wide
 	}

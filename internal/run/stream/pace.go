@@ -117,6 +117,6 @@ func (r *running) chunkWaves(sent, remaining, wave int) int {
 	// The host's work on the first and the last chunk is not hidden, so chunks grow and shrink.
 	growing := 3*sent/wave + 1
 	shrinking := remaining * 3 / 4 / wave
-	worthSubmitting := int(time.Millisecond / perWave)
+	worthSubmitting := int(max(time.Millisecond, r.longSlice/1000) / perWave) // the second only if slicing is stopped
 	return max(1, worthSubmitting, min(inSlice, growing, shrinking))
 }
