@@ -353,7 +353,7 @@ func TestBenchMixesCalls(t *testing.T) {
 func TestTourSelftestAndShader(t *testing.T) {
 	assert.Equal(t, 4, strings.Count(demo(t, "", "--offline").stdout, "checked against Go"))
 	args := onAdapter(t, "selftest")
-	if !testenv.Full(testenv.Adapter(t)) {
+	if testenv.Target(t).Software && !testenv.Full(testenv.Adapter(t)) {
 		args = append(args, "--method=cios")
 	}
 	r := demo(t, "", args...)

@@ -42,7 +42,7 @@ func (f Flags) signatureHint(it *item) string {
 	case len(sig) == 2*size && !f.P1363 && it.curve.sec1 == curve.Secp256k1():
 		return "sig has the length of r ‖ s, and is not DER; try --p1363, or --schnorr"
 	case len(sig) == 2*xOnlySize && size == xOnlySize && !f.P1363:
-		return "sig has the length of r ‖ s, and is not DER; try --p1363, or an Ed25519 key"
+		return "sig has the length of r ‖ s, and is not DER; try --p1363 or an Ed25519 key"
 	case len(sig) == 2*size && !f.P1363:
 		return "sig has the length of r ‖ s, and is not DER; try --p1363"
 	case len(sig) == 2*size+1 && it.scheme == schemeECDSA:
