@@ -182,7 +182,7 @@ func (c chooser) usual(lanes int) limb.Layout {
 	switch {
 	case !c.target.Software && l.Limbs() <= longestStraight:
 		l.SquareSegments, l.MultiplySegments = l.Limbs(), l.Limbs()
-	case l.Unit == limb.F32:
+	case l.Unit == limb.F32: // its columns take no carries, so one row in a loop will do
 	case lanes == 1 && c.target.Software: // rows in a loop do better with rarer carries
 		l.Width, l.Unroll = narrower, 1
 	case lanes == 1: // and on a GPU, with most of a true squaring's saving
