@@ -26,6 +26,17 @@ func fromHex(digits string) *big.Int {
 	return x
 }
 
+// splitVarTime is Builder.split on the host, with c1 and c2 rounded to the nearest.
+func (e *endomorphism) splitVarTime(k, n *big.Int) (k1, k2 *big.Int) {
+	times := func(x, y *big.Int) *big.Int { return new(big.Int).Mul(x, y) }
+	overN := func(x *big.Int) *big.Int { return x.Div(x.Add(x, new(big.Int).Rsh(n, 1)), n) }
+	c1, c2 := overN(times(e.b2, k)), overN(times(e.b1, k))
+	k1 = new(big.Int).Sub(k, times(c1, e.a1))
+	k1.Sub(k1, times(c2, e.a2))                             // k - c1·a1 - c2·a2
+	k2 = new(big.Int).Sub(times(c1, e.b1), times(c2, e.b2)) // c1·b1 - c2·b2
+	return k1, k2
+}
+
 var (
 	splitWindows = kernel.Constant("curve/endomorphism", "WINDOWS")
 	halfWords    = kernel.Constant("curve/split", "HALF_WORDS")

@@ -4,13 +4,14 @@ import (
 	"crypto/elliptic"
 	"crypto/subtle"
 	"errors"
+	"math/big"
 	"slices"
 	"sync"
 
 	"github.com/decred/dcrd/dcrec/secp256k1/v4"
 )
 
-// secp256k1 on the CPU. dcrd multiplies points only in variable time, so the constant-time way is here.
+// secp256k1 on the CPU. dcrd multiplies points only in variable time, so it only parses them here.
 
 func koblitzCurve() elliptic.Curve {
 	return secp256k1.S256() //nolint:staticcheck // an ecdsa.PublicKey needs an elliptic.Curve
@@ -31,8 +32,6 @@ func (sum *koblitzPoint) Add(p, q *koblitzPoint) *koblitzPoint {
 	yz := p.y.plus(p.z).times(q.y.plus(q.z)).minus(yy.plus(zz)) // y₁z₂ + y₂z₁
 	xz := p.x.plus(p.z).times(q.x.plus(q.z)).minus(xx.plus(zz)) // x₁z₂ + x₂z₁
 	xz, zz = xz.scaled(threeB), zz.scaled(threeB)
-	xz.reduce()
-	zz.reduce()
 	plus, minus := yy.plus(zz), yy.minus(zz) // y₁y₂ ± 3b·z₁z₂
 	triple := xx.scaled(3)                   // 3x₁x₂
 	sum.x = xy.times(minus).minus(yz.times(xz))
@@ -44,8 +43,7 @@ func (sum *koblitzPoint) Add(p, q *koblitzPoint) *koblitzPoint {
 // double is their law for p + p, which is complete too.
 func (p *koblitzPoint) double() {
 	yy, zz := p.y.squared(), p.z.squared().scaled(threeB) // y², 3b·z²
-	zz.reduce()
-	minus, eight := yy.minus(zz.scaled(3)), yy.scaled(8) // y² - 9b·z², 8y²
+	minus, eight := yy.minus(zz.scaled(3)), yy.scaled(8)  // y² - 9b·z², 8y²
 	*p = koblitzPoint{
 		x: p.x.times(p.y).times(minus).scaled(2),          // 2xy·(y² - 9b·z²)
 		y: minus.times(yy.plus(zz)).plus(eight.times(zz)), // (y² - 9b·z²)(y² + 3b·z²) + 24b·y²z²
@@ -53,29 +51,24 @@ func (p *koblitzPoint) double() {
 	}
 }
 
-// multiples holds the coordinates of 0·P to 15·P.
-type multiples [16][3]packedElement
+// multiples holds 0·P to 15·P.
+type multiples [16]koblitzPoint
 
 func (m *multiples) set(p *koblitzPoint) {
-	multiple := newKoblitzPoint()
-	for i := range m {
-		m[i] = [3]packedElement{multiple.x.packed(), multiple.y.packed(), multiple.z.packed()}
-		multiple.Add(multiple, p)
+	m[0] = *newKoblitzPoint()
+	for i := 1; i < len(m); i++ {
+		m[i].Add(&m[i-1], p)
 	}
 }
 
 // choose returns digit·P, and reads every entry to do so.
 func (m *multiples) choose(digit byte) *koblitzPoint {
-	var x, y, z packedElement
+	var x, y, z element
 	for i := range m {
 		mask := -uint64(subtle.ConstantTimeByteEq(byte(i), digit))
-		for j := range x {
-			x[j] |= m[i][0][j] & mask
-			y[j] |= m[i][1][j] & mask
-			z[j] |= m[i][2][j] & mask
-		}
+		x, y, z = x.orMasked(m[i].x, mask), y.orMasked(m[i].y, mask), z.orMasked(m[i].z, mask)
 	}
-	return &koblitzPoint{x.element(), y.element(), z.element()}
+	return &koblitzPoint{x, y, z}
 }
 
 // digit returns the four bits of k that have the weight 16^i.
@@ -117,49 +110,65 @@ func (p *koblitzPoint) ScalarBaseMult(k []byte) (*koblitzPoint, error) {
 }
 
 func (p *koblitzPoint) Bytes() []byte {
-	if p.z.reduce(); p.z.value.IsZero() {
+	inverse, finite := p.z.inverse()
+	if !finite {
 		return []byte{0}
 	}
-	inverse := p.z.inverse()
 	return slices.Concat([]byte{Uncompressed}, p.x.times(inverse).bytes(), p.y.times(inverse).bytes())
-}
-
-// SetBytes takes a finite point, compressed or not.
-func (p *koblitzPoint) SetBytes(data []byte) (*koblitzPoint, error) {
-	point, err := parseKoblitz(data)
-	*p = koblitzPoint{elementOf(point.X), elementOf(point.Y), elementOne}
-	return p, err
 }
 
 var errKoblitzPoint = errors.New("not a point of secp256k1")
 
-func parseKoblitz(data []byte) (point secp256k1.JacobianPoint, err error) {
+// SetBytes takes a finite point, compressed or not.
+func (p *koblitzPoint) SetBytes(data []byte) (*koblitzPoint, error) {
 	key, err := secp256k1.ParsePubKey(data)
 	if err != nil || data[0] > Uncompressed { // dcrd also takes the hybrid form
-		return point, errKoblitzPoint
+		return nil, errKoblitzPoint
 	}
-	key.AsJacobian(&point)
-	return point, nil
+	xy := key.SerializeUncompressed()[1:]
+	*p = koblitzPoint{elementOf(xy[:32]), elementOf(xy[32:]), elementOne}
+	return p, nil
 }
 
-// koblitzGroup leaves public scalars to dcrd.
+// koblitzGroup has a faster way for public scalars.
 type koblitzGroup struct{ Group }
 
+// CombineVarTime halves the doublings with the endomorphism, as k·P = k1·P + k2·(λ·P), and reads
+// only the entries that it needs.
 func (koblitzGroup) CombineVarTime(g, k, point []byte) ([]byte, error) {
-	p, err := parseKoblitz(point)
+	p, err := newKoblitzPoint().SetBytes(point)
 	if err != nil {
 		return nil, err
 	}
-	var forG, forP secp256k1.ModNScalar
-	forG.SetByteSlice(g)
-	forP.SetByteSlice(k)
-	var gG, kP, sum secp256k1.JacobianPoint
-	secp256k1.ScalarBaseMultNonConst(&forG, &gG)
-	secp256k1.ScalarMultNonConst(&forP, &p, &kP)
-	secp256k1.AddNonConst(&gG, &kP, &sum)
-	sum.ToAffine()
-	if sum.X.IsZero() && sum.Y.IsZero() { // how dcrd writes infinity
-		return []byte{0}, nil
+	var ofP multiples
+	ofP.set(p)
+	ofLambdaP, beta := ofP, elementOf(koblitzEndomorphism.beta.Bytes())
+	for i := range ofLambdaP {
+		ofLambdaP[i].x = ofP[i].x.times(beta)
 	}
-	return secp256k1.NewPublicKey(&sum.X, &sum.Y).SerializeUncompressed(), nil
+	k1, k2 := koblitzEndomorphism.splitVarTime(new(big.Int).SetBytes(k), koblitzCurve().Params().N)
+	first, second := ofP.takeSignVarTime(k1), ofLambdaP.takeSignVarTime(k2)
+
+	sum := newKoblitzPoint()
+	for i := koblitzDigits/2 - 1; i >= 0; i-- {
+		for range 4 {
+			sum.double()
+		}
+		sum.Add(sum, &ofP[digit(first, i)])
+		sum.Add(sum, &ofLambdaP[digit(second, i)])
+	}
+	for i := range koblitzDigits {
+		sum.Add(sum, &generatorMultiples()[i][digit(g, i)])
+	}
+	return sum.Bytes(), nil
+}
+
+// takeSignVarTime negates the multiples if k is negative, and returns |k|, which has 128 bits.
+func (m *multiples) takeSignVarTime(k *big.Int) []byte {
+	if k.Sign() < 0 {
+		for i := range m {
+			m[i].y = element{}.minus(m[i].y)
+		}
+	}
+	return k.FillBytes(make([]byte, 16))
 }
