@@ -123,11 +123,23 @@ func TestAForcedDeviceTriesTwoHelpers(t *testing.T) {
 	assert.NotContains(t, err.Error(), "0x", "a traceback could show secrets")
 	assert.Equal(t, 2, s.helpersStarted())
 	require.NoError(t, s.add(), "the next call starts anew")
+}
 
-	s.plan(mishap{Kind: killed, Stage: "open"}, 1)
-	s.killHelpers() // while it is idle
-	require.ErrorIs(t, s.add(), device.ErrLost)
-	require.NoError(t, s.add())
+// A helper that ended before a call is none of its two.
+func TestAForcedDeviceTriesTwoHelpersAfterAnIdleLoss(t *testing.T) {
+	s := newScene(t, false)
+	require.NoError(t, s.open())
+	loseAndAdd := func(failedStarts int) error {
+		s.plan(mishap{Kind: killed, Stage: "open"}, failedStarts)
+		s.killHelpers()
+		require.Eventually(t, func() bool { return s.link().Queue.Ended() != nil }, soon, glance)
+		return s.add()
+	}
+	require.NoError(t, loseAndAdd(1))
+	assert.Equal(t, 1+2, s.helpersStarted())
+	require.ErrorIs(t, loseAndAdd(2), device.ErrLost)
+	assert.Equal(t, 1+2+2, s.helpersStarted())
+	require.NoError(t, s.add(), "the next call starts anew")
 }
 
 func TestAHelperThatSticksBeforeAnyWork(t *testing.T) {
