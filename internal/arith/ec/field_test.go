@@ -34,14 +34,22 @@ func TestFieldAtItsBounds(t *testing.T) {
 	}
 }
 
-// P-224 has the coarsest grain, P-256 a slight product that takes half of the room, and P-384's order
-// the most products.
+// P-224 has the coarsest grain, secp256k1 a slight product that takes half of the room, and P-384's
+// order the most products.
 func TestShadowedFieldsSurviveTheWorstRounding(t *testing.T) {
 	target := Target(t)
 	if target.Wide {
 		t.Skip("this arithmetic has no f32 shadows")
 	}
-	for name, f := range map[string]limb.Field{"P-224": ec.P224().BaseField(target), "P-256": ec.P256().BaseField(target), "P-384 order": ec.P384().ScalarField(target)} {
+	onGPU := target
+	onGPU.Software = false
+	for name, f := range map[string]limb.Field{
+		"P-224":                 ec.P224().BaseField(target),
+		"P-256":                 ec.P256().BaseField(target),
+		"secp256k1":             ec.Secp256k1().BaseField(target),
+		"secp256k1 as on a GPU": ec.Secp256k1().BaseField(onGPU),
+		"P-384 order":           ec.P384().ScalarField(target),
+	} {
 		for _, way := range []string{"floor", "ceil"} {
 			t.Run(name+" "+way, func(t *testing.T) {
 				t.Parallel()

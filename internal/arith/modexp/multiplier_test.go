@@ -115,9 +115,20 @@ func TestShadowsSurviveTheWorstRounding(t *testing.T) {
 	for _, c := range []struct {
 		way         string
 		extraGrains int
+		straight    bool // rows and a true squaring, as a GPU has them
 		right       bool
-	}{{"floor", 0, true}, {"ceil", 0, true}, {"ceil", 7, true}, {"ceil", 10, false}} {
+	}{
+		{way: "floor", right: true},
+		{way: "ceil", right: true},
+		{way: "floor", straight: true, right: true},
+		{way: "ceil", straight: true, right: true},
+		{way: "ceil", extraGrains: 7, right: true},
+		{way: "ceil", extraGrains: 10},
+	} {
 		layout := limb.Layout{Bits: bits, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: 4}
+		if c.straight {
+			layout.SquareSegments, layout.MultiplySegments = layout.Limbs(), layout.Limbs()
+		}
 		m := modexp.InRegisters(Target(t), layout, modexp.ByWorkgroup, 2)
 		k := m.Kernel()
 		k.Name, k.Generate = fmt.Sprint(k.Name, c), Generator(k.Generate).Rounding(c.way, c.extraGrains)
