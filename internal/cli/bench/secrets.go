@@ -182,7 +182,7 @@ func baseTest(modulus []byte) secretTest {
 	out := new(device.Batch)
 	return secretTest{
 		name:    fmt.Sprintf("modexp-%d base", 8*len(modulus)),
-		methods: []string{program.Serial},
+		methods: []string{program.Serial, program.Cooperative}, // f64 limbs, and in the portable arithmetic f32 ones
 		secrets: bases,
 		run: func(ctx context.Context, dev *device.Device) error {
 			for i := range secretItems {
