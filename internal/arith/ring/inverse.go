@@ -6,7 +6,7 @@ package ring
 //	(1 - δ, g, (g - f)/2)             if δ > 0 and g is odd,
 //	(1 + δ, f, (g + (g mod 2)·f)/2)   otherwise.
 //
-// From (1, m, x) that ends with g = 0 and f = ±gcd(m, x). Alongside, d·x = f and e·x = g mod m.
+// From (δ, m, x) that ends with g = 0 and f = ±gcd(m, x). Alongside, d·x = f and e·x = g mod m.
 
 // stepsAtOnce steps depend only on that many low bits of f and g. It is also the width of a limb.
 const (
@@ -22,11 +22,19 @@ type signed []int64
 // Both |u| + |v| and |q| + |r| are at most 2^30.
 type transition struct{ u, v, q, r int64 }
 
-// divisionRounds returns how often stepsAtOnce steps must be taken, for any numbers of a length.
-func divisionRounds(bits int) int {
-	steps := (49*bits + 80) / 17 // theorem 11.2
-	return (steps + stepsAtOnce - 1) / stepsAtOnce
+// plan is a first δ, which is kept doubled, and the rounds of stepsAtOnce steps that then reach g = 0.
+type plan struct {
+	delta  int64
+	rounds int
 }
+
+// planForAny is for any f and g of a length: δ = 1, and the paper's theorem 11.2.
+func planForAny(bits int) plan { return plan{2, roundsFor((49*bits + 80) / 17)} }
+
+// planForReduced is for 0 <= g <= f, and a fifth shorter: δ = 1/2, and the bound in wgsl/words/division_steps.wgsl.
+func planForReduced(bits int) plan { return plan{1, roundsFor(9437*bits/4096 + 1)} }
+
+func roundsFor(steps int) int { return (steps + stepsAtOnce - 1) / stepsAtOnce }
 
 // oddGCD returns gcd(x, y) for an odd x. All three have one length, and the time depends on that alone.
 func oddGCD(x, y words) words {
@@ -35,10 +43,10 @@ func oddGCD(x, y words) words {
 	f, g := toSigned(x, limbs), toSigned(y, limbs)
 	defer func() { clear(f); clear(g) }()
 
-	delta := int64(1)
-	for range divisionRounds(bits) {
+	p := planForAny(bits)
+	for range p.rounds {
 		var t transition
-		t, delta = divisionSteps(delta, f[0], g[0])
+		t, p.delta = divisionSteps(p.delta, f[0], g[0])
 		t.apply(f, g)
 	}
 	f.scale(f[limbs-1]>>63|1, g, 0) // |f|
@@ -48,7 +56,6 @@ func oddGCD(x, y words) words {
 // oddInverse returns a number that is 1/x modulo an odd m, for x < m, if there is one. It uses x up.
 func oddInverse(x words, m *divisor) (words, bool) {
 	defer clear(x)
-	rounds := divisionRounds(m.bits())
 	// A round adds less than m to the size of d and e, so one more limb holds them for any length in use.
 	limbs := m.bits()/stepsAtOnce + 2
 	modulus, inverse := toSigned(m.value, limbs), -int64(wordInverse(m.value[0])&limbMask)
@@ -56,10 +63,10 @@ func oddInverse(x words, m *divisor) (words, bool) {
 	d, e := make(signed, limbs), toSigned(words{1}, limbs)
 	defer func() { clear(f); clear(g); clear(d); clear(e) }()
 
-	delta := int64(1)
-	for range rounds {
+	p := planForReduced(m.bits())
+	for range p.rounds {
 		var t transition
-		t, delta = divisionSteps(delta, f[0], g[0])
+		t, p.delta = divisionSteps(p.delta, f[0], g[0])
 		t.apply(f, g)
 		t.applyModulo(d, e, modulus, inverse)
 	}
@@ -67,7 +74,7 @@ func oddInverse(x words, m *divisor) (words, bool) {
 	// Now f = ±1 if x has an inverse. Then that is ±d, and (rounds + 1)·m more is not negative.
 	sign := f[limbs-1]>>63 | 1
 	f.scale(sign, modulus, 0)
-	d.scale(sign, modulus, int64(rounds+1))
+	d.scale(sign, modulus, int64(p.rounds+1))
 	wrong := (f[0] ^ 1) | g[0]
 	for i := 1; i < limbs; i++ {
 		wrong |= f[i] | g[i]
@@ -75,7 +82,7 @@ func oddInverse(x words, m *divisor) (words, bool) {
 	return d.words(), wrong == 0
 }
 
-// divisionSteps takes stepsAtOnce steps on the low limbs of f and g.
+// divisionSteps takes stepsAtOnce steps on the low limbs of f and g. Its δ is doubled.
 func divisionSteps(delta, f, g int64) (transition, int64) {
 	u, v, q, r := int64(1), int64(0), int64(0), int64(1)
 	for range stepsAtOnce {
@@ -89,7 +96,7 @@ func divisionSteps(delta, f, g int64) (transition, int64) {
 		f += g & swap
 		u += q & swap
 		v += r & swap
-		delta = 1 + ((delta ^ swap) - swap)
+		delta = 2 + ((delta ^ swap) - swap)
 		// Halving g is doubling f's row, as both rows are scaled by 2 for each step.
 		g >>= 1
 		u <<= 1
