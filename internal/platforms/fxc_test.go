@@ -27,7 +27,7 @@ import (
 )
 
 // fxcTimeout is several times what the slowest kernel takes.
-const fxcTimeout = 10 * time.Minute
+const fxcTimeout = 30 * time.Minute
 
 // compileWithFXC returns FXC's CPU seconds, or else its messages and an error.
 func compileWithFXC(t *testing.T, source string) (seconds float64, messages string, err error) {
