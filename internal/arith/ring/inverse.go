@@ -1,5 +1,7 @@
 package ring
 
+import "github.com/pkgpu/pkgpu/internal/run/kernel"
+
 // Inversion by the division steps of Bernstein and Yang, "Fast constant-time gcd computation and
 // modular inversion". For an odd f, a step takes (δ, f, g) to
 //
@@ -31,8 +33,17 @@ type plan struct {
 // planForAny is for any f and g of a length: δ = 1, and the paper's theorem 11.2.
 func planForAny(bits int) plan { return plan{2, roundsFor((49*bits + 80) / 17)} }
 
-// planForReduced is for 0 <= g <= f, and a fifth shorter: δ = 1/2, and the bound in wgsl/words/division_steps.wgsl.
-func planForReduced(bits int) plan { return plan{1, roundsFor(9437*bits/4096 + 1)} }
+// The shaders start from δ = 1/2, and state the bound that goes with it.
+var (
+	firstDelta   = int64(kernel.Constant("words/division_steps", "FIRST_DELTA"))
+	stepsForBits = kernel.Constant("words/division_steps", "STEPS_FOR_BITS")
+	bitsForSteps = kernel.Constant("words/division_steps", "BITS_FOR_STEPS")
+)
+
+// planForReduced is the shaders' plan. It is for 0 <= g <= f, and a fifth shorter.
+func planForReduced(bits int) plan {
+	return plan{firstDelta, roundsFor(bits*stepsForBits/bitsForSteps + 1)}
+}
 
 func roundsFor(steps int) int { return (steps + stepsAtOnce - 1) / stepsAtOnce }
 
