@@ -63,6 +63,9 @@ var opensslTests = []struct {
 	{op: regexp.MustCompile(`^(p\d+)-sign$`), algorithm: "ecdsa$1", figure: 0},
 	{op: regexp.MustCompile(`^(p\d+)-verify$`), algorithm: "ecdsa$1", figure: 1},
 	{op: regexp.MustCompile(`^(p\d+)-ecdh$`), algorithm: "ecdh$1", figure: 0},
+	{op: regexp.MustCompile(`^ed25519-sign$`), algorithm: "ed25519", figure: 0},
+	{op: regexp.MustCompile(`^ed25519-verify$`), algorithm: "ed25519", figure: 1},
+	{op: regexp.MustCompile(`^x25519-ecdh$`), algorithm: "ecdhx25519", figure: 0},
 }
 
 // OpenSSL runs `openssl speed` on all cores, if it is on PATH and has the operation.
@@ -75,8 +78,8 @@ func (m *Meter) OpenSSL(ctx context.Context, op catalog.Op) (Result, bool) {
 	return Result{}, false
 }
 
-// The summary of -mr: "+F2:index:bits:sign:verify" and the like, or "Got: +F2:…" from each process.
-var opensslSummary = regexp.MustCompile(`(?m)^\+F[2-5]:\d+:\d+:([0-9.:]+)\r?$`)
+// The summary of -mr: "+F2:index:bits:sign:verify" and the like. EdDSA's has the curve's name after the bits.
+var opensslSummary = regexp.MustCompile(`(?m)^\+F[2-6]:\d+:\d+:(?:Ed25519:)?([0-9.:]+)\r?$`)
 
 // opensslOutputs holds the output for each algorithm, since one run times signing and verifying.
 var opensslOutputs sync.Map

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -44,11 +45,14 @@ func sweptOps() (names []string) {
 	return append(names, "rsa-mixed-verify", "rsa-2048-keygen")
 }
 
+// sweepStep is the ratio of one batch size to the last.
+const sweepStep = 16
+
 // BenchmarkSweep looks for cliffs. It times a default device beside Go's own packages on all cores,
 // at five batch sizes, and reports the ratio of the two times: above 1, Go is faster. Run it with
 // -benchtime 1x. A size is left out if the one before it shows that it would take seconds.
 func BenchmarkSweep(b *testing.B) {
-	const step, tooLong = 16, 2 * time.Second
+	const tooLong = 2 * time.Second
 	dev, err := device.Open(b.Context(), nil)
 	require.NoError(b, err)
 	defer func() { _ = dev.Close() }()
@@ -56,39 +60,51 @@ func BenchmarkSweep(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			op, err := catalog.Parse(name)
 			require.NoError(b, err)
-			for n, ours := 1, time.Duration(0); n <= 1<<16 && step*ours < tooLong; n *= step {
+			var ours time.Duration
+			var theirs goTiming
+			for n := 1; n <= 1<<16 && sweepStep*ours < tooLong; n *= sweepStep {
 				w, err := op.Prepare(b.Context(), dev, n)
 				require.NoError(b, err)
-				ours = medianTime(func() { require.NoError(b, w.Run(b.Context(), dev)) })
+				ours = steadyTime(func() { require.NoError(b, w.Run(b.Context(), dev)) })
 				require.NoError(b, w.CheckSome())
-				b.ReportMetric(float64(ours)/float64(goTime(w)), fmt.Sprintf("x-go-at-%05d", n))
+				b.ReportMetric(float64(ours)/float64(theirs.of(w)), fmt.Sprintf("x-go-at-%05d", n))
+				b.ReportMetric(milliseconds(ours), fmt.Sprintf("ms-at-%05d", n))
 			}
 			b.ReportMetric(0, "ns/op")
 		})
 	}
 }
 
-// medianTime times f three times, after once that may compile.
-func medianTime(f func()) time.Duration {
-	var times [4]time.Duration
+// steadyTime runs f once, which may compile. It then gives the median of three runs, or the first if that is slow.
+func steadyTime(f func()) time.Duration {
+	const slow = 50 * time.Millisecond
+	f()
+	var times [3]time.Duration
 	for i := range times {
 		start := clock.Now()
 		f()
-		times[i] = clock.Since(start)
-	}
-	slices.Sort(times[1:])
-	return times[2]
-}
-
-// goTime returns the time that Go takes for a workload, from as many items as it does in a moment.
-func goTime(w *catalog.Workload) time.Duration {
-	const step, longEnough = 16, 10 * time.Millisecond
-	for n := min(w.Items, 256); ; n = min(w.Items, step*n) {
-		took := medianTime(func() { parallel.Each(n, 1+n/1024, w.Go) })
-		if n == w.Items || took > longEnough {
-			return took * time.Duration(w.Items) / time.Duration(n)
+		if times[i] = clock.Since(start); times[0] > slow {
+			return times[0]
 		}
 	}
+	slices.Sort(times[:])
+	return times[1]
+}
+
+// goTiming is Go's time for the largest batch that it has run of an operation.
+type goTiming struct {
+	items int
+	took  time.Duration
+}
+
+// of returns Go's time for a workload. Once a batch has kept all cores busy for a moment, larger ones are
+// taken in proportion.
+func (g *goTiming) of(w *catalog.Workload) time.Duration {
+	const moment = 10 * time.Millisecond
+	if g.items < runtime.GOMAXPROCS(0) || g.took < moment {
+		g.items, g.took = w.Items, steadyTime(func() { parallel.Each(w.Items, 1+w.Items/1024, w.Go) })
+	}
+	return g.took * time.Duration(w.Items) / time.Duration(g.items)
 }
 
 func TestTheSweepNamesOperations(t *testing.T) {
