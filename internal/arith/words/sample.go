@@ -11,9 +11,9 @@ import (
 
 // DivisionSample tests the division by itself. Its paths and its estimates depend on a modulus's
 // length and leading bits, in more ways than whole operations could afford to try. One kernel
-// serves every size, so short numbers do.
+// serves every size, so short numbers do, if some outgrow the four words that its loop takes at a time.
 func DivisionSample(s program.Shape) program.Sample {
-	const xBytes, mBytes = 24, 12
+	const xBytes, mBytes = 32, 20
 	var xs, ms []*big.Int
 	one := big.NewInt(1)
 	for bits := 1; bits <= 8*mBytes; bits++ {

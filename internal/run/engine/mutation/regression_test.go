@@ -56,6 +56,12 @@ func TestSharedInversionWithoutItsStepBackIsCaught(t *testing.T) {
 	require.Equal(t, caught, trial.test(t.Context(), probes["sign"]).Outcome)
 }
 
+// A sum is hardly longer than its modulus, so only DivisionSample divides for it at length.
+func TestADivisionThatSkipsItsFifthWordIsCaught(t *testing.T) {
+	trial := open(t, edit(t, "words/remainder", "i += 4u", "i += 5u"))
+	require.Equal(t, caught, trial.test(t.Context(), probes["add"]).Outcome)
+}
+
 // A shape that failed to tell two modes apart would give the engine such a task.
 func TestUntestedModeIsRefused(t *testing.T) {
 	handle := call.Handle(open(t, mutant{}).dev)
