@@ -272,9 +272,12 @@ func (s verifyShape) Samples() []program.Sample {
 			v.id ^= oddY
 			cases = append(cases, v)
 		}
+		for bit := 32; bit < c.BitSize-1; bit += 32 { // its kernel has a comparison of its own
+			cases = append(cases, c.forgeWrongly(d, c.random(31), u, new(big.Int).Lsh(lowest, uint(bit))))
+		}
 	}
 	if s.tabled {
-		return []program.Sample{s.sample(cases), words.DivisionSample(s)}
+		return []program.Sample{s.sample(cases), words.DivisionSample(s), words.ComparisonSample(s)}
 	}
 
 	// With e = 0 and s = r, verification computes the key itself. The first one's x is above n.
@@ -289,7 +292,7 @@ func (s verifyShape) Samples() []program.Sample {
 	for _, key := range c.badPoints(s.compressed) {
 		cases = append(cases, verifyCase{key: key, digest: wrong.digest, r: wrong.r, s: wrong.s})
 	}
-	return []program.Sample{s.sample(cases), words.DivisionSample(s)}
+	return []program.Sample{s.sample(cases), words.DivisionSample(s), words.ComparisonSample(s)}
 }
 
 func (s verifyShape) Typical() program.Sample {

@@ -85,15 +85,16 @@ func digestOfSmallRemainder(g *group, nonces dss.Nonces, i int, x []byte) []byte
 
 func (s verifyShape) Samples() []program.Sample {
 	usual, unlucky := s.sampleP(), modexp.UnluckyModulus(s.p/8)
+	ofWords := []program.Sample{words.DivisionSample(s), words.InverseSample(s), words.ComparisonSample(s)}
 	if s.shared {
-		samples := []program.Sample{s.sample(verifyItems, usual), s.sample(1, unlucky), words.DivisionSample(s), words.InverseSample(s)}
+		samples := append([]program.Sample{s.sample(verifyItems, usual), s.sample(1, unlucky)}, ofWords...)
 		if s.tables {
 			samples = append(samples, modexp.CombSamples(s, s.p)...)
 		}
 		return samples
 	}
 	full := bytes.Repeat([]byte{0xff}, s.p/8) // at the end of the range of a division's estimates
-	return []program.Sample{s.sample(verifyItems, usual, unlucky, full), words.DivisionSample(s), words.InverseSample(s)}
+	return append([]program.Sample{s.sample(verifyItems, usual, unlucky, full)}, ofWords...)
 }
 
 func (s verifyShape) Typical() program.Sample { return s.sample(validItems, s.sampleP()) }

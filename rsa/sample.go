@@ -111,7 +111,7 @@ func (s privateShape) Samples() []program.Sample {
 	case !s.shared:
 		keys = append(keys, s.sampleKey(sampleExponent, true))
 	}
-	return []program.Sample{s.fitting(keys[0]).sample(sampleInputs, keys...), s.faultySample(), words.DivisionSample(s)}
+	return []program.Sample{s.fitting(keys[0]).sample(sampleInputs, keys...), s.faultySample(), words.DivisionSample(s), words.ComparisonSample(s)}
 }
 
 // faultySample has a key with wrong private exponents, so the check with the public key must fail

@@ -10,6 +10,7 @@ import (
 
 	"filippo.io/edwards25519"
 
+	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -47,7 +48,7 @@ func (s signShape) Typical() program.Sample { return s.sample(typicalLengths) }
 var edgeLengths = []int{0, 1, 2, 47, 48, 79, 80, longestOnDevice - 1}
 
 func (s signShape) Samples() []program.Sample {
-	return []program.Sample{s.sample(slices.Concat(typicalLengths, edgeLengths))}
+	return []program.Sample{s.sample(slices.Concat(typicalLengths, edgeLengths)), words.ComparisonSample(s)}
 }
 
 func (s signShape) sample(lengths []int) program.Sample {
@@ -147,7 +148,7 @@ func (s verifyShape) Samples() []program.Sample {
 			forge(zero, zero, unreduced, identity, 23),        // S = 0
 			forge(zero, largest, identity, pure(largest), 24)) // S = L - 1
 	}
-	return []program.Sample{s.sample(cases)}
+	return []program.Sample{s.sample(cases), words.ComparisonSample(s)}
 }
 
 func (s verifyShape) sample(cases []verifyCase) program.Sample {

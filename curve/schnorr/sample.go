@@ -84,7 +84,7 @@ func (s verifyShape) Samples() []program.Sample {
 		c.forge(zero, nil),                  // the sum is infinity
 		c.forge(r, minusED),                 // s = 0
 		c.forge(r, n.Add(minusED, minusED))) // the two terms are equal
-	for _, at := range []int{0, size / 2, size - 1} { // one bit of r is all that is wrong
+	for at := 0; at < size; at += 4 { // one bit in one word of r is all that is wrong
 		wrong := bytes.Clone(r)
 		wrong[at] ^= 1
 		cases = append(cases, c.forge(wrong, k))

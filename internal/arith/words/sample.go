@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/big"
+	"slices"
 
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -31,10 +32,38 @@ func DivisionSample(s program.Shape) program.Sample {
 			xs, ms = append(xs, x, multiple, below), append(ms, m, m, m)
 		}
 	}
+	m := new(big.Int).SetBytes(program.SampleOdd(0, mBytes))
+	for word := range mBytes / 4 { // one word alone decides the last comparison with m
+		step := new(big.Int).Lsh(one, uint(32*word))
+		xs, ms = append(xs, new(big.Int).Sub(m, step), new(big.Int).Add(m, step)), append(ms, m, m)
+	}
 	return pairSample(s, xs, ms, xBytes, mBytes, (*Builder).Remainder, (*big.Int).Mod)
 }
 
-var errNoInverse = errors.New("no inverse")
+// ComparisonSample tests RequireEqual by itself, on numbers that differ in one word alone. A wrong
+// signature differs in nearly all, and so would not show a word that is left out.
+func ComparisonSample(s program.Shape) program.Sample {
+	const size = 36 // two turns of the loop over four words, and a part of a third
+	y := new(big.Int).SetBytes(program.SampleOdd(0, size))
+	xs := []*big.Int{y}
+	for word := range size / 4 {
+		bit := 35 * word // at another place in each
+		xs = append(xs, new(big.Int).SetBit(y, bit, y.Bit(bit)^1))
+	}
+	onDevice := func(b *Builder, x, y program.Num) program.Num {
+		b.RequireEqual(x, y, errNoResult)
+		return x
+	}
+	onHost := func(_, x, y *big.Int) *big.Int {
+		if x.Cmp(y) != 0 {
+			return nil
+		}
+		return x
+	}
+	return pairSample(s, xs, slices.Repeat([]*big.Int{y}, len(xs)), size, size, onDevice, onHost)
+}
+
+var errNoResult = errors.New("no result")
 
 // InverseSample returns a sample for any shape whose program inverts. Random numbers need only nine
 // tenths of the steps, and may get by with a wrong δ. Numbers with long runs of equal bits do not.
@@ -54,11 +83,11 @@ func InverseSample(s program.Shape) program.Sample {
 		}
 		xs, ms = append(xs, x), append(ms, m)
 	}
-	inverse := func(b *Builder, x, m program.Num) program.Num { return b.Inverse(x, m, errNoInverse) }
+	inverse := func(b *Builder, x, m program.Num) program.Num { return b.Inverse(x, m, errNoResult) }
 	return pairSample(s, xs, ms, size, size, inverse, (*big.Int).ModInverse)
 }
 
-// pairSample applies a function to each number and its modulus. On the host, nil means errNoInverse.
+// pairSample applies a function to each number and its modulus. On the host, nil means errNoResult.
 func pairSample(s program.Shape, xs, ms []*big.Int, xBytes, mBytes int,
 	onDevice func(b *Builder, x, m program.Num) program.Num, onHost func(z, x, m *big.Int) *big.Int) program.Sample {
 	build := func(v program.Variant) *program.Program {
@@ -72,7 +101,7 @@ func pairSample(s program.Shape, xs, ms []*big.Int, xBytes, mBytes int,
 	onCPU := func(_ context.Context, i int, room []byte) (int, error) {
 		result := onHost(new(big.Int), xs[i], ms[i])
 		if result == nil {
-			return 0, errNoInverse
+			return 0, errNoResult
 		}
 		return len(result.FillBytes(room)), nil
 	}

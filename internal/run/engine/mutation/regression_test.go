@@ -62,6 +62,15 @@ func TestADivisionThatSkipsItsFifthWordIsCaught(t *testing.T) {
 	require.Equal(t, caught, trial.test(t.Context(), probes["add"]).Outcome)
 }
 
+// Only a forger, or a fault in one word, would meet this one.
+func TestAComparisonThatSkipsAWordIsCaught(t *testing.T) {
+	trial := open(t, edit(t, "words/words", "difference |= four_words(x, i) ^ four_words(y, i);",
+		"difference |= (four_words(x, i) ^ four_words(y, i)) & vec4(mask(i != 4u), ~0u, ~0u, ~0u);"))
+	for _, probe := range []string{"verify", "dsa-verify", "rsa-sign", "ed25519-sign", "ed25519-verify", "schnorr-verify"} {
+		require.Equal(t, caught, trial.test(t.Context(), probes[probe]).Outcome, probe)
+	}
+}
+
 // A shape that failed to tell two modes apart would give the engine such a task.
 func TestUntestedModeIsRefused(t *testing.T) {
 	handle := call.Handle(open(t, mutant{}).dev)
