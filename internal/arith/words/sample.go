@@ -14,7 +14,7 @@ import (
 // length and leading bits, in more ways than whole operations could afford to try. One kernel
 // serves every size, so short numbers do, if some outgrow the four words that its loop takes at a time.
 func DivisionSample(s program.Shape) program.Sample {
-	const xBytes, mBytes = 32, 20
+	const xBytes, mBytes = 36, 20 // x fills its words and its digits exactly
 	var xs, ms []*big.Int
 	one := big.NewInt(1)
 	for bits := 1; bits <= 8*mBytes; bits++ {
