@@ -11,7 +11,8 @@ import (
 )
 
 // When a shape's timings are reviewed. The first review starts once the shape proves to be in
-// demand, so it never delays a first result. Another starts if calls contradict the timings.
+// demand, so it never delays a first result. Another starts if calls contradict the timings,
+// or if those were taken on a busy host.
 // Software adapters are never timed unasked: their compiles would starve the work itself.
 const (
 	usesInDemand   = 3
@@ -22,6 +23,8 @@ const (
 	// A variant that was timed too slow gets no call that could show it. So after this much work
 	// all are timed again, and then after ever longer.
 	firstTrust = time.Minute
+	// The work between a review and its retakes, so that the host may be less busy by then.
+	beforeRetakes = 5 * time.Second
 )
 
 // demand is what calls have asked of a shape.
@@ -29,6 +32,7 @@ type demand struct {
 	uses      int
 	surprises int           // in a row
 	work      time.Duration // on the GPU
+	reviewed  time.Duration // the work before the latest review
 	// These count the reviews that surprises, and that work, have led to.
 	doubts, renewals int
 	review           *parallel.Promise // the latest
@@ -84,10 +88,11 @@ func (r *roster) noteRun(v *variant, run stream.Report) {
 		r.distrust()
 	case d.surprises>>(2*d.doubts) >= firstSurprises:
 		d.doubts++
+	case d.work-d.reviewed >= beforeRetakes && slices.ContainsFunc(r.variants, (*variant).needsRetake):
 	default:
 		return
 	}
-	d.surprises, d.review = 0, r.link.engine.background(r.review)
+	d.surprises, d.reviewed, d.review = 0, d.work, r.link.engine.background(r.review)
 }
 
 // Settle prepares and times the variants of every shape that has been used, at once. Benchmarks

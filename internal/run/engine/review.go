@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
 
 // pass is a round of timings. Every variant takes the first, and each later one only if it has taken
@@ -77,14 +78,20 @@ func (r *roster) prepareAsChore(ctx context.Context, v *variant, sample program.
 // compete takes the contenders through the passes that they lack. It times them by their runs.
 func (r *roster) compete(contenders []*variant, runOf func(*variant) (timedRun, error)) {
 	r.spotCheck(runOf)
+	r.startRetakes()
 	for k, pass := range passes {
 		for _, v := range r.entrants(contenders, k) {
 			run, err := runOf(v)
 			if err != nil {
 				continue
 			}
-			if measured, err := pass.measure(run, r.recordOf(v).Profile); err == nil {
-				r.notePass(v, k, measured)
+			var last stream.Report // of the largest batch
+			watched := func(n int) (_ stream.Report, err error) {
+				last, err = run(n)
+				return last, err
+			}
+			if measured, err := pass.measure(watched, r.recordOf(v).Profile); err == nil {
+				r.notePass(v, k, measured, last.Starved > last.Done/4)
 			}
 		}
 	}
@@ -112,7 +119,26 @@ func (r *roster) spotCheck(runOf func(*variant) (timedRun, error)) {
 // distrust has the next passes time every variant anew. Until then the old timings serve.
 func (r *roster) distrust() {
 	for _, v := range r.variants {
-		v.Passes = 0
+		v.Passes, v.Starved, v.Retakes = 0, false, 0
+	}
+}
+
+// needsRetake reports whether v's timings may only show a busy host, on which all variants tie and noise
+// picks the winner. Some shapes starve the GPU on any host, so retakes are few.
+func (v *variant) needsRetake() bool {
+	const mostRetakes = 2
+	return v.Starved && v.Passes > 0 && v.Retakes < mostRetakes && v.failure() == nil
+}
+
+// startRetakes has the variants that an earlier review found starved take the passes again.
+func (r *roster) startRetakes() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, v := range r.variants {
+		if v.needsRetake() {
+			v.Passes = 0
+			v.Retakes++
+		}
 	}
 }
 
@@ -140,13 +166,14 @@ func (r *roster) recordOf(v *variant) record {
 	return v.record
 }
 
-// notePass adds what pass k has measured, and stores it. The first pass replaces all that was known.
-func (r *roster) notePass(v *variant, k int, measured profile) {
+// notePass adds what pass k has measured, and stores it. The first pass replaces all that was known,
+// unless it is a retake.
+func (r *roster) notePass(v *variant, k int, measured profile, starved bool) {
 	r.mu.Lock()
-	if k == 0 {
-		v.Profile = nil
+	if k == 0 && v.Retakes == 0 {
+		v.Profile, v.Starved = nil, true
 	}
-	v.Profile, v.Passes = v.Profile.with(measured), k+1
+	v.Profile, v.Passes, v.Starved = v.Profile.with(measured), k+1, v.Starved && starved
 	r.mu.Unlock()
 
 	log, last := r.link.engine.log.With("operation", r.shape.Name()), measured[len(measured)-1]

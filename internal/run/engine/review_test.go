@@ -24,6 +24,7 @@ type model struct {
 	*roster
 	waves map[string]wave
 	noise *rand.Rand
+	host  time.Duration // for an item, beside the GPU's work
 	runs  map[string]int
 }
 
@@ -59,7 +60,12 @@ func (m *model) compete() {
 			m.runs[v.Name]++
 			w := m.waves[v.Name]
 			noise := time.Duration(m.noise.ExpFloat64() * float64(w.time) / 4)
-			return stream.Report{Elapsed: time.Duration((n+w.items-1)/w.items)*w.time + noise, Wave: w.items, WaveKnown: true}, nil
+			onGPU, onHost := time.Duration((n+w.items-1)/w.items)*w.time, time.Duration(n)*m.host
+			report := stream.Report{Done: n, Elapsed: max(onGPU, onHost) + noise, Wave: w.items, WaveKnown: true}
+			if onHost > onGPU {
+				report.Starved = n
+			}
+			return report, nil
 		}, nil
 	})
 }
@@ -110,6 +116,50 @@ func TestWrongStoredTimingsAreCorrected(t *testing.T) {
 	assert.Equal(t, []string{"quick", "wide"}, aged.choices(), "old timings serve until there are new ones")
 	aged.compete()
 	assert.Equal(t, []string{"quick", "floats"}, aged.choices())
+}
+
+// The busy host is too quick for the spot check to notice it, and too slow to tell the leaders apart.
+func TestTimingsFromABusyHostAreRetaken(t *testing.T) {
+	const busy = 850 * time.Nanosecond
+	misled := 0
+	for seed := range uint64(30) {
+		folder := t.TempDir()
+		process := func(host time.Duration) *model {
+			m := newModel(folder, seed)
+			m.host = host
+			m.compete()
+			return m
+		}
+		if process(busy).choices()[1] != "floats" {
+			misled++
+		}
+		second := process(0)
+		require.Equal(t, []string{"quick", "floats"}, second.choices(), "seed %d", seed)
+		require.Zero(t, second.runs["slow"], "the host never held that one up")
+		third := process(busy)
+		require.Equal(t, []string{"quick", "floats"}, third.choices(), "seed %d", seed)
+		require.Len(t, third.runs, 1, "only the spot check")
+	}
+	assert.Greater(t, misled, 5)
+}
+
+func TestAHostThatIsAlwaysBusyGetsTwoRetakes(t *testing.T) {
+	m := newModel("", 1)
+	m.host = 850 * time.Nanosecond
+	m.compete()
+	m.link.engine.Close() // so that a review does nothing
+	v, reviews := m.variants[2], 0
+	for m.demand.work < firstTrust/2 {
+		ended := parallel.Settled(nil)
+		m.demand.review = ended
+		m.noteRun(v, stream.Report{Done: 1_000_000, Elapsed: v.Profile.at(1_000_000)})
+		if m.demand.review != ended {
+			reviews++
+			assert.Equal(t, reviews, int(m.demand.work/beforeRetakes))
+			m.compete()
+		}
+	}
+	assert.Equal(t, 2, reviews)
 }
 
 func TestCallsThatContradictTheTimingsStartAReview(t *testing.T) {

@@ -40,6 +40,7 @@ func (r *running) advance(ctx context.Context, previous, current *chunk) error {
 		return r.failed(err)
 	}
 	if back, _ := previous.staging.readable.Done(); back && r.Stopwatch == nil {
+		r.report.Starved += previous.count
 		return r.receive(ctx, previous, func() error { return r.send(ctx, current) })
 	}
 	if err := r.send(ctx, current); err != nil {

@@ -43,6 +43,8 @@ type Report struct {
 	// Elapsed is how long the stream had a bay. Shared says that another used the GPU meanwhile.
 	Elapsed time.Duration
 	Shared  bool
+	// Starved counts the items in chunks after which the GPU had to wait for the host.
+	Starved int
 	// Wave is the number of items that fill the GPU, or a guess until it is known.
 	Wave      int
 	WaveKnown bool

@@ -1,0 +1,41 @@
+package engine_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/stream"
+	. "github.com/pkgpu/pkgpu/internal/testenv"
+)
+
+func TestAStreamCountsWhatASlowHostHeldUp(t *testing.T) {
+	const firstChunk = 3
+	idle := kernel.New(kernel.Recipe{Name: t.Name(), File: "test/test", Text: "//! import entry/thread\nfn run() {}"})
+	starved := func(items int, delay time.Duration) int {
+		p := new(program.Program)
+		p.Output = p.Input(4, func(i int, _ []byte) error {
+			if i == items-1 {
+				time.Sleep(delay)
+			}
+			return nil
+		})
+		p.Add(program.Step{Kernel: idle}, program.Operands{})
+		report, err := call.Handle(Adapter(t)).Engine().Link().Queue.Run(t.Context(), stream.Stream{Program: p, Items: batch.All(items), Rehearse: firstChunk})
+		require.NoError(t, err)
+		return report.Starved
+	}
+	assert.Zero(t, starved(firstChunk, 50*time.Millisecond), "the GPU always waits for a first chunk")
+
+	got := 0
+	for delay := 20 * time.Millisecond; got == 0 && delay < 20*time.Second; delay *= 2 {
+		got = starved(firstChunk+1, delay)
+	}
+	assert.Equal(t, firstChunk, got)
+}
