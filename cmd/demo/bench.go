@@ -46,6 +46,11 @@ func (c *benchCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
+	defer func() {
+		if fault := s.dev.Stats().LastFault; fault != nil && s.ctx.Err() == nil {
+			s.notice("the figures may be too low, since the GPU failed at some of the work: %v", fault)
+		}
+	}()
 	// A benchmark of the GPU must not be answered by the CPU.
 	meter := &bench.Meter{Device: call.OnAdapter(s.dev), Time: c.Time, Profile: c.Profile}
 	if !c.JSON {

@@ -68,6 +68,19 @@ func TestACommandOutlivesItsDriver(t *testing.T) {
 	assert.Contains(t, string(message), "no row was lost, though the GPU was lost")
 }
 
+func TestBenchSaysThatTheGPUFailed(t *testing.T) {
+	p := startDemo(t, nil, onAdapter(t, strings.Fields("bench --isolate --no-peers --time 1s --op modadd-256 --batch 1,2,3,4,5,6,7,8")...)...)
+	_, err := bufio.NewReader(p.stdout).ReadString('\n')
+	require.NoError(t, err)
+	helpers := p.children()
+	require.Len(t, helpers, 1)
+	require.NoError(t, syscall.Kill(helpers[0], syscall.SIGKILL))
+	require.NoError(t, p.cmd.Wait())
+	message, err := io.ReadAll(p.stderr)
+	require.NoError(t, err)
+	assert.Contains(t, string(message), "the figures may be too low, since the GPU failed at some of the work: the GPU was lost")
+}
+
 func TestAProgramStartedThroughTheDynamicLoaderHasAHelperToo(t *testing.T) {
 	program, err := os.Executable()
 	require.NoError(t, err)
