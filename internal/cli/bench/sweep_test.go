@@ -77,7 +77,7 @@ func BenchmarkSweep(b *testing.B) {
 
 // steadyTime runs f once, which may compile. It then gives the median of three runs, or the first if that is slow.
 func steadyTime(f func()) time.Duration {
-	const slow = 50 * time.Millisecond
+	const slow = 400 * time.Millisecond // longer than a call waits for a timing in the background
 	f()
 	var times [3]time.Duration
 	for i := range times {
