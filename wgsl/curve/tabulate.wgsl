@@ -17,10 +17,22 @@ fn denominator() -> Fe {
     store_point(slot, 0u, acc);
     acc = point_double(acc);
     store_point(slot, 1u, acc);
+
+    // (u, s, z) is P with acc's z. Meloni's addition gives it anew with the sum's z, at no extra cost.
+    let zz = fe_square(acc.z);
+    var u = fe_mul(load(slot_point(), 0u), zz);                // u = P.x·z²
+    var s = fe_mul(load(slot_point(), 1u), fe_mul(zz, acc.z)); // s = P.y·z³
     for (var j = 3u; j <= ENTRIES; j++) { // acc is (j - 1)·P, and so neither P nor -P
-        let paired = pair_affine(acc, load_affine(slot_point()));
-        store(slot, entry_of(j) + 2u, paired.h.limbs);
-        acc = chord(paired, 0u);
+        let h = loose_sub(acc.x, u);                             // h = x - u
+        let r = loose_sub(acc.y, s);                             // r = y - s
+        store(slot, entry_of(j) + 2u, h.limbs);
+        acc.z = fe_mul_loose(loose(acc.z), h);                   // z' = z·h
+        let hh = fe_square_loose(h);                             // h²
+        let hhh = fe_mul_loose(loose(hh), h);                    // h³
+        u = fe_mul(u, hh);                                       // u' = u·h²
+        s = fe_mul(s, hhh);                                      // s' = s·h³
+        acc.x = fe_sub_both(fe_square_loose(r), hhh, u);         // x' = r² - h³ - 2u'
+        acc.y = fe_sub(fe_mul_loose(loose_sub(u, acc.x), r), s); // y' = (u' - x')·r - s'
         store(slot, entry_of(j), acc.x);
         store(slot, entry_of(j) + 1u, acc.y);
     }

@@ -74,8 +74,9 @@ func (b *Builder) multiply(k program.Num, p Affine, mode timing) Jacobian {
 // tabulate returns the table of wgsl/curve/multiples.wgsl.
 func (b *Builder) tabulate(p Affine) program.Slot {
 	multiples := b.field.Slot(multiplesElements)
-	// A doubling, six additions, and 4M + 1S for each of eight entries. No multiple of a valid point is infinity.
-	b.field.Inverting(b.kernels.tabulate, Formula{84, 30}, program.ErrFault, program.Arguments{}, program.Operands{"point": p.slot, "multiples": multiples})
+	// A doubling, 3M + 1S for P, six additions of 5M + 2S, and 4M + 1S for each of eight entries.
+	// No multiple of a valid point is infinity.
+	b.field.Inverting(b.kernels.tabulate, Formula{69, 25}, program.ErrFault, program.Arguments{}, program.Operands{"point": p.slot, "multiples": multiples})
 	return multiples
 }
 
