@@ -66,6 +66,16 @@ func (r *roster) firstReview() *parallel.Promise {
 	return r.demand.review
 }
 
+// retakeNow starts a review for the retakes that are due, unless one is under way, and returns the latest.
+func (r *roster) retakeNow() *parallel.Promise {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if ended, _ := r.demand.review.Done(); ended && slices.ContainsFunc(r.variants, (*variant).needsRetake) {
+		r.demand.review = r.link.engine.background(r.review)
+	}
+	return r.demand.review
+}
+
 // noteRun holds a call's run against the timings, once a review has ended.
 func (r *roster) noteRun(v *variant, run stream.Report) {
 	r.mu.Lock()
@@ -116,6 +126,9 @@ func (e *Engine) Settle(ctx context.Context) error {
 			_ = test.Wait(ctx) // one that fails is left out of the review
 		}
 		if err := r.firstReview().Wait(ctx); err != nil {
+			return err
+		}
+		if err := r.retakeNow().Wait(ctx); err != nil {
 			return err
 		}
 	}

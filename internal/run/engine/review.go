@@ -75,10 +75,17 @@ func (r *roster) prepareAsChore(ctx context.Context, v *variant, sample program.
 	return chores.onGPU(ctx, func() error { return r.prepare(v).Wait(ctx) })
 }
 
-// compete takes the contenders through the passes that they lack. It times them by their runs.
+// compete takes the contenders through the passes that they lack, or else through their retakes.
+// It times them by their runs.
 func (r *roster) compete(contenders []*variant, runOf func(*variant) (timedRun, error)) {
 	r.spotCheck(runOf)
-	r.startRetakes()
+	if r.takePasses(contenders, runOf) == 0 && r.startRetakes() {
+		r.takePasses(contenders, runOf)
+	}
+}
+
+// takePasses returns how many timings it has taken.
+func (r *roster) takePasses(contenders []*variant, runOf func(*variant) (timedRun, error)) (taken int) {
 	for k, pass := range passes {
 		for _, v := range r.entrants(contenders, k) {
 			run, err := runOf(v)
@@ -92,9 +99,11 @@ func (r *roster) compete(contenders []*variant, runOf func(*variant) (timedRun, 
 			}
 			if measured, err := pass.measure(watched, r.recordOf(v).Profile); err == nil {
 				r.notePass(v, k, measured, last.Starved > last.Done/4)
+				taken++
 			}
 		}
 	}
+	return taken
 }
 
 // spotCheck repeats a timing of a variant that is in use, and distrusts all if that comes out otherwise.
@@ -127,19 +136,21 @@ func (r *roster) distrust() {
 // picks the winner. Some shapes starve the GPU on any host, so retakes are few.
 func (v *variant) needsRetake() bool {
 	const mostRetakes = 2
-	return v.Starved && v.Passes > 0 && v.Retakes < mostRetakes && v.failure() == nil
+	return v.Starved && v.Retakes < mostRetakes && v.failure() == nil
 }
 
-// startRetakes has the variants that an earlier review found starved take the passes again.
-func (r *roster) startRetakes() {
+// startRetakes has the variants that an earlier review found starved take the passes again,
+// and reports whether there are any.
+func (r *roster) startRetakes() (started bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, v := range r.variants {
 		if v.needsRetake() {
-			v.Passes = 0
+			v.Passes, v.Starved, started = 0, false, true
 			v.Retakes++
 		}
 	}
+	return started
 }
 
 // entrants returns the variants that are due for pass k.
@@ -171,9 +182,9 @@ func (r *roster) recordOf(v *variant) record {
 func (r *roster) notePass(v *variant, k int, measured profile, starved bool) {
 	r.mu.Lock()
 	if k == 0 && v.Retakes == 0 {
-		v.Profile, v.Starved = nil, true
+		v.Profile = nil
 	}
-	v.Profile, v.Passes, v.Starved = v.Profile.with(measured), k+1, v.Starved && starved
+	v.Profile, v.Passes, v.Starved = v.Profile.with(measured), k+1, v.Starved || starved
 	r.mu.Unlock()
 
 	log, last := r.link.engine.log.With("operation", r.shape.Name()), measured[len(measured)-1]

@@ -24,8 +24,10 @@ type model struct {
 	*roster
 	waves map[string]wave
 	noise *rand.Rand
-	host  time.Duration // for an item, beside the GPU's work
-	runs  map[string]int
+	// The host's time for an item, beside the GPU's, in runs of at least busyFrom items.
+	host     time.Duration
+	busyFrom int
+	runs     map[string]int
 }
 
 type wave struct {
@@ -61,6 +63,9 @@ func (m *model) compete() {
 			w := m.waves[v.Name]
 			noise := time.Duration(m.noise.ExpFloat64() * float64(w.time) / 4)
 			onGPU, onHost := time.Duration((n+w.items-1)/w.items)*w.time, time.Duration(n)*m.host
+			if n < m.busyFrom {
+				onHost = 0
+			}
 			report := stream.Report{Done: n, Elapsed: max(onGPU, onHost) + noise, Wave: w.items, WaveKnown: true}
 			if onHost > onGPU {
 				report.Starved = n
@@ -141,6 +146,46 @@ func TestTimingsFromABusyHostAreRetaken(t *testing.T) {
 		require.Len(t, third.runs, 1, "only the spot check")
 	}
 	assert.Greater(t, misled, 5)
+}
+
+// The variant that is too slow for the finals keeps the rate of a quiet host.
+func TestAHostThatIsBusyOnlyInTheFinalsGetsARetake(t *testing.T) {
+	m := newModel("", 1)
+	m.waves["slow"] = wave{16384, 16 * time.Millisecond}
+	m.host, m.busyFrom = 1500*time.Nanosecond, 200_000
+	winner := func() string {
+		m.compete()
+		c, _ := m.choose(1 << 18)
+		return c.Name
+	}
+	require.Equal(t, "slow", winner())
+	m.host = 0
+	assert.Equal(t, "floats", winner())
+}
+
+func TestARetakeKeepsTheFasterTimingsAndDistrustDoesNot(t *testing.T) {
+	m := newModel("", 1)
+	v := m.variants[2]
+	m.host = 850 * time.Nanosecond
+	m.compete()
+	before := v.Profile.at(1_000_000)
+	m.host = 1100 * time.Nanosecond
+	m.compete()
+	require.EqualValues(t, 1, v.Retakes)
+	assert.LessOrEqual(t, v.Profile.at(1_000_000), before)
+	m.distrust()
+	m.compete()
+	assert.Greater(t, v.Profile.at(1_000_000), before)
+}
+
+func TestMissingTimingsComeBeforeRetakes(t *testing.T) {
+	m := newModel("", 1)
+	m.host = 850 * time.Nanosecond
+	m.compete()
+	m.variants[3].record = record{}
+	m.compete()
+	assert.NotZero(t, m.variants[3].Passes)
+	assert.Zero(t, m.variants[2].Retakes)
 }
 
 func TestAHostThatIsAlwaysBusyGetsTwoRetakes(t *testing.T) {

@@ -33,6 +33,12 @@ func TestAStreamCountsWhatASlowHostHeldUp(t *testing.T) {
 	}
 	assert.Zero(t, starved(firstChunk, 50*time.Millisecond), "the GPU always waits for a first chunk")
 
+	keptUp := false
+	for try := 0; !keptUp && try < 1000; try++ {
+		keptUp = starved(firstChunk+1, 0) == 0
+	}
+	assert.True(t, keptUp, "a host that stages one item is seldom the slower side")
+
 	got := 0
 	for delay := 20 * time.Millisecond; got == 0 && delay < 20*time.Second; delay *= 2 {
 		got = starved(firstChunk+1, delay)

@@ -27,7 +27,7 @@ type record struct {
 	Profile profile // nil until timed
 	Passes  int     // those that it has taken
 	Kernels string  // a digest of the text that was timed
-	// Starved says that in every pass the host was too slow to keep the GPU busy.
+	// Starved says that in one of those passes the host was too slow to keep the GPU busy.
 	Starved bool
 	Retakes uint8 // how often that has made it start the passes again
 }
