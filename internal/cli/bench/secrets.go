@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto"
 	stded25519 "crypto/ed25519"
+	stdrsa "crypto/rsa"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -41,21 +42,12 @@ func (m *Meter) secretTests(ctx context.Context) ([]secretTest, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := new(device.Batch)
 	prime := private.Primes[0].Bytes()
-	ciphertexts := catalog.RandomBatch(secretItems, private.Size())
 	tests := []secretTest{
 		exponentTest(secretItems, prime, program.Serial, program.Cooperative, program.RNS),
 		baseTest(prime),
 		inverseTest(prime),
-		{
-			name:    "rsa-2048 ciphertext",
-			methods: []string{program.Serial, program.RNS},
-			secrets: ciphertexts,
-			run: catalog.WithKey(
-				func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) },
-				func(ctx context.Context, key *rsa.Key) error { return key.RawPrivate(ctx, out, ciphertexts) }),
-		},
+		ciphertextTest(secretItems, private, program.Serial, program.RNS),
 	}
 	for _, c := range []*curve.Curve{curve.P256(), curve.P224(), curve.P384(), curve.P521(), curve.Secp256k1()} {
 		more, err := m.curveTests(ctx, c)
@@ -71,7 +63,7 @@ func (m *Meter) secretTests(ctx context.Context) ([]secretTest, error) {
 	tests = append(append(tests, keyTests()...), combTest(secretItems, prime, program.Serial, program.Cooperative), candidates)
 	if m.Device.Info().Kind == device.Hardware { // the variants that win only on a full GPU
 		tests = append(tests, exponentTest(32768, prime, program.Auto), exponentTest(8192, private.N.Bytes(), program.Auto),
-			combTest(8192, private.N.Bytes(), program.Auto))
+			combTest(8192, private.N.Bytes(), program.Auto), ciphertextTest(32768, private, program.Auto))
 	}
 	return append(tests, controlTest(prime)), nil
 }
@@ -113,6 +105,18 @@ func exponentTest(items int, modulus []byte, methods ...string) secretTest {
 		run: func(ctx context.Context, dev *device.Device) error {
 			return field.Exp(ctx, dev, out, bases, exponents, device.Repeat(modulus, items))
 		},
+	}
+}
+
+func ciphertextTest(items int, private *stdrsa.PrivateKey, methods ...string) secretTest {
+	ciphertexts, out := catalog.RandomBatch(items, private.Size()), new(device.Batch)
+	return secretTest{
+		name:    fmt.Sprintf("rsa-%d ciphertext", private.N.BitLen()),
+		methods: methods,
+		secrets: ciphertexts,
+		run: catalog.WithKey(
+			func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) },
+			func(ctx context.Context, key *rsa.Key) error { return key.RawPrivate(ctx, out, ciphertexts) }),
 	}
 }
 
