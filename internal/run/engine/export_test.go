@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"context"
 	"iter"
 	"maps"
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
+	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
 
 // PreferGPU makes the CPU look so slow that it gets only the work that the GPU fails at.
@@ -82,4 +84,9 @@ func (e *Engine) TimesForOne() (times []time.Duration) {
 		}
 	}
 	return times
+}
+
+// TimeOnce is a timed run of a sample that has no variants.
+func (e *Engine) TimeOnce(ctx context.Context, sample program.Sample, n int) (stream.Report, error) {
+	return e.Link().timedRun(ctx, sample, program.Variant{})(n)
 }

@@ -24,7 +24,7 @@ func (l *Link) timedRun(ctx context.Context, sample program.Sample, v program.Va
 		// Runs that the clock has not seen share the time of the first that it does see.
 		for runs, shared := 1, 0; ; runs++ {
 			p := sample.Build(v)
-			p.Cycle(sample.Items.Len())
+			p.Replay(sample.Items.Len())
 			err = l.engine.chores.onGPU(ctx, func() (err error) {
 				report, err = l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(n)})
 				return err

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// profile holds a variant's host-to-host times, by rising batch size.
+// profile holds a variant's host-to-host times, by rising batch size. They leave out the encoding of items.
 type profile []timing
 
 type timing struct {

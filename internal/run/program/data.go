@@ -59,6 +59,27 @@ func (p *Program) Input(size int, fill func(i int, dst []byte) error) Num {
 	return n
 }
 
+// FillRecord checks item i, and writes its inputs to zeros as one big-endian number. So the first input ends the record.
+func (p *Program) FillRecord(i int, record []byte) error {
+	if p.Check != nil {
+		if err := p.Check(i); err != nil {
+			return err
+		}
+	}
+	for k := range p.Inputs {
+		input := &p.Inputs[k]
+		if err := input.Fill(i, input.placeIn(record)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *Input) placeIn(record []byte) []byte {
+	end := len(record) - 4*in.First
+	return record[end-4*in.Words : end]
+}
+
 // Values gives a big-endian number for every item.
 type Values struct {
 	At     func(i int) []byte

@@ -117,3 +117,21 @@ func (p *Program) Cycle(n int) {
 		}
 	}
 }
+
+// Replay is Cycle for timings: it makes the n items' inputs once, and then only copies them. Making
+// them takes as long for every variant, and would hide the differences of those that are faster than it.
+func (p *Program) Replay(n int) {
+	made, errs := make([][]byte, n), make([]error, n)
+	for i := range n {
+		made[i] = make([]byte, 4*p.InputWords)
+		errs[i] = p.FillRecord(i, made[i])
+	}
+	p.Check = func(i int) error { return errs[i] }
+	for k, input := range p.Inputs {
+		p.Inputs[k].Fill = func(i int, dst []byte) error {
+			copy(dst, input.placeIn(made[i]))
+			return nil
+		}
+	}
+	p.Cycle(n)
+}

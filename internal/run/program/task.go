@@ -21,7 +21,7 @@ type Shape interface {
 	// item can, failures included, though they may cut long loops short. The first is the one that
 	// is run in several chunks, pooled and resumed.
 	Samples() []Sample
-	// Typical returns the load for timings, which costs what real items do.
+	// Typical returns the load for timings, which costs the GPU what real items do.
 	Typical() Sample
 }
 

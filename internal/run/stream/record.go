@@ -50,7 +50,7 @@ func (r *running) fill(c *chunk, upload []byte) {
 		}()
 		for k := lo; k < hi; k++ {
 			i, record := c.items.At(k), block[(k-lo)*size:][:size]
-			if err := fillRecord(p, i, record); err != nil { // the item runs as zeros, and is never taken
+			if err := p.FillRecord(i, record); err != nil { // the item runs as zeros, and is never taken
 				clear(record)
 				if r.Results != nil {
 					r.Results.Fail(i, err)
@@ -61,23 +61,6 @@ func (r *running) fill(c *chunk, upload []byte) {
 		copy(records[lo*size:], block)
 	})
 	c.ledger -= total.Load()
-}
-
-// fillRecord writes item i's inputs as one big-endian number, so the first input ends the record.
-func fillRecord(p *program.Program, i int, record []byte) error {
-	if p.Check != nil {
-		if err := p.Check(i); err != nil {
-			return err
-		}
-	}
-	for k := range p.Inputs {
-		input := &p.Inputs[k]
-		end := len(record) - 4*input.First
-		if err := input.Fill(i, record[end-4*input.Words:end]); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // take checks a chunk's output records, hands them to the program, and wipes them if they are secret.

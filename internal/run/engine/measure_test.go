@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,9 +16,25 @@ import (
 	. "github.com/pkgpu/pkgpu/internal/testenv"
 )
 
+var idle = kernel.New(kernel.Recipe{Name: "idle", File: "test/test", Text: "//! import entry/thread\nfn run() {}"})
+
+func TestATimingMakesItsInputsOnce(t *testing.T) {
+	var made atomic.Int32
+	build := func(program.Variant) *program.Program {
+		p := new(program.Program)
+		p.Output = p.Input(4, func(int, []byte) error { made.Add(1); return nil })
+		p.Add(program.Step{Kernel: idle}, program.Operands{})
+		return p
+	}
+	sample := program.Sample{Task: program.Task{Items: batch.All(2), Build: build}}
+	report, err := call.Handle(Adapter(t)).Engine().TimeOnce(t.Context(), sample, 10_000)
+	require.NoError(t, err)
+	assert.Equal(t, 10_000, report.Done)
+	assert.Less(t, made.Load(), int32(1000), "two for each try")
+}
+
 func TestAStreamCountsWhatASlowHostHeldUp(t *testing.T) {
 	const firstChunk = 3
-	idle := kernel.New(kernel.Recipe{Name: t.Name(), File: "test/test", Text: "//! import entry/thread\nfn run() {}"})
 	starved := func(items int, delay time.Duration) int {
 		p := new(program.Program)
 		p.Output = p.Input(4, func(i int, _ []byte) error {
