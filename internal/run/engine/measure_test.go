@@ -18,13 +18,18 @@ import (
 
 var idle = kernel.New(kernel.Recipe{Name: "idle", File: "test/test", Text: "//! import entry/thread\nfn run() {}"})
 
+// echo returns a program that hands back what fill gives it.
+func echo(fill func(i int, dst []byte) error) *program.Program {
+	p := new(program.Program)
+	p.Output = p.Input(4, fill)
+	p.Add(program.Step{Kernel: idle}, program.Operands{})
+	return p
+}
+
 func TestATimingMakesItsInputsOnce(t *testing.T) {
 	var made atomic.Int32
 	build := func(program.Variant) *program.Program {
-		p := new(program.Program)
-		p.Output = p.Input(4, func(int, []byte) error { made.Add(1); return nil })
-		p.Add(program.Step{Kernel: idle}, program.Operands{})
-		return p
+		return echo(func(int, []byte) error { made.Add(1); return nil })
 	}
 	sample := program.Sample{Task: program.Task{Items: batch.All(2), Build: build}}
 	report, err := call.Handle(Adapter(t)).Engine().TimeOnce(t.Context(), sample, 10_000)
@@ -36,14 +41,12 @@ func TestATimingMakesItsInputsOnce(t *testing.T) {
 func TestAStreamCountsWhatASlowHostHeldUp(t *testing.T) {
 	const firstChunk = 3
 	starved := func(items int, delay time.Duration) int {
-		p := new(program.Program)
-		p.Output = p.Input(4, func(i int, _ []byte) error {
+		p := echo(func(i int, _ []byte) error {
 			if i == items-1 {
 				time.Sleep(delay)
 			}
 			return nil
 		})
-		p.Add(program.Step{Kernel: idle}, program.Operands{})
 		report, err := call.Handle(Adapter(t)).Engine().Link().Queue.Run(t.Context(), stream.Stream{Program: p, Items: batch.All(items), Rehearse: firstChunk})
 		require.NoError(t, err)
 		return report.Starved
