@@ -9,7 +9,6 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
 	"github.com/pkgpu/pkgpu/internal/host/clock"
-	"github.com/pkgpu/pkgpu/internal/testenv"
 )
 
 // BenchmarkFirstCalls times what a new program gets: Open with default options, and its first calls,
@@ -18,12 +17,9 @@ func BenchmarkFirstCalls(b *testing.B) {
 	const calls = 3
 	for name, items := range map[string]int{"rsa-2048-sign": 200_000, "modexp-2048": 50_000, "p256-sign": 1_000_000, "ed25519-sign": 1_000_000} {
 		b.Run(name, func(b *testing.B) {
-			op, err := catalog.Parse(name)
-			require.NoError(b, err)
 			var workloads [calls]*catalog.Workload
 			for i := range workloads {
-				workloads[i], err = op.Prepare(b.Context(), testenv.CPU(b), items)
-				require.NoError(b, err)
+				workloads[i] = workloadOf(b, name, items)
 			}
 
 			start := clock.Now()

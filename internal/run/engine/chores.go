@@ -14,13 +14,22 @@ type chores struct {
 	turn         chan struct{}
 	begun, ended atomic.Int64 // calls
 	hurrying     atomic.Int32 // while not 0, there are no rests
+
+	// Whoever holds the turn owns these: the GPU's time that chores have taken from calls since
+	// the last rest, and when that rest ended.
+	taken  time.Duration
+	rested clock.Instant
 }
 
-// A chore that may have kept a call from the GPU is followed by a rest of 15 times its length. So
-// calls lose a sixteenth of their time at most.
+// Chores rest until the time that they took from calls is a sixteenth of all that has passed. They do
+// so between two chores, so that a short process finishes one, and within one only if that is long.
 const (
-	restFactor  = 15
-	longestRest = 30 * time.Second
+	choreShare   = 16
+	longestBurst = 400 * time.Millisecond
+	longestRest  = 30 * time.Second
+	// handover is what a call loses besides a chore's run: it finishes its chunks, and then starts
+	// with one whose encoding is not hidden.
+	handover = 5 * time.Millisecond
 )
 
 // noteCall notes a call in progress, until end is called.
@@ -40,19 +49,35 @@ func (c *chores) onHost(ctx context.Context, chore func() error) error {
 	}
 }
 
-// onGPU does a chore in its turn, and then rests if any call was in progress meanwhile.
+// onGPU does a chore in its turn, after the rest that is due. Its runs go through [chores.run].
 func (c *chores) onGPU(ctx context.Context, chore func() error) error {
 	return c.onHost(ctx, func() error {
-		endedBefore, start := c.ended.Load(), clock.Now()
-		err := chore()
-		if c.begun.Load() > endedBefore {
-			c.rest(ctx, min(restFactor*clock.Since(start), longestRest))
-		}
-		return err
+		c.rest(ctx)
+		return chore()
 	})
 }
 
-func (c *chores) rest(ctx context.Context, length time.Duration) {
+// run counts a use of the GPU by the chore that has the turn, if any call was in progress meanwhile.
+// The use returns how long it had the GPU, since its wait for that has cost nobody anything.
+func (c *chores) run(ctx context.Context, use func() (time.Duration, error)) error {
+	if c.taken > longestBurst {
+		c.rest(ctx)
+	}
+	endedBefore := c.ended.Load()
+	took, err := use()
+	if c.begun.Load() > endedBefore {
+		c.taken += min(took, longestRest) + handover
+	}
+	return err
+}
+
+func (c *chores) rest(ctx context.Context) {
+	c.sleep(ctx, min(choreShare*c.taken-clock.Since(c.rested), longestRest))
+	c.taken, c.rested = 0, clock.Now()
+}
+
+// sleep waits, unless or until someone is in a hurry.
+func (c *chores) sleep(ctx context.Context, length time.Duration) {
 	const nap = 100 * time.Millisecond
 	for ; length > 0 && c.hurrying.Load() == 0 && ctx.Err() == nil; length -= nap {
 		select {

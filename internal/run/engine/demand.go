@@ -25,11 +25,14 @@ const (
 	firstTrust = time.Minute
 	// The work between a review and its retakes, so that the host may be less busy by then.
 	beforeRetakes = 5 * time.Second
+	// The wait of a review whose timings serve well already, so that a short process loses nothing to it.
+	beforeRefining = 3 * time.Second
 )
 
 // demand is what calls have asked of a shape.
 type demand struct {
 	uses      int
+	agreed    bool          // the latest run took the time that was predicted
 	surprises int           // in a row
 	work      time.Duration // on the GPU
 	reviewed  time.Duration // the work before the latest review
@@ -76,12 +79,16 @@ func (r *roster) retakeNow() *parallel.Promise {
 	return r.demand.review
 }
 
-// noteRun holds a call's run against the timings, once a review has ended.
+// noteRun holds a call's run against the timings. That starts a review only once the one before has ended.
 func (r *roster) noteRun(v *variant, run stream.Report) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	d := &r.demand
-	if d.review == nil || v.Profile == nil || run.Shared || r.link.Info.Software {
+	if v.Profile == nil || run.Shared || r.link.Info.Software {
+		return
+	}
+	d.agreed = agree(run.Elapsed, v.Profile.at(run.Done))
+	if d.review == nil {
 		return
 	}
 	if ended, _ := d.review.Done(); !ended {
@@ -89,7 +96,7 @@ func (r *roster) noteRun(v *variant, run stream.Report) {
 	}
 	d.work += min(run.Elapsed, firstTrust)
 	d.surprises++
-	if agree(run.Elapsed, v.Profile.at(run.Done)) {
+	if d.agreed {
 		d.surprises = 0
 	}
 	switch {

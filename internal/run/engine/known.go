@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
@@ -47,7 +48,9 @@ func (r *roster) test(ctx context.Context, v *variant) error {
 		if i == 0 {
 			rehearse = r.link.rehearsalSize(p, s.Items.Len())
 		}
-		if err := r.link.compare(ctx, p, rehearse, s); err != nil {
+		took, err := r.link.compare(ctx, p, rehearse, s)
+		v.testTook.Add(int64(took))
+		if err != nil {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
@@ -72,24 +75,24 @@ func (l *Link) rehearsalSize(p *program.Program, items int) int {
 }
 
 // compare runs a rehearsal, if there is one, and then every item of a sample once more. It fails
-// unless each has the CPU's output, or the CPU's failure.
-func (l *Link) compare(ctx context.Context, p *program.Program, rehearse int, s answeredSample) error {
+// unless each has the CPU's output, or the CPU's failure. It returns how long it had the GPU.
+func (l *Link) compare(ctx context.Context, p *program.Program, rehearse int, s answeredSample) (time.Duration, error) {
 	n := s.Items.Len()
 	got := batch.NewResults(nil, rehearse+n, s.Room)
 	p.Cycle(n)
 	report, err := l.stream(ctx, stream.Stream{Program: p, Items: batch.All(got.Len()), Results: got, Rehearse: rehearse})
 	if err != nil {
-		return err
+		return report.Elapsed, err
 	}
 	for _, i := range report.Faulty {
 		got.Fail(i, program.ErrFault)
 	}
 	for i := range got.Len() {
 		if !bytes.Equal(got.Output(i), s.want.Output(i%n)) || !errors.Is(got.Err(i), s.want.Err(i%n)) {
-			return program.ErrFault
+			return report.Elapsed, program.ErrFault
 		}
 	}
-	return nil
+	return report.Elapsed, nil
 }
 
 // covers fails if p has a step that the variant's test has not taken. That would be a mistake in

@@ -18,16 +18,16 @@ const (
 // timedRun runs a variant on n typical items.
 type timedRun func(n int) (stream.Report, error)
 
-// timedRun returns the timed runs of a variant, which spare the calls in progress.
+// timedRun returns the timed runs of a variant, for the chore that has the turn.
 func (l *Link) timedRun(ctx context.Context, sample program.Sample, v program.Variant) timedRun {
 	return func(n int) (report stream.Report, err error) {
 		// Runs that the clock has not seen share the time of the first that it does see.
 		for runs, shared := 1, 0; ; runs++ {
 			p := sample.Build(v)
 			p.Replay(sample.Items.Len())
-			err = l.engine.chores.onGPU(ctx, func() (err error) {
+			err = l.engine.chores.run(ctx, func() (_ time.Duration, err error) {
 				report, err = l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(n)})
-				return err
+				return report.Elapsed, err
 			})
 			if shared++; err == nil && report.Shared && shared < mostSharedRuns {
 				runs = 0

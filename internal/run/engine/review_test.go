@@ -57,8 +57,8 @@ func newModel(folder string, seed uint64) *model {
 }
 
 func (m *model) compete() {
-	m.roster.compete(m.contenders(), func(v *variant) (timedRun, error) {
-		return func(n int) (stream.Report, error) {
+	m.roster.compete(m.contenders(), func(v *variant, measure func(timedRun) error) error {
+		return measure(func(n int) (stream.Report, error) {
 			m.runs[v.Name]++
 			w := m.waves[v.Name]
 			noise := time.Duration(m.noise.ExpFloat64() * float64(w.time) / 4)
@@ -71,8 +71,14 @@ func (m *model) compete() {
 				report.Starved = n
 			}
 			return report, nil
-		}, nil
+		})
 	})
+}
+
+// call notes a large call that took some times as long as predicted.
+func (m *model) call(slowdown time.Duration) {
+	c, _ := m.choose(1_000_000)
+	m.noteRun(c.variant, stream.Report{Done: 1_000_000, Elapsed: slowdown * c.time})
 }
 
 func (m *model) choices() (names []string) {
@@ -150,17 +156,19 @@ func TestTimingsFromABusyHostAreRetaken(t *testing.T) {
 
 // The variant that is too slow for the finals keeps the rate of a quiet host.
 func TestAHostThatIsBusyOnlyInTheFinalsGetsARetake(t *testing.T) {
-	m := newModel("", 1)
-	m.waves["slow"] = wave{16384, 16 * time.Millisecond}
-	m.host, m.busyFrom = 1500*time.Nanosecond, 200_000
-	winner := func() string {
-		m.compete()
-		c, _ := m.choose(1 << 18)
-		return c.Name
+	for seed := range uint64(200) {
+		m := newModel("", seed)
+		m.waves["slow"] = wave{16384, 16 * time.Millisecond}
+		m.host, m.busyFrom = 1500*time.Nanosecond, 200_000
+		winner := func() string {
+			m.compete()
+			c, _ := m.choose(1 << 18)
+			return c.Name
+		}
+		require.Equal(t, "slow", winner(), "seed %d", seed)
+		m.host = 0
+		require.Equal(t, "floats", winner(), "seed %d", seed)
 	}
-	require.Equal(t, "slow", winner())
-	m.host = 0
-	assert.Equal(t, "floats", winner())
 }
 
 func TestARetakeKeepsTheFasterTimingsAndDistrustDoesNot(t *testing.T) {
@@ -268,21 +276,52 @@ func TestADamagedOrForeignFileIsIgnored(t *testing.T) {
 	assert.Equal(t, []string{"quick", "floats"}, blocked.choices(), "a folder that cannot be written costs nothing")
 }
 
-func TestAChoreRestsOnlyIfItMetACall(t *testing.T) {
-	const length = 20 * time.Millisecond
-	c := &chores{turn: make(chan struct{}, 1)}
-	rests := func(during func()) bool {
-		var ended time.Time
-		require.NoError(t, c.onGPU(t.Context(), func() error { during(); time.Sleep(length); ended = time.Now(); return nil }))
-		return time.Since(ended) >= restFactor*length
+func TestCallsThatBearTheTimingsOutSpareTheSpotCheck(t *testing.T) {
+	folder := t.TempDir()
+	newModel(folder, 1).compete()
+	runsAfter := func(slowdown time.Duration) map[string]int {
+		m := newModel(folder, 2)
+		m.call(slowdown)
+		m.compete()
+		return m.runs
 	}
-	c.noteCall()()
-	assert.False(t, rests(func() {}))
-	assert.True(t, rests(func() { c.noteCall()() }))
-	defer c.noteCall()()
-	assert.True(t, rests(func() {}))
-	c.hurrying.Add(1)
-	assert.False(t, rests(func() {}))
+	assert.Empty(t, runsAfter(1))
+	assert.Len(t, runsAfter(2), 1)
+}
+
+func TestAReviewWaitsOnlyIfLittleIsLeftToGain(t *testing.T) {
+	waits := func(change func(wide, floats, slow *variant), slowdown time.Duration) bool {
+		m := newModel("", 1)
+		m.compete()
+		change(m.variants[1], m.variants[2], m.variants[3])
+		m.call(slowdown)
+		return m.isWellServed()
+	}
+	assert.True(t, waits(func(_, _, _ *variant) {}, 1))
+	assert.False(t, waits(func(_, _, _ *variant) {}, 2), "calls contradict the timings")
+	assert.False(t, waits(func(wide, _, _ *variant) { wide.Starved = true }, 1), "a retake is due")
+	assert.True(t, waits(func(_, _, slow *variant) { slow.record = record{} }, 1), "a trial has won")
+	assert.False(t, waits(func(_, floats, _ *variant) { floats.record = record{} }, 1), "one may yet win")
+	assert.True(t, waits(func(_, floats, slow *variant) { floats.record = slow.record }, 1), "all have lost")
+	assert.False(t, waits(func(wide, floats, slow *variant) { wide.Passes, floats.Passes, slow.Passes = 0, 0, 0 }, 1), "all are distrusted")
+}
+
+func TestVariantsInUseAreTimedFirst(t *testing.T) {
+	m := newModel("", 1)
+	m.variants = append([]*variant{{Variant: program.Variant{Name: portablePrefix + "wide", Trial: true}}}, m.variants...)
+	orderWith := func(inUse string) (names []string) {
+		for _, v := range m.variants {
+			if v.tested = nil; v.Name == inUse {
+				v.tested = parallel.Settled(nil)
+			}
+		}
+		for _, v := range m.contenders() {
+			names = append(names, v.Name)
+		}
+		return names
+	}
+	assert.Equal(t, []string{"wide", "floats", "slow", "portable-wide", "quick"}, orderWith("wide"))
+	assert.Equal(t, []string{"quick", "wide", "floats", "slow", "portable-wide"}, orderWith("quick"))
 }
 
 func TestTimingsOfOtherKernelsAreForgotten(t *testing.T) {

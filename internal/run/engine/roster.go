@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/host/clock"
@@ -33,6 +34,8 @@ type variant struct {
 	program.Variant
 	tested *parallel.Promise // nil until first wanted
 	paths  map[string]bool   // the steps' paths that the test took; set once it has passed
+	// testTook is how long the test has had the GPU, in nanoseconds.
+	testTook atomic.Int64
 	record
 }
 
