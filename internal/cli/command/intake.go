@@ -45,8 +45,8 @@ func (t *intake) fill(in *rows.Reader) error {
 	in.BeforeWaiting(pass)
 	defer pass()
 	for ended == nil {
-		row, err := in.Next()
-		if err != nil {
+		var row rows.Row
+		if err := in.Next(&row); err != nil {
 			return err
 		}
 		arrived = append(arrived, row)
@@ -63,6 +63,9 @@ func (t *intake) put(arrived []rows.Row) error {
 	}
 	if t.err != nil {
 		return t.err
+	}
+	if need := len(t.waiting) + len(arrived); need > cap(t.waiting) { // append alone would copy a block five times over
+		t.waiting = slices.Grow(t.waiting, min(4*need, maxBlockRows+2*len(arrived))-len(t.waiting))
 	}
 	t.waiting = append(t.waiting, arrived...)
 	t.bytes += sizeOf(arrived)

@@ -31,7 +31,7 @@ func BenchmarkAroundTheCalls(b *testing.B) {
 			}
 			c, err := build(testenv.CPU(b), Flags{Key: testenv.Path(b, "testvectors", "keys", "p256.pem")})
 			require.NoError(b, err)
-			sigs := random.Bytes(maxBlockRows * sigSize)
+			sigs := random.Bytes(2 * maxBlockRows * sigSize) // one read may go past the limit
 			c.run = func(_ context.Context, _ shape, items []*item, out *device.Batch) error {
 				operand(items, operandMessage)
 				operand(items, operandSignature)

@@ -132,7 +132,8 @@ func (r *rowSource) nextLine() error {
 	if r.more == nil {
 		return errUnclosed
 	}
-	line, err := r.more.next()
+	var line line
+	err := r.more.next(&line)
 	r.size += len("\n") + len(line.text)
 	if errors.Is(err, io.EOF) || line.damage != nil || r.size > MaxRow {
 		return errUnclosed

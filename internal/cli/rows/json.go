@@ -15,9 +15,6 @@ import (
 
 var errNotObject = errors.New("the row is not one JSON object on one line")
 
-// jsonRow returns a row that a Finisher will parse.
-func jsonRow(l line) Row { return Row{Line: l.number, Err: l.damage, unparsed: l.text} }
-
 // These two are checked here, for the columns that are read, and with errors that name them.
 var leniencies = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 

@@ -121,13 +121,14 @@ func linesEndInCR(source *bufio.Reader) bool {
 	return bytes.ContainsRune(arrived[:len(arrived)-1], '\r') && !bytes.ContainsRune(arrived, '\n')
 }
 
-// next returns the next line, or io.EOF. Reading may go on after a damaged line. One that is
+// next sets l to the next line, or returns io.EOF. Reading may go on after a damaged line. One that is
 // too long is reported as soon as it fills the buffer, without waiting for its end.
-func (r *lineReader) next() (line, error) {
+func (r *lineReader) next(l *line) error {
+	*l = line{}
 	if r.ahead == "" {
 		r.beforeWaiting()
 		if err := r.readAhead(); err != nil {
-			return line{}, err
+			return err
 		}
 	}
 	text := r.ahead // the last line needs no end
@@ -137,7 +138,7 @@ func (r *lineReader) next() (line, error) {
 	}
 	r.count++
 	r.consumed += int64(len(text) + 1)
-	l := line{number: r.count, beganWithBrace: strings.HasPrefix(text, "{")}
+	l.number, l.beganWithBrace = r.count, strings.HasPrefix(text, "{")
 	switch {
 	case len(text) > MaxRow:
 		l.damage = errLong
@@ -146,7 +147,7 @@ func (r *lineReader) next() (line, error) {
 	default:
 		l.text = text
 	}
-	return l, nil
+	return nil
 }
 
 // readAhead takes the whole lines that have arrived, as one string, or else waits for one line.
@@ -183,7 +184,8 @@ func Lines(file []byte) ([]string, error) {
 	}
 	var lines []string
 	for {
-		line, err := r.next()
+		var line line
+		err := r.next(&line)
 		if errors.Is(err, io.EOF) {
 			return lines, nil
 		}
@@ -200,7 +202,7 @@ func PlainLines(input io.Reader) iter.Seq2[string, error] {
 		r, err := newLineReader(input, MaxRow, false)
 		for err == nil {
 			var l line
-			l, err = r.next()
+			err = r.next(&l)
 			if err = cmp.Or(err, l.damage); err == nil && !yield(l.text, nil) {
 				return
 			}

@@ -45,7 +45,8 @@ func (r *Reader) findFormat() error {
 	var above []Row
 	var closest []string // the known columns of the line that was most like a header
 	for len(above) < formatLines {
-		line, err := r.nextFilledLine()
+		var line line
+		err := r.nextFilledLine(&line)
 		if errors.Is(err, io.EOF) {
 			break
 		}
@@ -53,7 +54,8 @@ func (r *Reader) findFormat() error {
 			return err
 		}
 		isFirst := len(above) == 0
-		above = append(above, jsonRow(line))
+		above = append(above, Row{})
+		above[len(above)-1].setUnparsed(&line)
 		switch {
 		case line.looksLikeObject():
 			r.queued = above
@@ -108,36 +110,43 @@ func (r *Reader) unknownFormat(firstLine string, closest []string) error {
 	return fmt.Errorf("the input is neither JSON Lines nor a table whose header names the columns (%s)%s", known, hint)
 }
 
-// Next returns the next row, or io.EOF. Pass the row to a Finisher before use. Any error ends the
-// input; a row that fails alone says so in its Err.
-func (r *Reader) Next() (row Row, err error) {
+// Next sets row to the next one, or returns io.EOF. Pass the row to a Finisher before use. Any error
+// ends the input; a row that fails alone says so in its Err.
+//
+// One goroutine reads all rows, and returning lines and rows by value would double its work.
+func (r *Reader) Next(row *Row) (err error) {
 	before := r.lines.consumed
+	var l line
 	switch {
 	case len(r.queued) > 0:
-		row, r.queued = r.queued[0], r.queued[1:]
+		*row, r.queued = r.queued[0], r.queued[1:]
 	case r.plain:
-		var l line
-		l, err = r.lines.next()
-		row.Line, row.unparsed, row.Err = l.number, l.text, l.damage
+		err = r.lines.next(&l)
+		row.setUnparsed(&l)
 	case r.table != nil:
-		row, err = r.table.next(r.lines)
+		*row, err = r.table.next(r.lines)
 	default:
-		var l line
-		l, err = r.nextFilledLine()
-		row = jsonRow(l)
+		err = r.nextFilledLine(&l)
+		row.setUnparsed(&l)
 	}
 	row.Size = int(min(r.lines.consumed-before, 2*MaxRow))
-	return row, err
+	return err
+}
+
+// setUnparsed makes a row of a line that waits for a Finisher.
+func (r *Row) setUnparsed(l *line) {
+	*r = Row{}
+	r.Line, r.Err, r.unparsed = l.number, l.damage, l.text
 }
 
 // nextFilledLine skips blank lines. It drops a byte order mark from any line, since files that
 // were joined have one each.
-func (r *Reader) nextFilledLine() (line, error) {
+func (r *Reader) nextFilledLine(l *line) error {
 	for {
-		line, err := r.lines.next()
-		line.text = strings.TrimPrefix(line.text, byteOrderMark)
-		if err != nil || line.damage != nil || isFilled(line.text) {
-			return line, err
+		err := r.lines.next(l)
+		l.text = strings.TrimPrefix(l.text, byteOrderMark)
+		if err != nil || l.damage != nil || isFilled(l.text) {
+			return err
 		}
 	}
 }

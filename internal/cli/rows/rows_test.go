@@ -20,7 +20,7 @@ func readAll(input string, plain bool) (out []string) {
 	finisher := Finisher{Reader: r}
 	for err == nil {
 		var row Row
-		if row, err = r.Next(); err != nil {
+		if err = r.Next(&row); err != nil {
 			break
 		}
 		if finisher.Finish(&row); row.Err != nil {
@@ -146,7 +146,9 @@ func TestEndlessRowsAreRefused(t *testing.T) {
 	next := func(start string, filler endless) (Row, error) {
 		r, err := NewReader(io.MultiReader(strings.NewReader("text,sig\n"+start), filler), false, columns)
 		require.NoError(t, err)
-		return r.Next()
+		var row Row
+		err = r.Next(&row)
+		return row, err
 	}
 	_, err := next(`"`, '\n')
 	assert.ErrorIs(t, err, errUnclosed)
@@ -161,11 +163,10 @@ func TestLFAmongLinesThatEndInCR(t *testing.T) {
 	input := io.MultiReader(strings.NewReader("text,sig\r\""), strings.NewReader("a\nb\",s\r\"c\",s\nlost,s\r"))
 	r, err := NewReader(input, false, columns)
 	require.NoError(t, err)
-	row, err := r.Next()
-	require.NoError(t, err)
+	var row Row
+	require.NoError(t, r.Next(&row))
 	assert.Equal(t, []Cell{{"text", "a\nb"}, {"sig", "s"}}, row.Cells)
-	row, err = r.Next()
-	require.NoError(t, err)
+	require.NoError(t, r.Next(&row))
 	assert.ErrorIs(t, row.Err, errLineEnds)
 }
 
@@ -198,7 +199,7 @@ func FuzzReader(f *testing.F) {
 func TestARowsSizeCoversWhatIsIgnored(t *testing.T) {
 	r, err := NewReader(strings.NewReader("text,sig,other\n\n\n\nt,s,"+strings.Repeat("x", 1000)), false, columns)
 	require.NoError(t, err)
-	row, err := r.Next()
-	require.NoError(t, err)
+	var row Row
+	require.NoError(t, r.Next(&row))
 	assert.Equal(t, 3+1005, row.Size)
 }

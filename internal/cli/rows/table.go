@@ -49,7 +49,8 @@ func (t *table) knownColumns() []string {
 // next returns the next row that is not blank.
 func (t *table) next(lines *lineReader) (Row, error) {
 	for {
-		first, err := lines.next()
+		var first line
+		err := lines.next(&first)
 		if err != nil {
 			return Row{}, err
 		}
