@@ -16,7 +16,7 @@ import (
 
 // BenchmarkSteadyCalls times a new program with default options that calls without a pause, while
 // its variants are timed in the background. Two inversions come first, as other work would.
-// Run one operation in a process, with -benchtime 1x.
+// Run one operation in a process, with -benchtime 1x. It starts with the timings that earlier runs have stored.
 func BenchmarkSteadyCalls(b *testing.B) {
 	const length = 10 * time.Second
 	for name, items := range map[string]int{"rsa-2048-sign": 200_000, "modexp-4096": 10_000, "p256-sign": 1_000_000} {
@@ -57,11 +57,12 @@ type timedCall struct {
 // reportCalls reports on all calls but the first, which compiles. A call's delay is what it took beyond
 // the median of its variant's calls.
 func reportCalls(b *testing.B, calls []timedCall) {
-	last := calls[len(calls)-1].variant
-	reached := calls[slices.IndexFunc(calls, func(c timedCall) bool { return c.variant == last })].began
-	byVariant := map[string][]time.Duration{}
-	var total, undelayed time.Duration
-	for _, c := range calls[1:] {
+	last, byVariant := calls[len(calls)-1].variant, map[string][]time.Duration{}
+	var reached, total, undelayed time.Duration
+	for i, c := range calls[1:] {
+		if c.variant != calls[i].variant {
+			reached = c.began
+		}
 		byVariant[c.variant] = append(byVariant[c.variant], c.took)
 		total += c.took
 	}

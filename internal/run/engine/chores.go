@@ -38,8 +38,8 @@ func (c *chores) noteCall() (end func()) {
 	return func() { c.ended.Add(1) }
 }
 
-// onHost does a chore in its turn.
-func (c *chores) onHost(ctx context.Context, chore func() error) error {
+// inTurn does a chore in its turn.
+func (c *chores) inTurn(ctx context.Context, chore func() error) error {
 	select {
 	case c.turn <- struct{}{}:
 		defer func() { <-c.turn }()
@@ -49,17 +49,17 @@ func (c *chores) onHost(ctx context.Context, chore func() error) error {
 	}
 }
 
-// onGPU does a chore in its turn, after the rest that is due. Its runs go through [chores.run].
-func (c *chores) onGPU(ctx context.Context, chore func() error) error {
-	return c.onHost(ctx, func() error {
+// afterRest does a chore on the GPU in its turn, after the rest that is due. Its runs go through [chores.charge].
+func (c *chores) afterRest(ctx context.Context, chore func() error) error {
+	return c.inTurn(ctx, func() error {
 		c.rest(ctx)
 		return chore()
 	})
 }
 
-// run counts a use of the GPU by the chore that has the turn, if any call was in progress meanwhile.
+// charge counts a use of the GPU by the chore that has the turn, if any call was in progress meanwhile.
 // The use returns how long it had the GPU, since its wait for that has cost nobody anything.
-func (c *chores) run(ctx context.Context, use func() (time.Duration, error)) error {
+func (c *chores) charge(ctx context.Context, use func() (time.Duration, error)) error {
 	if c.taken > longestBurst {
 		c.rest(ctx)
 	}
@@ -76,9 +76,11 @@ func (c *chores) rest(ctx context.Context) {
 	c.taken, c.rested = 0, clock.Now()
 }
 
+// nap is how long a wait may take to notice that its reason has gone.
+const nap = 100 * time.Millisecond
+
 // sleep waits, unless or until someone is in a hurry.
 func (c *chores) sleep(ctx context.Context, length time.Duration) {
-	const nap = 100 * time.Millisecond
 	for ; length > 0 && c.hurrying.Load() == 0 && ctx.Err() == nil; length -= nap {
 		select {
 		case <-time.After(min(length, nap)):

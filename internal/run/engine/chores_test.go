@@ -19,9 +19,9 @@ func inFakeTime(t *testing.T, f func(t *testing.T, c *chores, chore func(runs in
 		start, c := time.Now(), &chores{turn: make(chan struct{}, 1)}
 		defer clock.Distort(func(time.Duration) time.Duration { return time.Since(start) })()
 		f(t, c, func(runs int) (began []time.Duration) {
-			require.NoError(t, c.onGPU(t.Context(), func() error {
+			require.NoError(t, c.afterRest(t.Context(), func() error {
 				for range runs {
-					require.NoError(t, c.run(t.Context(), func() (time.Duration, error) {
+					require.NoError(t, c.charge(t.Context(), func() (time.Duration, error) {
 						began = append(began, time.Since(start))
 						time.Sleep(waits + takes)
 						return takes, nil

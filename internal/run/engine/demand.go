@@ -32,13 +32,20 @@ const (
 // demand is what calls have asked of a shape.
 type demand struct {
 	uses      int
-	agreed    bool          // the latest run took the time that was predicted
+	latest    heldRun       // the zero value until there has been one
 	surprises int           // in a row
 	work      time.Duration // on the GPU
 	reviewed  time.Duration // the work before the latest review
 	// These count the reviews that surprises, and that work, have led to.
 	doubts, renewals int
 	review           *parallel.Promise // the latest
+}
+
+// heldRun is a call's run that has been held against its variant's timings.
+type heldRun struct {
+	variant *variant
+	items   int
+	agreed  bool
 }
 
 // noteUse notes that a call wants the shape.
@@ -87,7 +94,7 @@ func (r *roster) noteRun(v *variant, run stream.Report) {
 	if v.Profile == nil || run.Shared || r.link.Info.Software {
 		return
 	}
-	d.agreed = agree(run.Elapsed, v.Profile.at(run.Done))
+	d.latest = heldRun{v, run.Done, agree(run.Elapsed, v.Profile.at(run.Done))}
 	if d.review == nil {
 		return
 	}
@@ -96,7 +103,7 @@ func (r *roster) noteRun(v *variant, run stream.Report) {
 	}
 	d.work += min(run.Elapsed, firstTrust)
 	d.surprises++
-	if d.agreed {
+	if d.latest.agreed {
 		d.surprises = 0
 	}
 	switch {
@@ -106,6 +113,7 @@ func (r *roster) noteRun(v *variant, run stream.Report) {
 	case d.surprises>>(2*d.doubts) >= firstSurprises:
 		d.doubts++
 	case d.work-d.reviewed >= beforeRetakes && slices.ContainsFunc(r.variants, (*variant).needsRetake):
+		// The review starts the retakes.
 	default:
 		return
 	}

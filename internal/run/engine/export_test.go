@@ -86,7 +86,24 @@ func (e *Engine) TimesForOne() (times []time.Duration) {
 	return times
 }
 
-// TimeOnce is a timed run of a sample that has no variants.
-func (e *Engine) TimeOnce(ctx context.Context, sample program.Sample, n int) (stream.Report, error) {
-	return e.Link().timedRun(ctx, sample, program.Variant{})(n)
+// TimeOnce is a timed run of a sample that has no variants, during a call. It also returns what that was charged.
+func (e *Engine) TimeOnce(ctx context.Context, sample program.Sample, n int) (report stream.Report, charged time.Duration, err error) {
+	defer e.chores.noteCall()()
+	err = e.chores.inTurn(ctx, func() (err error) {
+		report, err = e.Link().timedRun(ctx, sample, program.Variant{})(n)
+		charged, e.chores.taken = e.chores.taken, 0
+		return err
+	})
+	return report, charged, err
+}
+
+// OweARest makes the longest rest due. No chore may be under way.
+func (e *Engine) OweARest() { e.chores.taken = time.Hour }
+
+// Review starts the first review of the one shape that has been used, and returns the latest.
+func (e *Engine) Review() (review *parallel.Promise) {
+	for _, r := range e.Link().rostersByShape() {
+		review = r.firstReview()
+	}
+	return review
 }

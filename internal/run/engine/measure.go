@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/run/batch"
@@ -25,7 +26,7 @@ func (l *Link) timedRun(ctx context.Context, sample program.Sample, v program.Va
 		for runs, shared := 1, 0; ; runs++ {
 			p := sample.Build(v)
 			p.Replay(sample.Items.Len())
-			err = l.engine.chores.run(ctx, func() (_ time.Duration, err error) {
+			err = l.engine.chores.charge(ctx, func() (_ time.Duration, err error) {
 				report, err = l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(n)})
 				return report.Elapsed, err
 			})
@@ -55,15 +56,19 @@ func (run timedRun) steadied(n int, smaller profile) (stream.Report, error) {
 	return second, err
 }
 
-// series times one item, and then doubling batches until the GPU is full.
-func (run timedRun) series(profile) (profile, error) {
+// series times one item, and then doubling batches until the GPU is full. It goes on from the record's
+// unfinished one, and tells soFar of each timing but the last.
+func (run timedRun) series(known record, soFar func(profile)) (profile, error) {
 	const (
 		mostItems  = mostTimedItems / 8
 		steady     = 20 * time.Millisecond // long enough, over several waves
 		longEnough = 60 * time.Millisecond
 	)
-	var p profile
-	for n := 1; ; {
+	p, n := slices.Clone(known.Unfinished), 1
+	if len(p) > 0 {
+		n = min(2*p[len(p)-1].Items, mostTimedItems)
+	}
+	for {
 		report, err := run.steadied(n, p)
 		if err != nil {
 			return nil, err
@@ -77,6 +82,7 @@ func (run timedRun) series(profile) (profile, error) {
 		if wholeWaves && settled || tooSlow || n >= mostItems {
 			return p, nil
 		}
+		soFar(p)
 		n = min(max(2*n, report.Wave/8), mostTimedItems)
 		if report.WaveKnown && n > report.Wave {
 			n -= n % report.Wave
@@ -86,25 +92,18 @@ func (run timedRun) series(profile) (profile, error) {
 
 // long times a batch in which the first and the last chunk, whose host work is not hidden, count for
 // little. It doubles the largest that is known, so it too has whole waves.
-func (run timedRun) long(known profile) (profile, error) {
+func (run timedRun) long(known record, _ func(profile)) (profile, error) {
 	const longEnough = 150 * time.Millisecond
-	n := known[len(known)-1].Items
-	for known.at(n) < longEnough && 2*n <= mostTimedItems {
+	n := known.Profile[len(known.Profile)-1].Items
+	for known.Profile.at(n) < longEnough && 2*n <= mostTimedItems {
 		n *= 2
 	}
 	report, err := run(n)
 	return profile{{n, report.Elapsed}}, err
 }
 
-// confirms reports whether a profile still holds, by the longest of its timings that is cheap to repeat.
-func (run timedRun) confirms(p profile) (bool, error) {
-	const cheap = 60 * time.Millisecond
-	sample := p[0]
-	for _, t := range p {
-		if t.Time <= cheap {
-			sample = t
-		}
-	}
+// confirms reports whether a timing still holds.
+func (run timedRun) confirms(sample timing) (bool, error) {
 	for range 2 { // the first may meet buffers that have to grow
 		if report, err := run(sample.Items); err != nil || agree(report.Elapsed, sample.Time) {
 			return err == nil, err

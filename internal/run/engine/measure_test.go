@@ -32,10 +32,11 @@ func TestATimingMakesItsInputsOnce(t *testing.T) {
 		return echo(func(int, []byte) error { made.Add(1); return nil })
 	}
 	sample := program.Sample{Task: program.Task{Items: batch.All(2), Build: build}}
-	report, err := call.Handle(Adapter(t)).Engine().TimeOnce(t.Context(), sample, 10_000)
+	report, charged, err := call.Handle(Adapter(t)).Engine().TimeOnce(t.Context(), sample, 10_000)
 	require.NoError(t, err)
 	assert.Equal(t, 10_000, report.Done)
 	assert.Less(t, made.Load(), int32(1000), "two for each try")
+	assert.Greater(t, charged, report.Elapsed)
 }
 
 func TestAStreamCountsWhatASlowHostHeldUp(t *testing.T) {

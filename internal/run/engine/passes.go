@@ -9,7 +9,7 @@ import (
 // pass is a round of timings. Every variant takes the first, and each later one only if it has taken
 // those before and may still be the fastest.
 type pass struct {
-	measure func(run timedRun, known profile) (profile, error)
+	measure func(run timedRun, known record, soFar func(profile)) (profile, error)
 	// A variant takes part if at one of the sizes it needs at most `within` times as long as the fastest.
 	within float64
 	sizes  []int
@@ -29,7 +29,8 @@ var (
 // timer lets measure run a variant, unless that does not pass its test.
 type timer func(v *variant, measure func(timedRun) error) error
 
-// compete takes the contenders through the passes that they lack, or else through their retakes.
+// compete takes the contenders through the passes that they lack. Only if it has taken none does it start
+// their retakes, since the host that starved them a moment ago is probably still busy.
 func (r *roster) compete(contenders []*variant, timed timer) {
 	r.spotCheck(timed)
 	if r.takePasses(contenders, timed) == 0 && r.startRetakes() {
@@ -59,24 +60,21 @@ func (r *roster) takePass(v *variant, k int, run timedRun) error {
 		last, err = run(n)
 		return last, err
 	}
-	measured, err := passes[k].measure(watched, r.recordOf(v).Profile)
+	measured, err := passes[k].measure(watched, r.recordOf(v), func(soFar profile) { r.noteUnfinished(v, soFar) })
 	if err == nil {
-		r.notePass(v, k, measured, last.Starved > last.Done/4)
+		r.notePass(v, k, measured, last.Starved > last.Done/4 || last.Shared)
 	}
 	return err
 }
 
-// spotCheck repeats a timing of a variant that is in use, and distrusts all if that comes out otherwise.
-// It is not needed if the latest call took the time that was predicted.
+// spotCheck repeats a timing, and distrusts all if that comes out otherwise.
 func (r *roster) spotCheck(timed timer) {
-	r.mu.Lock()
-	v, agreed := r.fastest(mostTimedItems, (*variant).ready), r.demand.agreed
-	r.mu.Unlock()
-	if v == nil || agreed {
+	v, sample := r.spot()
+	if v == nil {
 		return
 	}
 	_ = timed(v, func(run timedRun) error { // one that fails shows nothing about its timings
-		holds, err := run.confirms(r.recordOf(v).Profile)
+		holds, err := run.confirms(sample)
 		if err == nil && !holds {
 			r.mu.Lock()
 			defer r.mu.Unlock()
@@ -86,10 +84,28 @@ func (r *roster) spotCheck(timed timer) {
 	})
 }
 
-// distrust has the next passes time every variant anew. Until then the old timings serve.
+// spot returns the timing that calls have contradicted, or else a cheap one of a variant in use. There is
+// none to check if the latest call took the time that was predicted.
+func (r *roster) spot() (*variant, timing) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	latest := r.demand.latest
+	if latest.agreed {
+		return nil, timing{}
+	}
+	if r.demand.doubts > 0 && latest.variant.Profile != nil {
+		return latest.variant, latest.variant.Profile.behind(latest.items)
+	}
+	if v := r.fastest(mostTimedItems, (*variant).ready); v != nil {
+		return v, v.Profile.cheapSample()
+	}
+	return nil, timing{}
+}
+
+// distrust has the next passes time every variant anew. Until then the old timings serve. It needs r.mu.
 func (r *roster) distrust() {
 	for _, v := range r.variants {
-		v.Passes, v.Starved, v.Retakes = 0, false, 0
+		v.Passes, v.Unfinished, v.Starved, v.Retakes = 0, nil, false, 0
 	}
 }
 
@@ -107,7 +123,7 @@ func (r *roster) startRetakes() (started bool) {
 	defer r.mu.Unlock()
 	for _, v := range r.variants {
 		if v.needsRetake() {
-			v.Passes, v.Starved, started = 0, false, true
+			v.Passes, v.Unfinished, v.Starved, started = 0, nil, false, true
 			v.Retakes++
 		}
 	}
@@ -138,6 +154,13 @@ func (r *roster) recordOf(v *variant) record {
 	return v.record
 }
 
+func (r *roster) noteUnfinished(v *variant, soFar profile) {
+	r.mu.Lock()
+	v.Unfinished = profile{}.with(soFar)
+	r.mu.Unlock()
+	_ = r.store() // the end of the pass reports a failure
+}
+
 // notePass adds what pass k has measured, and stores it. The first pass replaces all that was known,
 // unless it is a retake.
 func (r *roster) notePass(v *variant, k int, measured profile, starved bool) {
@@ -145,7 +168,7 @@ func (r *roster) notePass(v *variant, k int, measured profile, starved bool) {
 	if k == 0 && v.Retakes == 0 {
 		v.Profile = nil
 	}
-	v.Profile, v.Passes, v.Starved = v.Profile.with(measured), k+1, v.Starved || starved
+	v.Profile, v.Passes, v.Unfinished, v.Starved = v.Profile.with(measured), k+1, nil, v.Starved || starved
 	r.mu.Unlock()
 
 	log, last := r.link.engine.log.With("operation", r.shape.Name()), measured[len(measured)-1]

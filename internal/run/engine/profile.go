@@ -42,6 +42,40 @@ func (p profile) at(n int) time.Duration {
 	return time.Duration(min(each*float64(n), math.MaxInt64/4))
 }
 
+// cheapSample returns the longest timing that is cheap to repeat, or else the first.
+func (p profile) cheapSample() timing {
+	const cheap = 60 * time.Millisecond
+	sample := p[0]
+	for _, t := range p {
+		if t.Time <= cheap {
+			sample = t
+		}
+	}
+	return sample
+}
+
+// behind returns the timing that the prediction for n items rests on.
+func (p profile) behind(n int) timing {
+	if i := slices.IndexFunc(p, func(t timing) bool { return t.Items >= n }); i >= 0 {
+		return p[i]
+	}
+	return slices.MinFunc(p, func(a, b timing) int {
+		return cmp.Compare(float64(a.Time)/float64(a.Items), float64(b.Time)/float64(b.Items))
+	})
+}
+
+// valid reports whether p could have come from timings.
+func (p profile) valid() bool {
+	var previous timing
+	for _, t := range p {
+		if t.Items <= previous.Items || t.Items > mostTimedItems || t.Time < max(previous.Time, 1) || t.Time > time.Minute {
+			return false
+		}
+		previous = t
+	}
+	return true
+}
+
 // rivals reports whether p takes at most `factor` times as long as every other profile, at one of
 // the sizes.
 func (p profile) rivals(others []profile, factor float64, sizes []int) bool {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -15,25 +14,19 @@ import (
 func (r *roster) contenders() []*variant {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	rank := func(v *variant) int {
-		portable := strings.HasPrefix(v.Name, portablePrefix)
-		switch {
-		case v.ready():
-			return 0
-		case v.UpTo != 0 && portable:
-			return 5
-		case v.UpTo != 0:
-			return 4
-		case portable:
-			return 3
-		case v.Trial:
-			return 2
-		}
-		return 1
-	}
 	contenders := slices.DeleteFunc(slices.Clone(r.variants), func(v *variant) bool { return v.Spare })
-	slices.SortStableFunc(contenders, func(a, b *variant) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(contenders, func(a, b *variant) int { return a.rank() - b.rank() })
 	return contenders
+}
+
+// rank is a variant's place among the contenders. Each reason to go later outweighs all that follow it.
+func (v *variant) rank() (rank int) {
+	for _, later := range []bool{!v.ready(), v.UpTo != 0, strings.HasPrefix(v.Name, portablePrefix), v.Trial} {
+		if rank *= 2; later {
+			rank++
+		}
+	}
+	return rank
 }
 
 // review checks the timings that there are, and takes those that are missing.
@@ -44,12 +37,12 @@ func (r *roster) review(ctx context.Context) error {
 	}
 	sample := r.shape.Typical()
 	for _, v := range contenders {
-		if err := chores.onHost(ctx, func() error { r.checkKernels(v, sample); return nil }); err != nil {
+		if err := chores.inTurn(ctx, func() error { r.checkKernels(v, sample); return nil }); err != nil {
 			return err
 		}
 	}
-	if r.isWellServed() {
-		chores.sleep(ctx, beforeRefining)
+	for waited := time.Duration(0); waited < beforeRefining && r.isWellServed(); waited += nap {
+		chores.sleep(ctx, nap)
 	}
 	r.compete(contenders, func(v *variant, measure func(timedRun) error) error {
 		return r.timeAsChore(ctx, v, sample, measure)
@@ -57,15 +50,17 @@ func (r *roster) review(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// isWellServed reports whether a review has little left to gain. Calls bear the timings out, those
-// are from a quiet host, and either a trial has won or all variants for large batches have been surveyed.
+// isWellServed reports whether a review has little left to gain. No timing is in doubt, and either a
+// trial has won or all variants for large batches have been surveyed.
 func (r *roster) isWellServed() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.demand.agreed || slices.ContainsFunc(r.variants, (*variant).needsRetake) {
+	contradicted := r.demand.latest.variant != nil && !r.demand.latest.agreed
+	inDoubt := func(v *variant) bool { return v.needsRetake() || v.Profile != nil && v.Passes == 0 }
+	if contradicted || slices.ContainsFunc(r.variants, inDoubt) {
 		return false
 	}
-	if leader := r.fastest(mostTimedItems, func(v *variant) bool { return v.Passes > 0 }); leader != nil && leader.Trial {
+	if leader := r.fastest(mostTimedItems, func(*variant) bool { return true }); leader != nil && leader.Trial {
 		return true
 	}
 	return !slices.ContainsFunc(r.variants, func(v *variant) bool { return v.Passes == 0 && v.UpTo == 0 && !v.Spare })
@@ -75,11 +70,11 @@ func (r *roster) isWellServed() bool {
 func (r *roster) timeAsChore(ctx context.Context, v *variant, sample program.Sample, measure func(timedRun) error) error {
 	chores := &r.link.engine.chores
 	// The test reports a compile that fails.
-	_ = chores.onHost(ctx, func() error { return r.link.Queue.Compile(ctx, sample.Build(v.Variant)) })
+	_ = chores.inTurn(ctx, func() error { return r.link.Queue.Compile(ctx, sample.Build(v.Variant)) })
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return chores.onGPU(ctx, func() error {
+	return chores.afterRest(ctx, func() error {
 		if err := r.testInChore(ctx, v); err != nil {
 			return err
 		}
@@ -95,7 +90,7 @@ func (r *roster) testInChore(ctx context.Context, v *variant) error {
 	if test != nil {
 		return test.Wait(ctx)
 	}
-	return r.link.engine.chores.run(ctx, func() (time.Duration, error) {
+	return r.link.engine.chores.charge(ctx, func() (time.Duration, error) {
 		err := r.prepare(v).Wait(ctx)
 		return time.Duration(v.testTook.Load()), err
 	})

@@ -28,6 +28,9 @@ type model struct {
 	host     time.Duration
 	busyFrom int
 	runs     map[string]int
+	// lifetime, if not 0, is the number of the run before which the process ends.
+	lifetime int
+	shared   bool // small calls cut into every run
 }
 
 type wave struct {
@@ -59,6 +62,10 @@ func newModel(folder string, seed uint64) *model {
 func (m *model) compete() {
 	m.roster.compete(m.contenders(), func(v *variant, measure func(timedRun) error) error {
 		return measure(func(n int) (stream.Report, error) {
+			if m.lifetime == 1 {
+				return stream.Report{}, ErrClosed
+			}
+			m.lifetime = max(m.lifetime-1, 0)
 			m.runs[v.Name]++
 			w := m.waves[v.Name]
 			noise := time.Duration(m.noise.ExpFloat64() * float64(w.time) / 4)
@@ -66,7 +73,7 @@ func (m *model) compete() {
 			if n < m.busyFrom {
 				onHost = 0
 			}
-			report := stream.Report{Done: n, Elapsed: max(onGPU, onHost) + noise, Wave: w.items, WaveKnown: true}
+			report := stream.Report{Done: n, Elapsed: max(onGPU, onHost) + noise, Wave: w.items, WaveKnown: true, Shared: m.shared}
 			if onHost > onGPU {
 				report.Starved = n
 			}
@@ -247,14 +254,15 @@ func TestADamagedOrForeignFileIsIgnored(t *testing.T) {
 	path, _ := first.file()
 	whole, err := os.ReadFile(path)
 	require.NoError(t, err)
-	withProfile := func(p profile) string {
+	withRecord := func(rec record) string {
 		var stored storedRoster
 		require.NoError(t, json.Unmarshal(whole, &stored))
-		stored.Variants["floats"] = record{Profile: p}
+		stored.Variants["floats"] = rec
 		text, err := json.Marshal(stored)
 		require.NoError(t, err)
 		return string(text)
 	}
+	withProfile := func(p profile) string { return withRecord(record{Profile: p}) }
 	for name, text := range map[string]string{
 		"empty": "", "cut": string(whole[:len(whole)/2]), "null": "null", "huge": string(whole) + strings.Repeat(" ", largestFile),
 		"another driver":  strings.Replace(string(whole), `"Driver":"1"`, `"Driver":"2"`, 1),
@@ -263,11 +271,13 @@ func TestADamagedOrForeignFileIsIgnored(t *testing.T) {
 		"no items":        withProfile(profile{{0, 1}}),
 		"no time":         withProfile(profile{{1, 0}}),
 		"a size twice":    withProfile(profile{{1, 1}, {1, 2}}),
+		"passes alone":    withRecord(record{Passes: 2}),
+		"a bad start":     withRecord(record{Unfinished: profile{{-1, 1}}}),
 		"too long":        withProfile(profile{{1, 1 << 62}}),
 	} {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 		m := newModel(folder, 2)
-		assert.Nil(t, m.variants[2].Profile, name)
+		assert.Zero(t, m.variants[2].record, name)
 		assert.Equal(t, []string{"quick", "wide"}, m.choices(), name)
 	}
 
@@ -303,7 +313,51 @@ func TestAReviewWaitsOnlyIfLittleIsLeftToGain(t *testing.T) {
 	assert.True(t, waits(func(_, _, slow *variant) { slow.record = record{} }, 1), "a trial has won")
 	assert.False(t, waits(func(_, floats, _ *variant) { floats.record = record{} }, 1), "one may yet win")
 	assert.True(t, waits(func(_, floats, slow *variant) { floats.record = slow.record }, 1), "all have lost")
-	assert.False(t, waits(func(wide, floats, slow *variant) { wide.Passes, floats.Passes, slow.Passes = 0, 0, 0 }, 1), "all are distrusted")
+	assert.False(t, waits(func(wide, _, _ *variant) { wide.Passes = 0 }, 1), "the winner's rival is distrusted")
+
+	m := newModel("", 1)
+	m.compete()
+	assert.True(t, m.isWellServed(), "no call has ended yet")
+}
+
+func TestShortProcessesFinishTheTimingsBetweenThem(t *testing.T) {
+	folder := t.TempDir()
+	var m *model
+	for process := range uint64(100) {
+		m = newModel(folder, process)
+		m.demand.latest.agreed, m.lifetime = true, 3
+		m.compete()
+	}
+	assert.Empty(t, m.runs)
+	assert.Equal(t, []string{"quick", "floats"}, m.choices())
+	assert.Equal(t, len(passes), m.variants[2].Passes)
+}
+
+func TestCallsCorrectATimingThatIsTooLongForTheUsualSpotCheck(t *testing.T) {
+	for _, items := range []int{500_000, 4_000_000} {
+		m := newModel("", 1)
+		m.compete()
+		m.link.engine.Close() // so that a review does nothing
+		m.demand.review = parallel.Settled(nil)
+		slow := m.variants[3]
+		slow.Profile, slow.Passes = profile{{1, 100 * time.Millisecond}, {1 << 20, 200 * time.Millisecond}}, len(passes)
+		m.compete()
+		require.Equal(t, "slow", m.choices()[1])
+		for range firstSurprises {
+			m.noteRun(slow, stream.Report{Done: items, Elapsed: 3 * time.Second})
+		}
+		m.compete()
+		assert.Equal(t, "floats", m.choices()[1])
+	}
+}
+
+func TestTimingsThatCallsKeptCuttingIntoAreRetaken(t *testing.T) {
+	m := newModel("", 1)
+	m.shared = true
+	m.compete()
+	m.shared = false
+	m.compete()
+	assert.EqualValues(t, 1, m.variants[2].Retakes)
 }
 
 func TestVariantsInUseAreTimedFirst(t *testing.T) {

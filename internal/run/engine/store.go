@@ -27,7 +27,9 @@ type record struct {
 	Profile profile // nil until timed
 	Passes  int     // those that it has taken
 	Kernels string  // a digest of the text that was timed
-	// Starved says that in one of those passes the host was too slow to keep the GPU busy.
+	// Unfinished is the start of the next pass. A short process may get no further.
+	Unfinished profile `json:",omitempty"`
+	// Starved says that in one of its passes the host was too slow to keep the GPU busy, or calls kept cutting in.
 	Starved bool
 	Retakes uint8 // how often that has made it start the passes again
 }
@@ -40,14 +42,8 @@ type storedRoster struct {
 
 // valid reports whether a record could have come from timings.
 func (rec record) valid() bool {
-	var previous timing
-	for _, t := range rec.Profile {
-		if t.Items <= previous.Items || t.Items > mostTimedItems || t.Time < max(previous.Time, 1) || t.Time > time.Minute {
-			return false
-		}
-		previous = t
-	}
-	return len(rec.Profile) > 0 && 0 <= rec.Passes && rec.Passes <= len(passes)
+	return rec.Profile.valid() && rec.Unfinished.valid() && 0 <= rec.Passes && rec.Passes <= len(passes) &&
+		(len(rec.Profile) > 0 || rec.Profile == nil && rec.Passes == 0)
 }
 
 // file returns the path of the roster's file, or "" if timings are not kept, and the key in it. The
@@ -112,7 +108,7 @@ func (r *roster) store() error {
 	}
 	stored := storedRoster{Key: key, Driver: r.link.Info.Driver, Variants: map[string]record{}}
 	for _, v := range r.variants {
-		if rec := r.recordOf(v); rec.Profile != nil {
+		if rec := r.recordOf(v); rec.Profile != nil || rec.Unfinished != nil {
 			stored.Variants[v.Name] = rec
 		}
 	}

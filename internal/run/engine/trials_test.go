@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -107,4 +108,31 @@ func TestStoredTimingsSkipNoKnownAnswerTest(t *testing.T) {
 	off, _ := open(func(c *engine.Config) { c.Timings = "" })
 	require.NoError(t, sums(t, off))
 	assert.False(t, timed(off))
+}
+
+func TestAReviewWaitsUntilItsRestEndsOrTheDeviceCloses(t *testing.T) {
+	folder := t.TempDir()
+	open := func() *engine.Engine {
+		dev, _ := openFaulty(t, func(c *engine.Config) {
+			c.Timings, c.Fallback, c.Memory, c.Info.Software = folder, true, engine.MinMemory, false
+		})
+		e := call.Handle(dev).Engine()
+		e.OweARest()
+		require.NoError(t, sums(t, call.OnAdapter(dev)))
+		return e
+	}
+	resting := open()
+	review := resting.Review()
+	assert.Never(t, func() bool { ended, _ := review.Done(); return ended || len(resting.TimesForOne()) > 0 }, time.Second, 50*time.Millisecond)
+	files, err := os.ReadDir(folder)
+	require.NoError(t, err)
+	assert.Empty(t, files, "not even the start of a pass")
+	start := time.Now()
+	resting.Close()
+	assert.Less(t, time.Since(start), 20*time.Second, "the rest takes 30")
+	assert.ErrorIs(t, review.Wait(t.Context()), engine.ErrClosed)
+
+	hurried := open()
+	require.NoError(t, hurried.Settle(t.Context()))
+	assert.NotEmpty(t, hurried.TimesForOne())
 }
