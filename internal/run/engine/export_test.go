@@ -78,8 +78,8 @@ func (e *Engine) LetWin(name string) {
 func (e *Engine) TimesForOne() (times []time.Duration) {
 	for _, r := range e.Link().rostersByShape() {
 		for _, v := range r.variants {
-			if v.Profile != nil {
-				times = append(times, v.Profile.at(1))
+			if p := r.recordOf(v).Profile; p != nil {
+				times = append(times, p.at(1))
 			}
 		}
 	}
