@@ -7,7 +7,7 @@ import (
 )
 
 // pass is a round of timings. Every variant takes the first, and each later one only if it has taken
-// those before and may still be the fastest.
+// those before and may still be the fastest. The one that large batches start with takes them all.
 type pass struct {
 	measure func(run timedRun, known record, soFar func(profile)) (profile, error)
 	// A variant takes part if at one of the sizes it needs at most `within` times as long as the fastest.
@@ -140,7 +140,11 @@ func (r *roster) entrants(contenders []*variant, k int) (due []*variant) {
 		for _, v := range field {
 			profiles = append(profiles, v.Profile)
 		}
-		field = slices.DeleteFunc(field, func(v *variant) bool { return !v.Profile.rivals(profiles, passes[k].within, passes[k].sizes) })
+		// The first calls' own work can disturb the survey of the variant that they use, which is often the best.
+		presumed := r.presumed(mostTimedItems)
+		field = slices.DeleteFunc(field, func(v *variant) bool {
+			return v != presumed && !v.Profile.rivals(profiles, passes[k].within, passes[k].sizes)
+		})
 	}
 	if len(field) < passes[k].fewest {
 		return nil

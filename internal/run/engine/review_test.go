@@ -178,6 +178,19 @@ func TestAHostThatIsBusyOnlyInTheFinalsGetsARetake(t *testing.T) {
 	}
 }
 
+// A program that keeps all cores busy slows a survey down, and its runs are too short to be seen starving.
+func TestThePresumedVariantDoesNotLoseByOneDisturbedSurvey(t *testing.T) {
+	for seed := range uint64(50) {
+		m := newModel("", seed)
+		m.waves["floats"] = wave{16384, 16 * time.Millisecond}
+		wide := m.variants[1]
+		wide.Profile, wide.Passes = profile{{1, 40 * time.Millisecond}, {16384, 70 * time.Millisecond}}, 1
+		m.demand.latest.agreed = true
+		m.compete()
+		require.Equal(t, []string{"quick", "wide"}, m.choices(), "seed %d", seed)
+	}
+}
+
 func TestARetakeKeepsTheFasterTimingsAndDistrustDoesNot(t *testing.T) {
 	m := newModel("", 1)
 	v := m.variants[2]

@@ -148,25 +148,29 @@ func (r *roster) fastest(n int, eligible func(*variant) bool) (fastest *variant)
 	return fastest
 }
 
+// presumed returns the variant that a batch of n takes while there are no timings, or nil.
+func (r *roster) presumed(n int) *variant {
+	for _, v := range r.variants {
+		if v.failure() == nil && !v.Trial && !v.Spare && (v.UpTo == 0 || n <= v.UpTo) {
+			return v
+		}
+	}
+	return nil
+}
+
 // best returns the variant for a batch of n, by the timings or else by presumption.
 func (r *roster) best(n int) (*variant, error) {
-	var presumed, lastResort *variant
+	if v := r.presumed(n); v != nil && v.Profile == nil { // nothing has been measured against it yet
+		return v, nil
+	}
+	var lastResort *variant
 	var failures []error
 	for _, v := range r.variants {
 		if err := v.failure(); err != nil {
 			failures = append(failures, err)
-			continue
+		} else if !v.Trial {
+			lastResort = v
 		}
-		if v.Trial {
-			continue
-		}
-		if presumed == nil && !v.Spare && (v.UpTo == 0 || n <= v.UpTo) {
-			presumed = v
-		}
-		lastResort = v
-	}
-	if presumed != nil && presumed.Profile == nil { // nothing has been measured against it yet
-		return presumed, nil
 	}
 	if v := cmp.Or(r.fastest(n, func(v *variant) bool { return v.failure() == nil }), lastResort); v != nil {
 		return v, nil
