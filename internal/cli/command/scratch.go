@@ -27,9 +27,11 @@ func (s *scratch) operand(n int) []byte {
 
 // hasher returns a hash in its first state.
 func (s *scratch) hasher(h hashName) hash.Hash {
-	if s.hashers[h] == nil {
-		s.hashers[h] = h.New()
+	hasher := s.hashers[h]
+	if hasher == nil {
+		hasher = h.New()
+		s.hashers[h] = hasher
 	}
-	s.hashers[h].Reset()
-	return s.hashers[h]
+	hasher.Reset()
+	return hasher
 }
