@@ -72,6 +72,7 @@ func TestTimingsOnACoarseClockAreNeverZero(t *testing.T) {
 	require.NoError(t, addition())
 	defer clock.Distort(badClocks()["coarse"])()
 	e := call.Handle(dev).Engine()
+	e.AllowChores()
 	require.NoError(t, e.Settle(t.Context()))
 	times := e.TimesForOne()
 	require.NotEmpty(t, times)

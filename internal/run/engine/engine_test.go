@@ -166,6 +166,7 @@ func TestAutoUsesTheCPUWhileCompilingAndForSmallBatches(t *testing.T) {
 	assert.Greater(t, dev.Stats().CPUCompiling, int64(50_000))
 	close(compiled)
 	call.Handle(dev).Engine().PreferGPU()
+	call.Handle(dev).Engine().AllowChores()
 	require.NoError(t, call.Handle(dev).Engine().Settle(t.Context()))
 	require.NoError(t, cubes(t.Context(), t, dev, 0, 500))
 	assert.EqualValues(t, 500, dev.Stats().GPU, "%+v", dev.Stats())

@@ -97,6 +97,11 @@ func (e *Engine) TimeOnce(ctx context.Context, sample program.Sample, n int) (re
 	return report, charged, err
 }
 
+// HoldChores takes the chores' turn, so that nothing is timed in the background until AllowChores.
+func (e *Engine) HoldChores() { e.chores.turn <- struct{}{} }
+
+func (e *Engine) AllowChores() { <-e.chores.turn }
+
 // OweARest makes the longest rest due. No chore may be under way.
 func (e *Engine) OweARest() { e.chores.taken = time.Hour }
 

@@ -53,6 +53,8 @@ var (
 	})
 )
 
+// openFaulty holds the engine's chores. On a GPU a review would otherwise meet a test's hooks, and
+// use the device while a probe reads it.
 func openFaulty(t *testing.T, adjust func(*engine.Config)) (*device.Device, *faulty) {
 	target := testenv.Target(t)
 	config, err := realDevice()
@@ -64,6 +66,7 @@ func openFaulty(t *testing.T, adjust func(*engine.Config)) (*device.Device, *fau
 		adjust(&config)
 	}
 	dev := call.DeviceOf(engine.New(config))
+	call.Handle(dev).Engine().HoldChores()
 	t.Cleanup(func() { _ = dev.Close(); f.Close() })
 	return dev, f
 }

@@ -83,6 +83,7 @@ func TestStoredTimingsSkipNoKnownAnswerTest(t *testing.T) {
 			c.Timings, c.Fallback, c.Memory, c.Info.Software = folder, true, engine.MinMemory, false
 			adjust(c)
 		})
+		call.Handle(dev).Engine().AllowChores()
 		return call.OnAdapter(dev), edge
 	}
 	timed := func(dev *device.Device) bool { return len(call.Handle(dev).Engine().TimesForOne()) > 0 }
@@ -118,6 +119,7 @@ func TestAReviewWaitsUntilItsRestEndsOrTheDeviceCloses(t *testing.T) {
 		})
 		e := call.Handle(dev).Engine()
 		e.OweARest()
+		e.AllowChores()
 		require.NoError(t, sums(t, call.OnAdapter(dev)))
 		return e
 	}
