@@ -12,7 +12,7 @@ const LEDGER_BINS = 256u;
 // One dispatch of one step of a program. Nothing here is secret.
 struct Dispatch {
     count: u32,   // items in this chunk
-    stride: u32,  // count, rounded up to whole workgroups
+    stride: u32,  // count, rounded up so that every thread has an item
     first: u32,   // this dispatch does the step's rounds first..last-1
     last: u32,
     threads: u32, // threads along x that have work

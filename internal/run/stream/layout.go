@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"math/bits"
 	"sort"
 
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
@@ -47,7 +46,7 @@ func ceilDiv(n, divisor int) int  { return (n + divisor - 1) / divisor }
 func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
 
 func newLayout(p *program.Program, count int) layout {
-	l := layout{program: p, count: count, stride: strideFor(count, padding(p))}
+	l := layout{program: p, count: count, stride: strideFor(padded(p, count))}
 	l.records = len(p.Constants) / 4
 	l.inputs = roundUp(l.records+count*p.InputWords, warp)
 	l.scratch = l.inputs + p.InputWords*l.stride
@@ -59,24 +58,24 @@ func newLayout(p *program.Program, count int) layout {
 	return l
 }
 
-// strideFor returns a multiple of padding that holds count items. Where there are many it is an
+// strideFor returns a multiple of the usual workgroup that holds count items. Where there are many it is an
 // odd multiple, since words that lie a large power of two apart compete for one place in a cache.
-func strideFor(count, padding int) int {
+func strideFor(count int) int {
 	const many = 16
-	multiple := ceilDiv(count, padding)
+	multiple := ceilDiv(count, kernel.DefaultGroup)
 	if multiple >= many {
 		multiple |= 1
 	}
-	return multiple * padding
+	return multiple * kernel.DefaultGroup
 }
 
-// padding is the power of two that the stride is a multiple of, so that it holds whole workgroups.
-func padding(p *program.Program) int {
-	most := warp
+// padded returns the most items that whole workgroups of a step cover, since some kernels work on those too.
+func padded(p *program.Program, count int) (most int) {
 	for i := range p.Steps {
-		most = max(most, p.Steps[i].Kernel.Group/p.Steps[i].Lanes)
+		step := &p.Steps[i]
+		most = max(most, ceilDiv(roundUp(count*step.Lanes, step.Kernel.Group), step.Lanes))
 	}
-	return 1 << bits.Len(uint(most-1))
+	return max(most, count)
 }
 
 func (l *layout) cells() int       { return (l.program.WorkspaceCells + l.program.SlotCells) * l.stride }
