@@ -44,20 +44,13 @@ func (s primeShape) Typical() program.Sample {
 	return s.sample(batch.Of(program.SampleOdd(0, size), program.SampleOdd(1, size)), size)
 }
 
-// sample has a round for each number. The first one's base is a [modexp.TieBase].
+// sample has a round for each number.
 func (s primeShape) sample(numbers *batch.Batch, longest int) program.Sample {
-	tie := modexp.TieBase(numbers.At(0))
-	belowTie := new(big.Int).Sub(new(big.Int).SetBytes(tie), big.NewInt(1)).Bytes()
 	o := &primeRounds{numbers: numbers, each: 1, strong: s.strong, longest: longest, revealed: s.Bits / 8}
 	if !s.strong {
-		o.base = tie
+		o.base = program.SampleBytes(2, s.Bits/8-1)
 	}
-	o.random = func(i int, dst []byte) {
-		if i == 0 {
-			program.Align(dst, belowTie)
-		} else { // a short number gets fewer bytes on the CPU, so only the last few may count
-			program.Align(dst, program.SampleBytes(i, len(o.number(i))+spareBaseBytes))
-		}
-	}
+	// A short number gets fewer bytes on the CPU, so only the last few may count.
+	o.random = func(i int, dst []byte) { program.Align(dst, program.SampleBytes(i, len(o.number(i))+spareBaseBytes)) }
 	return call.Sample(o, s, numbers.Len())
 }

@@ -100,9 +100,6 @@ func (s shape) edgeSample(moduli [][]byte, yBytes int) program.Sample {
 		if i == 0 {
 			pairs = append(pairs, [][2][]byte{{program.SampleOdd(4, s.xBytes), random(5)}, {{1}, random(6)}, {{7}, nil}, {nil, nil}, {modulus, nil}}...)
 		}
-		if i == 0 && s.op.isExp() {
-			pairs = append(pairs, [2][]byte{modexp.TieBase(modulus), random(7)})
-		}
 		for _, pair := range pairs {
 			x.Append(pair[0])
 			y.Append(pair[1])

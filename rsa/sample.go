@@ -139,18 +139,13 @@ func (s privateShape) Typical() program.Sample {
 	return s.fitting(key).sample(typicalInputs, key)
 }
 
-// sample gives the keys to n items in turn. The first input looks random, but is a [modexp.TieBase].
+// sample gives the keys to n items in turn.
 func (s publicShape) sample(n int, keys ...*rsa.PublicKey) program.Sample {
 	o := &publicOperation{verifier: s.sampleVerifier()}
 	for i := range n {
 		o.keys = append(o.keys, keys[i%len(keys)])
 	}
-	first := modexp.TieBase(keys[0].N.Bytes())
 	o.encode = func(i int, block []byte) error {
-		if i == 0 {
-			copy(block[1:], first)
-			return nil
-		}
 		sampleInput(i, o.key(i).N.Bytes(), block)
 		return nil
 	}

@@ -54,8 +54,8 @@ func compileWithFXC(t *testing.T, source string) (seconds float64, messages stri
 }
 
 // wideFiles are the files that no portable kernel has.
-var wideFiles = []string{"bench/columns_f64.wgsl", "bench/columns_u64.wgsl", "entry/lanes_subgroup.wgsl",
-	"power/entries_packed.wgsl", "power/float_limbs.wgsl", "power/float_rounding.wgsl", "power/floats.wgsl", "words/product_wide.wgsl"}
+var wideFiles = []string{"bench/columns_f64.wgsl", "bench/columns_u64.wgsl", "entry/lanes_subgroup.wgsl", "entry/no_own_cells.wgsl",
+	"power/entries_packed.wgsl", "power/float_limbs.wgsl", "power/float_rounding.wgsl", "power/floats.wgsl", "power/parked.wgsl", "words/product_wide.wgsl"}
 
 var fileHeading = regexp.MustCompile(`(?m)^// ---- wgsl/(.*)$`)
 

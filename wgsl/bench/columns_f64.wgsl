@@ -8,7 +8,7 @@ fn multiply_add(a: Limb, b: Limb, c: Column) -> Column {
     return add_product(c, a, factor_of(b));
 }
 
-// The top bit is always 0, but a compiler must compute the double to know.
+// The sign of the double in high() is always 0, but a compiler must compute the double to know.
 fn digest(c: Column) -> u32 {
-    return c.low + u32(high(c) >> 63u);
+    return c.low + u32(high(c) >> 59u);
 }

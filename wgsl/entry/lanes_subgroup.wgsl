@@ -1,6 +1,6 @@
-// The entry point of kernels in which LANES threads, a power of two, share an item through
-// subgroup shuffles.
+// The entry point of kernels in which LANES threads share an item through subgroup shuffles.
 
+//! import $own_cells
 //! expects GROUP LANES run
 
 var<private> first_lane: u32; // the index, within the subgroup, of this item's lane 0
@@ -27,7 +27,7 @@ fn main(
     lane = id.x % LANES;
     part = id.y;
     workgroup_index = group.x;
-    first_lane = position & ~(LANES - 1u);
+    first_lane = position / LANES * LANES;
     // Nothing is promised of a subgroup's width, of how full it is, or of which threads it holds,
     // and any of it may change between dispatches. So each lane checks that it is at its own place,
     // and that its item's lane 0 is at the first. If all do, they are side by side in one subgroup.
@@ -43,6 +43,7 @@ fn main(
         return;
     }
     run(); // also on padding: shuffles are several times slower if threads may have diverged
+    wipe_own_cells();
     if placed && item < dispatch.count {
         stamp();
     }

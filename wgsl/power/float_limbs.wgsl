@@ -3,7 +3,7 @@
 
 //! import power/floats
 //! import generated
-//! expects LIMBS
+//! expects LANES LIMBS
 
-// The bound on a column's error in power/floats, in units of 2^25. It allows 28 limbs.
-const_assert 2u * LIMBS + 7u < 64u;
+// The bound on a column's error in power/floats, in units of 2^25. It allows 28 limbs in one lane, and 26 in several.
+const_assert 2u * LIMBS + select(3u, 7u, LANES > 1u) <= 60u;

@@ -1,6 +1,6 @@
 // Fails every item unless doubles have 53 bits and round to nearest, as the proof in power/floats
-// needs. WGSL lets a driver truncate instead. No ordinary operand shows that: their columns are
-// negative, so every error would be upward, and the truncation in high() would take it off again.
+// needs. WGSL lets a driver truncate instead. Ordinary operands need not show that, since their
+// errors would still be within the bound.
 
 //! import entry/thread
 //! argument unfit: the failure

@@ -1,37 +1,40 @@
 // Column sums of 37-bit limbs, with one float and one 32-bit multiply-add for each product.
 //
-// A column stands for an integer V of up to 79 bits, and holds it twice: `rough` is V rounded,
-// and `low` is V mod 2^32, exactly. Together they give V as long as |rough - V| < 2^31.
+// A column stands for an integer V of up to 79 bits, and holds it twice: `rough` is V + 2^52, rounded,
+// and `low` is V mod 2^32, exactly. high() finds V from them as long as rough errs by less than 60·2^25.
 //
 // internal/arith/limb checks that every value of a column has |V| < 2^79 - 2^53. With k limbs in a
-// lane, a column takes two products in each of at most k rows. Its errors come from:
+// lane, a column takes at most 2k products, a doubled one counting as two. With several lanes it
+// takes one more. Its errors come from:
 //
-//   - Sums. Doubles below 2^79 are at most 2^26 apart, so a sum errs by at most 2^25. There is one
-//     when the column starts, one for each product, one for its carry and one in high(): 2k + 3.
-//   - Products, if fma is not fused, which WGSL allows. Each errs by at most 2^-53 of itself. None
-//     is negative, so they add up to less than 2^80, and their errors to less than 4·2^25. The
-//     other uses of fma multiply by a power of two, which is exact.
-//   - The carry, which is itself off by less than 2.
+//   - Sums. Doubles below 2^79 are at most 2^26 apart, so a sum errs by at most 2^25. There is one for
+//     each product, one for its carry, and one if it starts with a bias and a limb from another lane.
+//   - Products, if fma is not fused, which WGSL allows. In one lane they are below 2^74, and so each errs
+//     by at most 2^20. With several a limb may pass 2^37, and that is 2^21. The other uses of fma
+//     multiply by a power of two, which is exact.
+//   - The carry, which is itself off by less than 2^16, mostly for the 2^52 below it.
 //
-// Fused or not, that is less than (2k + 7)·2^25 + 2. power/float_limbs checks that it is below 2^31.
+// Fused or not, for k up to 31 that is less than (2k + 3)·2^25 in one lane, and (2k + 7)·2^25 in
+// several. power/float_limbs checks that against the 60.
 //
 // WGSL also lets a compiler regroup a column's sums. The bound stands while they stay below 2^79.
-// To pass that, a sum must leave out the start and hold 32 products, a doubled one counting as two.
-// At most 2k - 28 sums can, and each errs by 2^25 more. So any grouping will do up to k = 21.
-// Above that, the proof assumes that no such sum is formed.
+// To pass that, a sum must leave out the start and hold 32 products. At most 2k - 28 sums can, or one
+// more in several lanes, and each errs by 2^25 more. So any grouping will do up to k = 21 in one lane,
+// and k = 20 in several. Above that, the proof assumes that no such sum is formed.
 //
-// Three more things are needed and not promised. The known-answer test refuses a kernel that lacks one:
+// Three more things are needed and not promised:
 //
 //   - Doubles have 53 bits and round to nearest. power/float_rounding checks that.
-//   - Subnormals are kept, if SUBNORMALS is set. Otherwise every product would be 0.
-//   - ROUNDER is added last. In high(), any other order goes wrong on ordinary operands. In
-//     add_whole_carry, a sum of two parts that rounds after each goes wrong only on rare ones.
-//     modexp.TieBase gives those for the split at the last product. Other splits are assumed away.
+//   - Subnormals are kept, if SUBNORMALS is set. Otherwise every product would be 0, which fails
+//     the known-answer test.
+//   - high() rounds a whole column. Each product that a compiler added only after that would err by
+//     3·2^25 more. It has a reason to do so for one, in a product's last row, and k = 28 has no room for
+//     that. More would take a second copy of the sums, since the carry needs them unscaled.
 
 //! constant SUBNORMALS: whether the adapter multiplies subnormal doubles, and at full speed
 
 struct Column {
-    rough: f64, // about V·SCALE
+    rough: f64, // about (V + 2^52)·SCALE
     low: u32,
 }
 
@@ -48,8 +51,8 @@ const RADIX = 0x1p37;
 const_assert RADIX == 1 << FLOAT_WIDTH;
 const SCALE = 0x1p-174;
 
-// Sums only grow, so a column starts at -BIAS, which doubles their room. Every column but the
-// lowest also starts with BIAS/RADIX, which cancels the bias in the carry that it will get.
+// Sums only grow, so the columns of a long lane start at -BIAS, which doubles their room. Every one but
+// the lowest also starts with BIAS/RADIX, which cancels the bias in the carry that it will get.
 const BIAS = MOST_LIMBS * RADIX * RADIX;
 const LOWEST_START = -BIAS;
 const START = BIAS / RADIX - BIAS;
@@ -77,9 +80,14 @@ fn doubled(x: Factor) -> Factor {
     return Factor(x.value + x.value, x.low + x.low);
 }
 
-// limb + start, for a start that is a multiple of 2^32.
-fn column_of(limb: u64, start: f64) -> Column {
-    return Column(marked(limb, SCALE) + (start - 0x1p52) * SCALE, u32(limb));
+// The 2^52 in `rough` lets a column start from a limb with no arithmetic.
+fn column_of(limb: u64) -> Column {
+    return Column(marked(limb, SCALE), u32(limb));
+}
+
+// c + start, for a start that is a multiple of 2^32.
+fn biased(c: Column, start: f64) -> Column {
+    return Column(c.rough + start * SCALE, c.low);
 }
 
 fn add_product(c: Column, limb: u64, x: Factor) -> Column {
@@ -90,11 +98,15 @@ fn add_product(c: Column, limb: u64, x: Factor) -> Column {
 // low 51 bits, in two's complement.
 const ROUNDER = 0x1.8p52;
 
-// floor(V / 2^32), in the low 51 bits: it is the integer nearest to (rough - low) / 2^32. The
-// factor 4 only keeps a compiler from regrouping the sum.
+// H = floor(V / 2^32), in the low 47 bits. In grains of 2^28, rough errs by less than 7.5, and its
+// rounding by 0.5 more, while low loses a fraction 0 ≤ f < 1. So the difference is an integer with
+//
+//     16·H + 7 - 8 < grains - floor(low / 2^28) < 16·H + 7 + f + 8
+//
+// The factor 4 only keeps a compiler from regrouping the sum.
 fn high(c: Column) -> u64 {
-    let difference = c.rough - marked(u64(c.low), SCALE);
-    return bitcast<u64>(fma(difference, 4, 4 * (ROUNDER * 0x1p32 + 0x1p52) * SCALE));
+    let grains = bitcast<u64>(fma(c.rough, 4, 4 * ((ROUNDER + 7) * 0x1p28 - 0x1p52) * SCALE));
+    return (grains - u64(c.low >> 28u)) >> 4u;
 }
 
 // V mod 2^64.
@@ -107,13 +119,7 @@ fn add_carry(c: Column, below: Column) -> Column {
     return Column(fma(below.rough, 1 / RADIX, c.rough), c.low + u32(high(below) >> 5u));
 }
 
-// The same, where RADIX divides `below`.
-fn add_whole_carry(c: Column, below: Column) -> Column {
-    let quotient = bitcast<u64>(below.rough + ROUNDER * RADIX * SCALE);
-    return Column(fma(below.rough, 1 / RADIX, c.rough), c.low + u32(quotient));
-}
-
-// floor(V / RADIX) for the top column, without its bias.
-fn top_carry(c: Column) -> u64 {
-    return ((high(c) + u64(BIAS / 0x1p32)) >> 5u) & 0x1ffffffffffflu;
+// floor(V / RADIX) for the top column, without its bias, which is given in units of 2^32.
+fn top_carry(c: Column, bias: u64) -> u64 {
+    return ((high(c) + bias) >> 5u) & 0x3fffffffffflu;
 }

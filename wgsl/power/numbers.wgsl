@@ -1,7 +1,7 @@
 // The three numbers that a method works on. It supplies Montgomery arithmetic with some radix R:
 //
 //     enter()      acc, from limbs into the method's own form
-//     prepare()    derives what the method needs from the modulus
+//     prepare()    derives what the method needs from the modulus, and may overwrite acc
 //     multiply()   acc = acc · factor / R
 //     square()     acc = acc · acc / R
 //     leave()      acc, back into exact limbs

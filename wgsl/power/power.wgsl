@@ -58,7 +58,7 @@ fn fixed_move(i: u32, width: u32, moves: u32) -> Move {
     return next;
 }
 
-// The list follows the modulus, for methods that keep one in `uniforms`.
+// The list follows what a method keeps of the modulus in `uniforms`.
 // A move is packed into a word, a byte for each member in their order.
 fn listed_move(i: u32) -> Move {
     let packed = uniforms[LIST + i / 4u][i % 4u];
@@ -155,7 +155,7 @@ fn run() {
         }
         if beat == 0u {
             // Workgroups that start together would all read their tables at the same time, while
-            // the multipliers stand idle. A few squarings of nothing put them out of step.
+            // the multipliers stand idle. A few idle squarings put them out of step.
             let phase = ((group_index() * 0x9e3779b1u) >> 16u) % (width + 1u);
             next = Move(NONE, select(0u, phase, schedule == FIXED_WINDOWS), NONE, NONE);
         }

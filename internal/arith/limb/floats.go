@@ -11,7 +11,10 @@ import (
 var FloatWidth = kernel.Constant("power/floats", "FLOAT_WIDTH")
 
 // floats calls wgsl/power/floats.wgsl, and checks what the proof there assumes.
-type floats struct{}
+type floats struct{ biased bool }
+
+// mostUnbiasedLimbs give a column 31 products, which fit below 2^79.
+const mostUnbiasedLimbs = 15
 
 var (
 	mostFloatLimbs = kernel.Constant("power/floats", "MOST_LIMBS")
@@ -22,13 +25,17 @@ var (
 	floatRange = span(new(big.Int).Neg(floatLimit), floatLimit)
 )
 
-func (floats) start(word value, lowest bool) value {
+func (u floats) start(word value, lowest bool) value {
 	word = floatWords.start(word, lowest)
+	column := value{"column_of(" + word.expr + ")", word.interval}
+	if !u.biased {
+		return column
+	}
 	name, start := "LOWEST_START", between(-carriedBias, -carriedBias).times(between(1<<FloatWidth, 1<<FloatWidth))
 	if !lowest {
 		name, start = "START", start.plus(between(carriedBias, carriedBias))
 	}
-	return value{fmt.Sprintf("column_of(%s, %s)", word.expr, name), word.plus(start)}
+	return value{fmt.Sprintf("biased(%s, %s)", column.expr, name), column.plus(start)}
 }
 
 func (floats) factor(limb value) value { return value{"factor_of(" + limb.expr + ")", limb.interval} }
@@ -45,20 +52,19 @@ func (floats) addProduct(w *writer, c, limb, x value) value {
 	return w.require(sum, floatRange, "a float column")
 }
 
-func (floats) addCarry(w *writer, c, below value, whole bool) value {
-	name := "add_carry"
-	if whole {
-		name = "add_whole_carry"
-	}
-	sum := value{fmt.Sprintf("%s(%s, %s)", name, c.expr, below.expr), c.plus(below.shifted(FloatWidth))}
+func (floats) addCarry(w *writer, c, below value, _ bool) value {
+	sum := value{fmt.Sprintf("add_carry(%s, %s)", c.expr, below.expr), c.plus(below.shifted(FloatWidth))}
 	return w.require(sum, floatRange, "a float column")
 }
 
 func (floats) low(c value) value { return floatWords.low(value{expr: "word_of(" + c.expr + ")"}) }
 
-func (floats) topCarry(w *writer, c value) value {
-	carry := value{"top_carry(" + c.expr + ")", c.shifted(FloatWidth).plus(between(carriedBias, carriedBias))}
-	return w.require(carry, unsigned(45), "a top carry")
+func (u floats) topCarry(w *writer, c value) value {
+	carry := value{"top_carry(" + c.expr + ", 0lu)", c.shifted(FloatWidth)}
+	if u.biased {
+		carry = value{"top_carry(" + c.expr + ", u64(BIAS / 0x1p32))", carry.plus(between(carriedBias, carriedBias))}
+	}
+	return w.require(carry, unsigned(42), "a top carry")
 }
 
 func (floats) quotient(c value, inverse string, from func(string) string) value {

@@ -8,7 +8,8 @@ import (
 // Layout describes Montgomery arithmetic for any odd modulus of up to Bits bits, held in registers.
 //
 // With R = 2^(Width·Limbs·Lanes) ≥ 4·2^Bits, numbers stay below 2m without subtractions:
-// (2m·2m + R·m)/R ≤ 2m. One factor may also be any number below 2^Bits.
+// (2m·2m + R·m)/R ≤ 2m. F64 trades limbs, and keeps them below 4m with R ≥ 8·2^Bits: (4m·4m + 2R·m)/R ≤ 4m.
+// One factor may also be any number below 2^Bits.
 type Layout struct {
 	Bits  int
 	Unit  Unit
@@ -18,13 +19,24 @@ type Layout struct {
 	SquareSegments, MultiplySegments int
 	// Unroll is the number of rows in the body of such a loop.
 	Unroll int
-	// Shared reads the modulus from the uniform binding, as Uniform writes it, and so frees its
+	// Shared reads the modulus and its s from the uniform binding, as Uniform writes them, and so frees their
 	// registers. It needs F64 and one lane.
 	Shared bool
 }
 
+// Excess returns the e for which numbers stay below m·2^e.
+func (l Layout) Excess() int {
+	if l.Unit == F64 {
+		return 2
+	}
+	return 1
+}
+
+// Parks reports whether the modulus waits in wgsl/power/parked.wgsl, and so takes no registers.
+func (l Layout) Parks() bool { return l.Unit == F64 && l.Lanes > 1 }
+
 // Limbs returns the number of limbs in each lane.
-func (l Layout) Limbs() int { return max(2, (l.Bits+2+l.Width*l.Lanes-1)/(l.Width*l.Lanes)) }
+func (l Layout) Limbs() int { return max(2, (l.Bits+l.Excess()+l.Width*l.Lanes)/(l.Width*l.Lanes)) }
 
 // CellBits returns the bits that a limb takes in memory.
 func (l Layout) CellBits() int {
@@ -37,18 +49,30 @@ func (l Layout) CellBits() int {
 	return 64
 }
 
-// UniformWords returns the length of what Uniform returns, which is whole vectors.
+// uniformLimbs returns the limbs of a number in the uniform binding, which are whole vectors.
+func (l Layout) uniformLimbs() int { return (l.Limbs() + 1) &^ 1 }
+
+// UniformWords returns the length of what Uniform returns.
 func (l Layout) UniformWords() int {
 	if !l.Shared {
 		return 0
 	}
-	return (l.Limbs() + 1) / 2 * 4
+	return 4 * l.uniformLimbs()
 }
 
-// Uniform returns the limbs of a big-endian modulus, in constant time, if the layout shares it.
+// Uniform returns the limbs of a big-endian modulus and of its s, in constant time, if the layout shares it.
 func (l Layout) Uniform(modulus []byte) []uint32 {
-	words := make([]uint32, l.UniformWords())
-	eachLimb(modulus, l.Width, len(words)/2, func(j int, limb uint64) { words[2*j], words[2*j+1] = uint32(limb), uint32(limb>>32) })
+	if !l.Shared {
+		return nil
+	}
+	k := l.uniformLimbs()
+	limbs, words := make([]uint64, 2*k), make([]uint32, 0, l.UniformWords())
+	defer clear(limbs)
+	eachLimb(modulus, l.Width, k, func(j int, limb uint64) { limbs[j] = limb })
+	setInverseRadix(limbs[k:], limbs[:k])
+	for _, limb := range limbs {
+		words = append(words, uint32(limb), uint32(limb>>32))
+	}
 	return words
 }
 
@@ -114,7 +138,7 @@ func (l Layout) Generate() (string, error) {
 		unit.declare(g.writer)
 		g.words, g.rows.unit, g.rows.exchangeLimb = unit.words, unit, "word_from_lane"
 	case F64:
-		g.words, g.rows.unit, g.rows.exchangeLimb = floatWords, floats{}, "word_from_lane"
+		g.words, g.rows.unit, g.rows.exchangeLimb = floatWords, floats{biased: l.Limbs() > mostUnbiasedLimbs}, "word_from_lane"
 	}
 	g.line("alias Limbs = array<%s, %d>;", g.words.limb.name, l.Limbs())
 	g.exchanges()
@@ -204,12 +228,20 @@ func (g *generator) prepare() {
 		for j := range g.rows.modulus {
 			g.rows.modulus[j].expr = g.stored("uniforms", j)
 		}
-	} else {
+		lowest = g.rows.modulus[0].expr // lavapipe crashes if the binding's first use is in a loop, and its next after that
+	} else if !g.Parks() {
 		g.line("var<private> n: Limbs;")
 	}
 	g.line("var<private> inverse: %s;", word)
+	if g.Unit == F64 {
+		g.declareInverseRadix()
+	}
 	g.block("fn prepare()", func() {
-		if !g.Shared {
+		switch {
+		case g.Parks():
+			g.line("park(modulus);")
+			g.line("let n = unpack(modulus);")
+		case !g.Shared:
 			g.line("n = unpack(modulus);")
 		}
 		g.line("let lowest = %s;", lowest)
@@ -218,6 +250,9 @@ func (g *generator) prepare() {
 			g.line("x *= %s(2) - lowest * x;", word)
 		}
 		g.line("inverse = %s(0) - x;", word)
+		if g.Unit == F64 && !g.Shared {
+			g.block("", g.findInverseRadix)
+		}
 	})
 }
 
@@ -225,7 +260,14 @@ func (g *generator) product(name, second string, s outline) {
 	g.block("fn "+name+"()", func() {
 		g.line("let a = unpack(acc);")
 		g.line("let b = %s;", second)
-		g.finish(g.rows.product(g.writer, limbsOf("a", g.limbs), limbsOf("b", g.limbs), s))
+		t := g.rows.product(g.writer, limbsOf("a", g.limbs), limbsOf("b", g.limbs), s)
+		if g.Parks() {
+			g.line("let n = unpack(parked_number());")
+		}
+		if g.Unit == F64 { // the last division
+			g.block("", func() { g.rows.row(g.writer, t) })
+		}
+		g.finish(t)
 	})
 }
 

@@ -2,6 +2,7 @@ package limb
 
 import (
 	"math/big"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -68,17 +69,41 @@ func TestShadowsStayWithinTheProof(t *testing.T) {
 }
 
 func TestFloatColumnsStayWithinTheProof(t *testing.T) {
-	l := Layout{Bits: mostFloatLimbs*FloatWidth - 2, Unit: F64, Width: FloatWidth, Lanes: 1}
+	l := Layout{Bits: mostFloatLimbs*FloatWidth - 3, Unit: F64, Width: FloatWidth, Lanes: 1}
 	_, err := l.Generate()
 	require.NoError(t, err)
 	l.Bits++
 	_, err = l.Generate()
 	assert.ErrorContains(t, err, "not supported", "a column would be rounded too often")
 
-	var u floats
+	u := floats{biased: true}
 	w, limb, products := new(writer), value{"x", unsigned(FloatWidth)}, 0
 	for c := u.start(value{}, true); w.err == nil; products++ {
 		c = u.addProduct(w, c, limb, limb)
 	}
 	assert.Equal(t, 30+32, products, "the bias and 2^79, in units of 2^74")
+}
+
+func TestTheHostFindsTheInverseOfTheRadix(t *testing.T) {
+	const limbs = 5
+	r, radix := rand.New(rand.NewPCG(1, 2)), power(FloatWidth)
+	for range 2000 {
+		n, s := make([]uint64, limbs), make([]uint64, limbs)
+		for j := range 1 + r.IntN(limbs) {
+			n[j] = []uint64{0, 1<<FloatWidth - 1, r.Uint64N(1 << FloatWidth)}[r.IntN(3)]
+		}
+		n[0] |= 1
+		setInverseRadix(s, n)
+		modulus, got := new(big.Int), new(big.Int)
+		for j := limbs - 1; j >= 0; j-- {
+			require.Less(t, s[j], uint64(1)<<FloatWidth)
+			modulus.Mul(modulus, radix).Add(modulus, new(big.Int).SetUint64(n[j]))
+			got.Mul(got, radix).Add(got, new(big.Int).SetUint64(s[j]))
+		}
+		want := big.NewInt(1)
+		if modulus.Cmp(want) > 0 {
+			want.ModInverse(radix, modulus)
+		}
+		require.Equal(t, want.String(), got.String(), "modulo %#x", modulus)
+	}
 }

@@ -15,6 +15,8 @@ type rows struct {
 	unit
 	modulus []value // this lane's limbs; those that are zero are absent
 	inverse string  // -1/n mod 2^width
+	// inverseRadix is this lane's limbs of s, if the rows trade. They then leave the last division to the caller.
+	inverseRadix []value
 	// endsInOnes says that n ≡ -1 mod 2^width, for a field. Then q is the lowest
 	// column's own limb, and taking it away leaves that column's carry as it is.
 	endsInOnes bool
@@ -121,6 +123,7 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		w.line("var scanned = b; // indexed at run time")
 	}
 	const inLoop = true
+	written := 0
 	row := func(limb value, looped bool, lo, hi int) {
 		limb.expr = r.limbFrom("source", limb.expr)
 		if looped || r.lanes > 1 {
@@ -129,7 +132,14 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		if !s.square {
 			lo, hi = 0, k
 		}
-		w.block("", func() { r.row(w, t, r.partial(w, "x", a, limb, lo, hi)) })
+		w.block("", func() {
+			if add := r.partial(w, "x", a, limb, lo, hi); r.inverseRadix != nil {
+				r.tradingRow(w, t, add, written == 0 && !looped)
+			} else {
+				r.row(w, t, add)
+			}
+		})
+		written++
 	}
 	pending := 0 // rows since the last carry
 	makeRoom := func(rows int) {
@@ -226,7 +236,8 @@ func (r rows) inFours(w *writer, unit shadows, t, a, b []value, square bool) {
 	}
 }
 
-// nextLane names the lane whose lowest limb this one takes. Lane 0's is zero, so the top lane may take it.
+// nextLane names the lane whose lowest limb this one takes. The top lane gets lane 0's: that is zero
+// after a usual step, and a trade masks it.
 func (r rows) nextLane() string { return fmt.Sprintf("(lane + 1u) %% %du", r.lanes) }
 
 // scanned returns the expression for a limb of b at a run-time index. If b is packed, the bits

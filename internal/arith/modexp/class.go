@@ -16,7 +16,8 @@ type class struct {
 	// would leave the GPU partly idle.
 	portable int
 	wide     lanes
-	// floatLanes leaves each thread 14 to 21 float limbs. 0 means that one thread is enough.
+	// floatLanes leaves each thread 14 float limbs, or 21 where a subgroup would have many threads to spare.
+	// 0 means that one thread is enough.
 	floatLanes int
 	// The largest batches that RNS and `many` lanes are presumed to suit. RNS does work that grows
 	// with the square of the size in time that grows with the size, until the GPU is full.
@@ -32,9 +33,9 @@ var classes = []class{
 	{512, 3, 2, lanes{2, 2}, 0, 4096, 16384},
 	{768, 4, 4, lanes{2, 4}, 0, 2730, 10922},
 	{1024, 4, 4, lanes{2, 4}, 2, 1536, 8192},
-	{1536, 4, 8, lanes{4, 8}, 2, 682, 5461},
+	{1536, 4, 8, lanes{4, 8}, 3, 682, 5461},
 	{2048, 4, 8, lanes{4, 8}, 4, 384, 4096},
-	{3072, 5, 16, lanes{8, 16}, 4, 170, 2730},
+	{3072, 5, 16, lanes{8, 16}, 6, 170, 2730},
 	{4096, 5, 16, lanes{8, 16}, 8, 96, 2048},
 	{6144, 5, 32, lanes{16, 32}, 8, 0, 1365},
 	{MaxBits, 5, 32, lanes{16, 32}, 16, 0, 1024},

@@ -80,6 +80,9 @@ func (m *Multiplier) combKernel(r kernel.Recipe) *kernel.Kernel {
 	if m.lanes > 1 {
 		r.Choices["scan"] = "power/scan_staged"
 	}
+	if m.layout.Parks() && m.Bits == mostCombBits { // or the table and the moduli would pass WebGPU's 16 KiB
+		r.Group = min(r.Group, kernel.DefaultGroup/2)
+	}
 	return m.cuttingKernel("comb", r)
 }
 

@@ -27,7 +27,7 @@ func CombSamples(s program.Shape, bits int) []program.Sample {
 	}
 	return []program.Sample{
 		combSample(s, program.SampleBytes(1, bits/8), full, everyEntry),
-		combSample(s, combTieBase(modulus), modulus, [][]byte{{1}}),
+		combSample(s, program.SampleBytes(2, bits/8), modulus, [][]byte{{1}}),
 	}
 }
 

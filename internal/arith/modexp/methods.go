@@ -27,7 +27,7 @@ func InRegisters(t program.Target, l limb.Layout, exchange Exchange, window int)
 		Name:   fmt.Sprintf("%s-%dx%dx%d-s%d-m%d-w%d", l.Unit, l.Lanes, l.Limbs(), l.Width, l.SquareSegments, l.MultiplySegments, window),
 		Bits:   l.Bits,
 		format: format{width: l.Width, cellBits: l.CellBits(), limbs: l.Limbs(), lanes: l.Lanes},
-		window: window, excess: 1, layout: l,
+		window: window, excess: l.Excess(), layout: l,
 		multiplyProducts: l.MultiplyProducts(), squareProducts: l.SquareProducts(), unit: l.Unit, productCost: 2,
 	}
 	r := kernel.Recipe{Choices: kernel.Choices{"entry": "entry/thread", "method": l.Unit.File()}, Generate: l.Generate}
@@ -36,9 +36,10 @@ func InRegisters(t program.Target, l limb.Layout, exchange Exchange, window int)
 		m.Name += "-shared"
 	case exchange == ByShuffle:
 		m.Name += "-shuffle"
-		r.Choices["entry"] = "entry/lanes_subgroup"
-		if t.Software { // one of lavapipe's subgroups, since idle items work on padding
-			r.Group = max(l.Lanes, 8)
+		r.Choices["entry"], r.Group = "entry/lanes_subgroup", shuffleGroup(t, l.Lanes)
+		r.Choices["own_cells"] = "entry/no_own_cells"
+		if l.Parks() {
+			r.Choices["own_cells"] = "power/parked"
 		}
 	case exchange == ByWorkgroup:
 		m.Name += "-workgroup"
@@ -51,6 +52,18 @@ func InRegisters(t program.Target, l limb.Layout, exchange Exchange, window int)
 		m.productCost, r.Constants = 4, kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals)}
 	}
 	return m.withKernel(r)
+}
+
+// shuffleGroup sizes a workgroup whose threads shuffle, so that no item lies across two subgroups.
+func shuffleGroup(t program.Target, lanes int) int {
+	const usualSubgroup, lavapipes = 32, 8
+	switch {
+	case t.Software: // idle items work on padding
+		return max(lanes, lavapipes/lanes*lanes)
+	case usualSubgroup%lanes != 0:
+		return usualSubgroup / lanes * lanes
+	}
+	return kernel.DefaultGroup
 }
 
 // barrierGroup sizes a workgroup whose threads meet at barriers: the lanes of 2^k items, within

@@ -29,6 +29,8 @@ func gpuMultipliers(t *testing.T) map[*modexp.Multiplier]bool {
 			shared[modexp.InRegisters(target, floats, modexp.Alone, 3)] = true
 			floats.Bits, floats.Lanes, floats.Shared = 1536, 2, false
 			shared[modexp.InRegisters(target, floats, modexp.ByShuffle, 3)] = false
+			floats.Lanes, floats.SquareSegments = 3, 14
+			shared[modexp.InRegisters(Target(t), floats, modexp.ByShuffle, 3)] = false
 		}
 		shared[modexp.InRegisters(target, limb.Layout{Bits: 1024, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: 4, SquareSegments: 12, MultiplySegments: 3, Unroll: 2}, modexp.ByWorkgroup, 4)] = false
 	}
@@ -165,5 +167,24 @@ func TestFloatsTakeTwoSharedModuli(t *testing.T) {
 			want := new(big.Int).Mul(new(big.Int).Exp(x, e, p), new(big.Int).Exp(x, e, q))
 			require.Equal(t, want.FillBytes(make([]byte, bits/4)), out.At(i), "%s, item %d", m.Name, i)
 		}
+	}
+}
+
+// A product on floats passes 2m only if R is barely 8m, -1/m is nearly the radix, and the last two
+// quotient limbs are large. A few of these cases have all that.
+func TestFloatResultsAreFullyReduced(t *testing.T) {
+	const bits, items = 256, 2000
+	target, r := Target(t), NewRandom(t)
+	if !target.Float64 {
+		t.Skip("this arithmetic has no 64-bit floats")
+	}
+	modulus := new(big.Int).Sub(Power(bits, 1), Power(limb.FloatWidth, 0))
+	var cases [][2]*big.Int
+	for range items {
+		cases = append(cases, [2]*big.Int{modulus, r.Exact(bits)})
+	}
+	for _, shared := range []bool{false, true} {
+		layout := limb.Layout{Bits: bits, Unit: limb.F64, Width: limb.FloatWidth, Lanes: 1, Shared: shared}
+		checkPowers(t, modexp.InRegisters(target, layout, modexp.Alone, 3), cases)
 	}
 }

@@ -34,6 +34,8 @@ func (m *Multiplier) Radix(b *words.Builder) *big.Int {
 	return powerOfTwo(m.width * m.limbs * m.lanes)
 }
 
+func powerOfTwo(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)) }
+
 // SharedModulus adds an odd modulus that all items have. The host finds R².
 func (m *Multiplier) SharedModulus(b *words.Builder, value []byte) Modulus {
 	radix := m.Radix(b).Bytes()

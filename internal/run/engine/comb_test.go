@@ -54,8 +54,8 @@ func TestTheLargestTablesFitTheLeastMemory(t *testing.T) {
 	s.prepare(t, largest, dev, edge, forLargeBatches)
 }
 
-// The comb is compiled apart from the exponent loop, so its test needs a tie of its own.
-func TestACombRefusesRegroupedFloats(t *testing.T) {
+// The comb is compiled apart from the exponent loop, so it needs a test of its own.
+func TestACombRefusesFloatsThatErr(t *testing.T) {
 	needFloats(t)
 	s := newSuite(t, sweptItems)
 	for _, bits := range []int{256, 1024} {
@@ -63,9 +63,9 @@ func TestACombRefusesRegroupedFloats(t *testing.T) {
 		run := func(dev *device.Device, trace *engine.Trace) error {
 			return op.run(engine.WithTrace(t.Context(), trace), &bound{dev: dev}, Batch())
 		}
-		require.ErrorContains(t, run(onFloats(t, roundedBeforeTheLastProduct, run), new(engine.Trace)), "failed the known-answer test")
+		require.ErrorContains(t, run(onFloats(t, erring("62"), run), new(engine.Trace)), "failed the known-answer test")
 		if bits == 256 {
-			require.NoError(t, run(onFloats(t, floatsWith(""), run), new(engine.Trace)))
+			require.NoError(t, run(onFloats(t, floatsWith(), run), new(engine.Trace)))
 		}
 	}
 }

@@ -217,6 +217,20 @@ func TestKernelsWipeTheirTablesAndWorkgroupMemory(t *testing.T) {
 	}
 }
 
+func TestFloatLanesWipeTheirModulus(t *testing.T) {
+	needFloats(t)
+	const look = "for (var c = 0u; c < CELLS; c++) { fail_if(any(parked[parking_place(c)] != vec4(0u)), 0x8000u); }"
+	x, m := Batch([]byte{3}), Batch(NewRandom(t).Exact(1024).Bytes())
+	run := func(dev *device.Device, trace *engine.Trace) error {
+		return field.Exp(engine.WithTrace(t.Context(), trace), dev, Batch(), x, x, m)
+	}
+	looking := func(with string) error {
+		return run(onFloatsOf(t, program.Cooperative, rewrite{"power/parked", []string{"    wipe_own_cells();", with}, ""}, run), new(engine.Trace))
+	}
+	assert.NoError(t, looking("wipe_own_cells();"+look))
+	assert.Error(t, looking(look), "the control")
+}
+
 // Drivers keep shaders on disk, and wgpu keeps a copy of what a gpu.Write carries.
 func TestKeysAreInNoShaderAndNoWrite(t *testing.T) {
 	var sources, tables [2]map[string]bool

@@ -3,8 +3,6 @@ package engine_test
 // What WGSL allows and other vendors' drivers may do, imitated by rewriting kernels.
 
 import (
-	"crypto"
-	standard "crypto/rsa"
 	"fmt"
 	"math/big"
 	"slices"
@@ -22,7 +20,6 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	. "github.com/pkgpu/pkgpu/internal/testenv"
-	"github.com/pkgpu/pkgpu/rsa"
 )
 
 // rewrite is pairs of an old and a new text, and code to add, for the kernels that include a file
@@ -79,8 +76,8 @@ func needFloats(t *testing.T) {
 // A compiler can neither fuse nor regroup across this function.
 const opaque = "fn opaque(x: f64) -> f64 { return bitcast<f64>(bitcast<u64>(x) ^ u64(dispatch.two - 2u)); }\n"
 
-func floatsWith(added string, pairs ...string) rewrite {
-	return rewrite{"power/floats", pairs, opaque + added}
+func floatsWith(pairs ...string) rewrite {
+	return rewrite{"power/floats", pairs, opaque}
 }
 
 // fmaAs rewrites every kernel that has doubles.
@@ -88,17 +85,20 @@ func fmaAs(body string) rewrite {
 	return rewrite{"power/float", []string{"fma(", "other_fma("}, opaque + "fn other_fma(a: f64, b: f64, c: f64) -> f64 {" + body + "}"}
 }
 
-// This regroups only the columns whose low word is 0, as a tie's is, so that no luck can catch it.
-var roundedBeforeTheLastProduct = floatsWith("var<private> before: Column;",
-	"let d = add_product(c,", "before = c; let d = add_product(c,",
-	"below.rough + ROUNDER * RADIX * SCALE", `select(below.rough + ROUNDER * RADIX * SCALE,
-		opaque(before.rough + ROUNDER * RADIX * SCALE) + opaque(below.rough - before.rough), before.low == 0u)`)
+// erring has high() see a column that is off by so many more units of 2^25. A smallest power's are off by a few.
+func erring(units string) rewrite {
+	return floatsWith("fma(c.rough, 4,", "fma(opaque(c.rough + "+units+" * 0x1p25 * SCALE), 4,")
+}
 
 // onFloats returns a device that has only the float variant for the shape of a call.
 func onFloats(t *testing.T, r rewrite, run func(*device.Device, *engine.Trace) error) *device.Device {
+	return onFloatsOf(t, program.Serial, r, run)
+}
+
+func onFloatsOf(t *testing.T, method string, r rewrite, run func(*device.Device, *engine.Trace) error) *device.Device {
 	dev, edge := openFaulty(t, func(c *engine.Config) { c.Target.Software = false })
 	edge.set(r.always(t))
-	dev, err := dev.WithMethod(program.Serial)
+	dev, err := dev.WithMethod(method)
 	require.NoError(t, err)
 	var trace engine.Trace
 	require.NoError(t, run(CPU(t), &trace))
@@ -126,11 +126,11 @@ func TestFloatsAreRightOrRefused(t *testing.T) {
 			let lost = product - opaque(sum - c);
 			return bitcast<f64>(bitcast<u64>(sum) - u64(lost * sum < 0));`)},
 		{"52 bits", false, fmaAs("return bitcast<f64>(bitcast<u64>(fma(a, b, c)) & ~1lu);")},
-		{"subnormals flushed", false, floatsWith("", "SUBNORMALS != 0u", "true", "bitcast<f64>(limb)", "f64(0)")},
-		{"rounded before the low word is taken off", false, floatsWith("",
-			"fma(difference, 4, 4 * (ROUNDER * 0x1p32 + 0x1p52) * SCALE)",
-			"opaque(fma(c.rough, 4, 4 * (ROUNDER * 0x1p32 + 0x1p52) * SCALE)) - 4 * marked(u64(c.low), SCALE)")},
-		{"rounded before the last product", false, roundedBeforeTheLastProduct},
+		{"subnormals flushed", false, floatsWith("SUBNORMALS != 0u", "true", "bitcast<f64>(limb)", "f64(0)")},
+		{"errors near the upper bound", true, erring("50")},
+		{"errors near the lower bound", true, erring("-50")},
+		{"errors at the upper bound", false, erring("62")},
+		{"errors at the lower bound", false, erring("-62")},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			out := Batch()
@@ -148,31 +148,35 @@ func TestFloatsAreRightOrRefused(t *testing.T) {
 	}
 }
 
-func TestRSAVerificationRefusesRegroupedFloats(t *testing.T) {
+// With a modulus for each item, the GPU finds R² and the inverse of the radix itself.
+func TestFloatsAreRightOrRefusedWithAModulusForEachItem(t *testing.T) {
 	needFloats(t)
-	const bits = 1024
-	keys := []*standard.PublicKey{{N: NewRandom(t).Exact(bits), E: 65537}}
-	verify := func(dev *device.Device, trace *engine.Trace) error {
-		return call.Fatal(rsa.Verify(engine.WithTrace(t.Context(), trace), dev, keys, Batch(make([]byte, 32)), Batch(make([]byte, bits/8)), crypto.SHA256))
+	r := NewRandom(t)
+	x, m := Batch([]byte{2}, []byte{3}), Batch(r.Exact(512).Bytes(), r.Exact(512).Bytes())
+	run := func(dev *device.Device, trace *engine.Trace) error {
+		return field.Exp(engine.WithTrace(t.Context(), trace), dev, Batch(), x, x, m)
 	}
-	assert.ErrorContains(t, verify(onFloats(t, roundedBeforeTheLastProduct, verify), new(engine.Trace)), "failed the known-answer test")
+	assert.ErrorContains(t, run(onFloats(t, erring("62"), run), new(engine.Trace)), "failed the known-answer test")
+	assert.NoError(t, run(onFloats(t, floatsWith(), run), new(engine.Trace)))
 }
 
 func TestFloatsBeyondTheirErrorBoundDoNotCompile(t *testing.T) {
 	needFloats(t)
 	_, edge := openFaulty(t, nil)
-	compile := func(limbs int) error {
+	compile := func(lanes, limbs int) error {
 		source, err := kernel.New(kernel.Recipe{Name: "bound", File: "test/bound",
-			Text:      "//! import power/float_limbs\n//! constant LIMBS\n@compute @workgroup_size(LIMBS) fn main() {}\n",
-			Constants: kernel.Constants{"LIMBS": limbs, "SUBNORMALS": 0},
+			Text:      "//! import power/float_limbs\n//! constant LANES\n//! constant LIMBS\n@compute @workgroup_size(LANES, LIMBS) fn main() {}\n",
+			Constants: kernel.Constants{"LANES": lanes, "LIMBS": limbs, "SUBNORMALS": 0},
 			Generate:  func() (string, error) { return "", nil },
 		}).Source()
 		require.NoError(t, err)
 		_, err = edge.Compile(source)
 		return err
 	}
-	assert.NoError(t, compile(28))
-	assert.ErrorContains(t, compile(29), "const_assert")
+	for lanes, most := range map[int]int{1: 28, 2: 26} {
+		assert.NoError(t, compile(lanes, most))
+		assert.ErrorContains(t, compile(lanes, most+1), "const_assert")
+	}
 }
 
 // ---- Subgroups
@@ -254,6 +258,27 @@ func TestMisplacedLanesAreAnErrorAndTheSpareTakesOver(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, variant, "-workgroup")
 	})
+}
+
+// Floats have three lanes at this size, and lavapipe's subgroups of 8 split every third item.
+func TestAnItemAcrossTwoSubgroupsRefusesItsVariant(t *testing.T) {
+	needFloats(t)
+	if !Target(t).Software {
+		t.Skip("this test needs narrow subgroups")
+	}
+	dev, _ := openFaulty(t, func(c *engine.Config) { c.Target.Software = false })
+	dev, err := dev.WithMethod(program.Cooperative)
+	require.NoError(t, err)
+	var trace engine.Trace
+	x := Batch([]byte{3})
+	require.NoError(t, field.Exp(engine.WithTrace(t.Context(), &trace), CPU(t), Batch(), x, x, Batch(NewRandom(t).Exact(1536).Bytes())))
+	trials, err := call.Handle(dev).Trials(t.Context(), trace.Shapes[0])
+	require.NoError(t, err)
+	require.Len(t, trials, 1)
+	for name, err := range trials {
+		assert.Contains(t, name, "f64-3x")
+		assert.ErrorIs(t, err, program.ErrFault)
+	}
 }
 
 // ---- Watchdogs

@@ -20,13 +20,14 @@ var (
 
 // choices has a file for each "import $NAME". The others that a recipe may choose define the same names.
 var choices = map[string]string{
-	"product": "words/product_portable",
-	"columns": "bench/columns_u32",
-	"entry":   "entry/thread",
-	"entries": "power/entries_plain",
-	"method":  "power/cios",
-	"scan":    "power/scan_direct",
-	"unit":    "limb/integers",
+	"product":   "words/product_portable",
+	"columns":   "bench/columns_u32",
+	"entry":     "entry/thread",
+	"entries":   "power/entries_plain",
+	"method":    "power/cios",
+	"own_cells": "entry/no_own_cells",
+	"scan":      "power/scan_direct",
+	"unit":      "limb/integers",
 }
 
 func matches(pattern *regexp.Regexp, f *file) (names []string) {

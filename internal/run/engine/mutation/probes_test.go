@@ -30,6 +30,7 @@ var probesOfFile = map[string]string{
 	"entry/lanes_exchange":  "exchange",
 	"entry/lanes_subgroup":  "shuffle",
 	"entry/lanes_workgroup": "exchange rns",
+	"entry/no_own_cells":    "shuffle",
 	"entry/pooled":          "add base",
 	"entry/thread":          "add rsa-sign",
 
@@ -56,8 +57,9 @@ var probesOfFile = map[string]string{
 	"power/entries_plain":  "exp",
 	"power/float_limbs":    "floats",
 	"power/float_rounding": "floats",
-	"power/floats":         "floats floats-lanes",
+	"power/floats":         "floats floats-lanes floats-long",
 	"power/format":         "exp",
+	"power/parked":         "floats-lanes",
 	"power/power":          "exp vartime sliding rns loops loops-vartime",
 	"power/serial_loops":   "loops",
 	"power/slots":          "exp sliding shuffle rsa-sign",
@@ -160,6 +162,7 @@ var probes = map[string]*probe{
 	"shuffle":      {inputs: modular{op: field.Exp}.inputs, method: program.Cooperative, multiplier: "-shuffle", inGroup: fewInGroup},
 	"exchange":     {inputs: modular{op: field.Exp, yBits: 32}.inputs, method: program.Cooperative, multiplier: "-workgroup", inGroup: fewInGroup},
 	"floats":       {inputs: modular{op: field.Exp}.inputs, method: program.Serial, multiplier: "-f64-", asGPU: true, timed: true},
+	"floats-long":  {inputs: modular{op: field.Exp, bits: 768, yBits: 64}.inputs, method: program.Serial, multiplier: "-f64-", asGPU: true, timed: true},
 	"floats-lanes": {inputs: modular{op: field.Exp, bits: 1024, yBits: 64}.inputs, method: program.Cooperative, multiplier: "-f64-", asGPU: true, timed: true},
 
 	"rns":            {inputs: modular{op: field.Exp, yBits: 64}.inputs, method: program.RNS, inGroup: fewInGroup},
