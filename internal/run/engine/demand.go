@@ -34,6 +34,7 @@ type demand struct {
 	uses      int
 	latest    heldRun       // the zero value until there has been one
 	surprises int           // in a row
+	ceded     bool          // the timings have sent long work to the CPU, where no call can contradict them
 	work      time.Duration // on the GPU
 	reviewed  time.Duration // the work before the latest review
 	// These count the reviews that surprises, and that work, have led to.
@@ -59,7 +60,15 @@ func (r *roster) noteUse() {
 	}
 }
 
-// noteLength notes how long a call has run so far, or is about to run on the CPU.
+// noteCeded notes how long a call is about to run on the CPU, because the timings say that it is faster.
+func (r *roster) noteCeded(length time.Duration) {
+	r.mu.Lock()
+	r.demand.ceded = r.demand.ceded || length > lengthInDemand
+	r.mu.Unlock()
+	r.noteLength(length)
+}
+
+// noteLength notes how long a call has run so far.
 func (r *roster) noteLength(lasted time.Duration) {
 	if lasted > lengthInDemand && !r.link.Info.Software {
 		r.firstReview()

@@ -102,7 +102,17 @@ func (run timedRun) long(known record, _ func(profile)) (profile, error) {
 	return profile{{n, report.Elapsed}}, err
 }
 
-// confirms reports whether a timing still holds.
+// confirmsAll reports whether some timings still hold.
+func (run timedRun) confirmsAll(samples profile) (bool, error) {
+	for _, sample := range samples {
+		if holds, err := run.confirms(sample); !holds {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// confirms reports whether one does.
 func (run timedRun) confirms(sample timing) (bool, error) {
 	for range 2 { // the first may meet buffers that have to grow
 		if report, err := run(sample.Items); err != nil || agree(report.Elapsed, sample.Time) {

@@ -67,39 +67,41 @@ func (r *roster) takePass(v *variant, k int, run timedRun) error {
 	return err
 }
 
-// spotCheck repeats a timing, and distrusts all if that comes out otherwise.
+// spotCheck repeats a timing or two, and distrusts all if one comes out otherwise.
 func (r *roster) spotCheck(timed timer) {
-	v, sample := r.spot()
-	if v == nil {
+	v, samples := r.spot()
+	// Timings that are being taken again need no check, which would only start their passes over.
+	if v == nil || r.recordOf(v).Passes == 0 {
 		return
 	}
 	_ = timed(v, func(run timedRun) error { // one that fails shows nothing about its timings
-		holds, err := run.confirms(sample)
-		if err == nil && !holds {
+		hold, err := run.confirmsAll(samples)
+		if err == nil && !hold {
 			r.mu.Lock()
-			defer r.mu.Unlock()
 			r.distrust()
+			r.mu.Unlock()
+			_ = r.store() // the end of the next pass reports a failure
 		}
 		return err
 	})
 }
 
-// spot returns the timing that calls have contradicted, or else a cheap one of a variant in use. There is
+// spot returns the timings that calls have contradicted, or else a cheap one of a variant in use. There are
 // none to check if the latest call took the time that was predicted.
-func (r *roster) spot() (*variant, timing) {
+func (r *roster) spot() (*variant, profile) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	latest := r.demand.latest
 	if latest.agreed {
-		return nil, timing{}
+		return nil, nil
 	}
 	if r.demand.doubts > 0 && latest.variant.Profile != nil {
 		return latest.variant, latest.variant.Profile.behind(latest.items)
 	}
 	if v := r.fastest(mostTimedItems, (*variant).ready); v != nil {
-		return v, v.Profile.cheapSample()
+		return v, profile{v.Profile.cheapSample()}
 	}
-	return nil, timing{}
+	return nil, nil
 }
 
 // distrust has the next passes time every variant anew. Until then the old timings serve. It needs r.mu.

@@ -15,6 +15,9 @@ type timing struct {
 	Time  time.Duration
 }
 
+// each returns the nanoseconds for an item.
+func (t timing) each() float64 { return float64(t.Time) / float64(t.Items) }
+
 // with adds timings. Noise only adds time, so none stays longer than one of as many items or more.
 func (p profile) with(more profile) profile {
 	p = slices.Concat(p, more)
@@ -26,20 +29,32 @@ func (p profile) with(more profile) profile {
 	return p
 }
 
-// at predicts the time for n items. Past the last timing, it follows the best rate that was seen.
-func (p profile) at(n int) time.Duration {
-	each := math.Inf(1)
-	for i, hi := range p {
-		if n <= hi.Items && i == 0 {
-			return hi.Time
+// behind returns the timings that the prediction for n items rests on: those on either side of n, or the
+// first, or past the last timing, the one with the best rate.
+func (p profile) behind(n int) profile {
+	best := 0
+	for i, t := range p {
+		if t.Items >= n {
+			return p[max(i-1, 0) : i+1]
 		}
-		if n <= hi.Items {
-			lo := p[i-1]
-			return lo.Time + (hi.Time-lo.Time)*time.Duration(n-lo.Items)/time.Duration(hi.Items-lo.Items)
+		if t.each() < p[best].each() {
+			best = i
 		}
-		each = min(each, float64(hi.Time)/float64(hi.Items))
 	}
-	return time.Duration(min(each*float64(n), math.MaxInt64/4))
+	return p[best : best+1]
+}
+
+// at predicts the time for n items.
+func (p profile) at(n int) time.Duration {
+	behind := p.behind(n)
+	switch lo, hi := behind[0], behind[len(behind)-1]; {
+	case n > hi.Items:
+		return time.Duration(min(hi.each()*float64(n), math.MaxInt64/4))
+	case lo == hi:
+		return hi.Time
+	default:
+		return lo.Time + (hi.Time-lo.Time)*time.Duration(n-lo.Items)/time.Duration(hi.Items-lo.Items)
+	}
 }
 
 // cheapSample returns the longest timing that is cheap to repeat, or else the first.
@@ -52,16 +67,6 @@ func (p profile) cheapSample() timing {
 		}
 	}
 	return sample
-}
-
-// behind returns the timing that the prediction for n items rests on.
-func (p profile) behind(n int) timing {
-	if i := slices.IndexFunc(p, func(t timing) bool { return t.Items >= n }); i >= 0 {
-		return p[i]
-	}
-	return slices.MinFunc(p, func(a, b timing) int {
-		return cmp.Compare(float64(a.Time)/float64(a.Items), float64(b.Time)/float64(b.Items))
-	})
 }
 
 // valid reports whether p could have come from timings.

@@ -57,7 +57,7 @@ func (r *roster) isWellServed() bool {
 	defer r.mu.Unlock()
 	contradicted := r.demand.latest.variant != nil && !r.demand.latest.agreed
 	inDoubt := func(v *variant) bool { return v.needsRetake() || v.Profile != nil && v.Passes == 0 }
-	if contradicted || slices.ContainsFunc(r.variants, inDoubt) {
+	if contradicted || r.demand.ceded || slices.ContainsFunc(r.variants, inDoubt) {
 		return false
 	}
 	if leader := r.fastest(mostTimedItems, func(*variant) bool { return true }); leader != nil && leader.Trial {
@@ -69,8 +69,9 @@ func (r *roster) isWellServed() bool {
 // timeAsChore is the timer of a review. It compiles and tests v first, unless that has been done.
 func (r *roster) timeAsChore(ctx context.Context, v *variant, sample program.Sample, measure func(timedRun) error) error {
 	chores := &r.link.engine.chores
-	// The test reports a compile that fails.
-	_ = chores.inTurn(ctx, func() error { return r.link.Queue.Compile(ctx, sample.Build(v.Variant)) })
+	if r.testOf(v) == nil { // the test reports a compile that fails
+		_ = chores.inTurn(ctx, func() error { return r.link.Queue.Compile(ctx, sample.Build(v.Variant)) })
+	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -84,10 +85,7 @@ func (r *roster) timeAsChore(ctx context.Context, v *variant, sample program.Sam
 
 // testInChore returns the outcome of v's test, which it runs unless a call has done so.
 func (r *roster) testInChore(ctx context.Context, v *variant) error {
-	r.mu.Lock()
-	test := v.tested
-	r.mu.Unlock()
-	if test != nil {
+	if test := r.testOf(v); test != nil {
 		return test.Wait(ctx)
 	}
 	return r.link.engine.chores.charge(ctx, func() (time.Duration, error) {

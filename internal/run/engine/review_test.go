@@ -331,6 +331,43 @@ func TestAReviewWaitsOnlyIfLittleIsLeftToGain(t *testing.T) {
 	m := newModel("", 1)
 	m.compete()
 	assert.True(t, m.isWellServed(), "no call has ended yet")
+	m.demand.review = parallel.Settled(nil)
+	m.noteCeded(time.Millisecond)
+	assert.True(t, m.isWellServed(), "the CPU is right for a small call")
+	m.noteCeded(time.Second)
+	assert.False(t, m.isWellServed(), "timings that are too slow get no call")
+}
+
+func TestShortProcessesCorrectAWrongFileBetweenThem(t *testing.T) {
+	for _, lifetime := range []int{3, 6, 14} {
+		folder := t.TempDir()
+		newModel(folder, 1).compete()
+		var m *model
+		for process := range uint64(100) {
+			m = newModel(folder, process)
+			m.waves["floats"] = wave{16384, 30 * time.Millisecond}
+			c, _ := m.choose(1_000_000)
+			m.noteRun(c.variant, stream.Report{Done: 1_000_000, Elapsed: 62 * m.waves[c.Name].time})
+			m.lifetime = lifetime
+			m.compete()
+		}
+		assert.Equal(t, []string{"quick", "wide"}, m.choices(), "%d runs in a process", lifetime-1)
+	}
+}
+
+func TestCallsCorrectTheTimingBelowTheirSize(t *testing.T) {
+	m := newModel("", 1)
+	m.compete()
+	m.link.engine.Close() // so that a review does nothing
+	m.demand.review = parallel.Settled(nil)
+	slow := m.variants[3]
+	slow.Profile[0].Time = time.Microsecond
+	require.Equal(t, "slow", m.choices()[0])
+	for range firstSurprises {
+		m.noteRun(slow, stream.Report{Done: 8, Elapsed: 100 * time.Millisecond})
+	}
+	m.compete()
+	assert.Equal(t, "quick", m.choices()[0])
 }
 
 func TestShortProcessesFinishTheTimingsBetweenThem(t *testing.T) {

@@ -178,6 +178,13 @@ func (r *roster) best(n int) (*variant, error) {
 	return nil, errors.Join(failures...)
 }
 
+// testOf returns v's test, or nil if none has been started.
+func (r *roster) testOf(v *variant) *parallel.Promise {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return v.tested
+}
+
 // prepare starts compiling and testing v, unless that has been done.
 func (r *roster) prepare(v *variant) *parallel.Promise {
 	r.mu.Lock()

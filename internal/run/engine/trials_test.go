@@ -76,19 +76,20 @@ func TestAProductMayTakeAMultiplier(t *testing.T) {
 	}
 }
 
+// openTimed opens the adapter as if it were hardware, with its timings in folder and its chores allowed.
+func openTimed(t *testing.T, folder string) (*device.Device, *faulty) {
+	dev, edge := openFaulty(t, func(c *engine.Config) {
+		c.Timings, c.Fallback, c.Memory, c.Info.Software = folder, true, engine.MinMemory, false
+	})
+	call.Handle(dev).Engine().AllowChores()
+	return call.OnAdapter(dev), edge
+}
+
 func TestStoredTimingsSkipNoKnownAnswerTest(t *testing.T) {
 	folder := t.TempDir()
-	open := func(adjust func(*engine.Config)) (*device.Device, *faulty) {
-		dev, edge := openFaulty(t, func(c *engine.Config) {
-			c.Timings, c.Fallback, c.Memory, c.Info.Software = folder, true, engine.MinMemory, false
-			adjust(c)
-		})
-		call.Handle(dev).Engine().AllowChores()
-		return call.OnAdapter(dev), edge
-	}
 	timed := func(dev *device.Device) bool { return len(call.Handle(dev).Engine().TimesForOne()) > 0 }
 
-	first, _ := open(func(*engine.Config) {})
+	first, _ := openTimed(t, folder)
 	require.NoError(t, sums(t, first))
 	require.False(t, timed(first))
 	require.NoError(t, call.Handle(first).Engine().Settle(t.Context()))
@@ -96,7 +97,7 @@ func TestStoredTimingsSkipNoKnownAnswerTest(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, files, 1)
 
-	second, edge := open(func(*engine.Config) {})
+	second, edge := openTimed(t, folder)
 	edge.set(hooks{source: func(source string) string {
 		if kernelName(source) == "sum" {
 			return strings.Replace(source, "fn run() {", "fn run() { return; }\nfn unused() {", 1)
@@ -106,7 +107,7 @@ func TestStoredTimingsSkipNoKnownAnswerTest(t *testing.T) {
 	assert.ErrorContains(t, sums(t, second), "known-answer test")
 	assert.True(t, timed(second))
 
-	off, _ := open(func(c *engine.Config) { c.Timings = "" })
+	off, _ := openTimed(t, "")
 	require.NoError(t, sums(t, off))
 	assert.False(t, timed(off))
 }
@@ -114,13 +115,10 @@ func TestStoredTimingsSkipNoKnownAnswerTest(t *testing.T) {
 func TestAReviewWaitsUntilItsRestEndsOrTheDeviceCloses(t *testing.T) {
 	folder := t.TempDir()
 	open := func() *engine.Engine {
-		dev, _ := openFaulty(t, func(c *engine.Config) {
-			c.Timings, c.Fallback, c.Memory, c.Info.Software = folder, true, engine.MinMemory, false
-		})
+		dev, _ := openTimed(t, folder)
 		e := call.Handle(dev).Engine()
 		e.OweARest()
-		e.AllowChores()
-		require.NoError(t, sums(t, call.OnAdapter(dev)))
+		require.NoError(t, sums(t, dev))
 		return e
 	}
 	resting := open()
