@@ -148,7 +148,7 @@ func (c *Curve) drawPrivateKey(key []byte) {
 // is not on the curve fails with [ErrPoint], since its compressed form would name another point.
 func (c *Curve) Compress(out, points *device.Batch) error {
 	checked := call.Call{Inputs: []call.Input{{Name: "points", Batch: points}}, Refusal: c.check()}
-	return call.OnHost(checked, out, 1+c.size(), func(i int, room []byte) error {
+	return call.OnHost(context.Background(), checked, out, 1+c.size(), func(i int, room []byte) error {
 		point, err := c.get().Decode(points.At(i))
 		if err != nil {
 			return ErrPoint

@@ -10,6 +10,7 @@ import (
 //
 // An operation replaces the contents of its output batch, and reuses its memory. The output
 // may also be an input. Many calls may read a batch at once, but none while it is written.
+// A copy of a Batch shares its memory, so write to only one of the two.
 type Batch struct{ contents }
 
 type contents = hidden.Embedded[batch.Batch]

@@ -13,7 +13,7 @@ import (
 )
 
 // Hash sets digests[i] to the hash of message(i), for each i below n. It works on all cores, and
-// allocates nothing for an item. After an error digests is empty.
+// allocates once for all digests, in new memory. After an error digests is empty.
 //
 // The function message may be the method At of a batch, also of digests. It is called from many goroutines at
 // once, and what it returns is only read.
@@ -44,7 +44,7 @@ func hashAll(ctx context.Context, h crypto.Hash, n int, message func(i int) []by
 	results := batch.NewResults(nil, n, h.Size())
 	grain := min(max(n/(8*runtime.GOMAXPROCS(0)), 1), 1024) // so that the cores end together
 	err = parallel.Catch(func() error {
-		parallel.Blocks(n, grain, func(lo, hi int) {
+		parallel.BlocksWithin(ctx, n, grain, func(lo, hi int) {
 			hasher := h.New()
 			for i := lo; i < hi && ctx.Err() == nil; i++ {
 				hashInto(ctx, results.Room(i), hasher, message(i))
@@ -52,7 +52,10 @@ func hashAll(ctx context.Context, h crypto.Hash, n int, message func(i int) []by
 		})
 		return context.Cause(ctx)
 	})
-	return results.Pack(), err
+	if err != nil {
+		return results.Discard(), err
+	}
+	return results.Pack(), nil
 }
 
 const mostMessages = 1<<31 - 1

@@ -6,6 +6,7 @@ import (
 	"crypto"
 	"crypto/sha256"
 	"crypto/sha512"
+	"hash"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -92,4 +93,25 @@ func TestGrowKeepsTheItems(t *testing.T) {
 		assert.Same(t, first, &b.At(0)[0])
 	}
 	assert.Equal(t, "abcd....", string(data))
+}
+
+// spyHash is SHA-256, and keeps the latest digest's memory.
+type spyHash struct {
+	hash.Hash
+	latest *[]byte
+}
+
+func (s spyHash) Sum(dst []byte) []byte {
+	*s.latest = s.Hash.Sum(dst)
+	return *s.latest
+}
+
+func TestACancelledHashOverwritesItsDigests(t *testing.T) {
+	var digest []byte
+	crypto.RegisterHash(crypto.BLAKE2s_256, func() hash.Hash { return spyHash{sha256.New(), &digest} })
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	err := device.Hash(ctx, new(device.Batch), crypto.BLAKE2s_256, 1, func(int) []byte { cancel(); return nil })
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Equal(t, make([]byte, sha256.Size), digest)
 }

@@ -34,7 +34,7 @@ func IsPrime(ctx context.Context, dev *device.Device, numbers *device.Batch) ([]
 
 	// The driver refuses a bad batch, and lists the items that failed.
 	answers := make([]bool, len(failures))
-	err := call.OnHost(c, new(device.Batch), 0, func(i int, _ []byte) error {
+	err := call.OnHost(ctx, c, new(device.Batch), 0, func(i int, _ []byte) error {
 		if errors.Is(failures[i], errComposite) {
 			return nil
 		}

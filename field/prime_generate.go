@@ -49,7 +49,7 @@ func generatePrimes(ctx context.Context, dev *device.Device, out *device.Batch, 
 		refusal = progress.Track(ctx, n, 1, func(ctx context.Context) error { return primeSearch{dev, form}.fill(ctx, primes) })
 	}
 	c := call.Call{Inputs: []call.Input{{Name: "primes", Batch: device.Repeat(nil, n)}}, Refusal: refusal}
-	return call.OnHost(c, out, form.Size(), func(i int, room []byte) error {
+	return call.OnHost(ctx, c, out, form.Size(), func(i int, room []byte) error {
 		copy(room, primes[i*len(room):])
 		return nil
 	})

@@ -34,7 +34,7 @@ var errOtherDevice = errors.New("the key belongs to another device than the batc
 func (o *privateOperation) run(ctx context.Context, out *device.Batch, in call.Input, refusal error) error {
 	c := call.Call{Inputs: []call.Input{in}, Keys: new(len(o.keys)), Refusal: refusal}
 	if len(o.keys) == 0 { // there is no device, and there must be no items
-		return call.OnHost(c, cmp.Or(out, new(device.Batch)), 0, nil)
+		return call.OnHost(ctx, c, cmp.Or(out, new(device.Batch)), 0, nil)
 	}
 	if at := slices.IndexFunc(o.keys, func(k *Key) bool { return k.check() == nil }); at >= 0 {
 		first := o.keys[at]

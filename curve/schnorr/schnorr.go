@@ -32,7 +32,7 @@ func fromPoints(ctx context.Context, dev *device.Device, out, privateKeys *devic
 	defer call.Contents(points).Wipe() // the parity of y is not public
 	verdicts := curve.Secp256k1().PublicKeys(ctx, dev, points, privateKeys)
 	given := call.Call{Inputs: []call.Input{{Name: "private keys", Batch: privateKeys}}, Refusal: call.Fatal(verdicts)}
-	return call.OnHost(given, out, width, func(i int, room []byte) error {
+	return call.OnHost(ctx, given, out, width, func(i int, room []byte) error {
 		if len(points.At(i)) == 0 {
 			return device.ItemErr(verdicts, i)
 		}

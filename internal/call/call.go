@@ -79,12 +79,16 @@ func Judge[S Shape](ctx context.Context, c Call, start func(n int) Operation[S])
 
 // OnHost is Run for work that needs no device. It calls compute on all cores, to fill a room of
 // `size` bytes for each item.
-func OnHost(c Call, out *device.Batch, size int, compute func(i int, room []byte) error) error {
+func OnHost(ctx context.Context, c Call, out *device.Batch, size int, compute func(i int, room []byte) error) error {
 	const grain = 256
 	return c.deliver(out, func(n int, newResults resultsMaker) error {
 		results := newResults(true, func(int) int { return size })
-		parallel.Each(n, grain, func(i int) { results.Record(i, size, compute(i, results.Room(i))) })
-		return nil
+		parallel.BlocksWithin(ctx, n, grain, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				results.Record(i, size, compute(i, results.Room(i)))
+			}
+		})
+		return context.Cause(ctx)
 	})
 }
 

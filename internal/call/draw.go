@@ -32,17 +32,16 @@ func (k KeyPairs) Generate(ctx context.Context, n int, derive func() error) erro
 		k.Draw = random.Read
 	}
 	counted := Call{Inputs: []Input{{Name: "keys", Batch: device.Repeat(nil, n)}}, Refusal: refusal}
-	err := OnHost(counted, k.Private, k.Size, func(_ int, key []byte) error {
-		if ctx.Err() == nil { // or derive fails
-			k.Draw(key)
-		}
+	err := OnHost(ctx, counted, k.Private, k.Size, func(_ int, key []byte) error {
+		k.Draw(key)
 		return nil
 	})
 	if err != nil {
 		return Refuse(k.Public, err)
 	}
 	if err := derive(); err != nil {
-		Contents(k.Private).Wipe()
+		clear(k.Private.Bytes()) // Wipe would take long on a large batch that is used again
+		k.Private.Reset()
 		return Refuse(k.Public, cmp.Or(Fatal(err), device.ErrFault))
 	}
 	return nil

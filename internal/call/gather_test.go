@@ -26,7 +26,7 @@ func TestCallersShareBatchesAndGetTheirOwnResults(t *testing.T) {
 				out, err := q.Do(key, item, func(out, in *device.Batch) error {
 					<-busy
 					batches.Add(1)
-					return OnHost(Call{Inputs: []Input{{Batch: in}}}, out, 3, func(k int, room []byte) error {
+					return OnHost(t.Context(), Call{Inputs: []Input{{Batch: in}}}, out, 3, func(k int, room []byte) error {
 						if in.At(k)[0] == 13 {
 							return unlucky
 						}

@@ -22,6 +22,9 @@ var oldMesa = regexp.MustCompile(`^Mesa (1\d|2[0-4])\.`)
 // CutsLoops reports whether the driver may end all loops after 65,535 iterations in a dispatch.
 func (i Info) CutsLoops() bool { return i.Software && oldMesa.MatchString(i.Driver) }
 
+// BlocksInSubmit reports whether Submit returns only once the submission before has ended, as on lavapipe.
+func (i Info) BlocksInSubmit() bool { return strings.HasPrefix(i.Name, "llvmpipe") }
+
 // CrashesOnFloats reports whether the driver may crash while it compiles a kernel with doubles.
 // RADV, Mesa's driver for AMD, does in version 25.0. Doubles are too slow on a Radeon to be missed.
 func (i Info) CrashesOnFloats() bool { return strings.Contains(i.Name, "RADV") }

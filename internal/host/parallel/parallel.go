@@ -3,6 +3,7 @@
 package parallel
 
 import (
+	"context"
 	"math"
 	"runtime"
 	"sync"
@@ -18,8 +19,17 @@ func Blocks(n, grain int, f func(lo, hi int)) { BlocksOn(math.MaxInt, n, grain, 
 
 // BlocksOn is Blocks on at most so many cores.
 func BlocksOn(cores, n, grain int, f func(lo, hi int)) {
+	blocks(context.Background(), cores, n, grain, f)
+}
+
+// BlocksWithin is Blocks, but starts no call once ctx has ended.
+func BlocksWithin(ctx context.Context, n, grain int, f func(lo, hi int)) {
+	blocks(ctx, math.MaxInt, n, grain, f)
+}
+
+func blocks(ctx context.Context, cores, n, grain int, f func(lo, hi int)) {
 	if n <= grain {
-		if n > 0 {
+		if n > 0 && ctx.Err() == nil {
 			yield()
 			f(0, n)
 		}
@@ -33,7 +43,7 @@ func BlocksOn(cores, n, grain int, f func(lo, hi int)) {
 				panicked.CompareAndSwap(nil, new(cause))
 			}
 		}()
-		for panicked.Load() == nil {
+		for panicked.Load() == nil && ctx.Err() == nil {
 			lo := int(next.Add(int64(grain))) - grain
 			if lo >= n {
 				return

@@ -16,6 +16,7 @@ type Batch struct {
 	n, width int
 	ends     []int // where each item ends; empty while all items have one width
 	expected int   // items, as Grow was told
+	zeros    int   // bytes that Discard has left zero; it holds only while the batch is empty
 	repeated bool  // the buffer is the one value of every item
 	borrowed bool  // the buffer is the caller's, and is never written to
 	err      error

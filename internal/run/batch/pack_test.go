@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -44,5 +45,45 @@ func TestPackingKeepsEveryOutputAndWipesTheRest(t *testing.T) {
 				require.True(t, bytes.Equal(item, b.At(i)), "item %d in round %d", i, round)
 			}
 		}
+	}
+}
+
+func TestDiscardOverwritesOnlyWhereOutputsMayLie(t *testing.T) {
+	const n, width = 3*stretch + 5, 2
+	for _, written := range []int{0, stretch - 1, stretch, n - 1} {
+		for _, r := range []*Results{NewResults(nil, n, width), NewMixedResults(nil, n, func(int) int { return width })} {
+			memory, far := r.rooms.Bytes(), width*(2*stretch+1)
+			memory[far] = 1
+			copy(r.Room(written), []byte{7, 7})
+			assert.Zero(t, r.Discard().n)
+			assert.NotContains(t, memory, byte(7))
+			assert.EqualValues(t, 1, memory[far], "a stretch that was not given out is not touched")
+		}
+	}
+}
+
+func TestDiscardOverwritesEarlierOutputsButNotItsOwnZeros(t *testing.T) {
+	const n = 2 * stretch
+	earlier := bytes.Repeat([]byte{7}, n)
+	for name, refill := range map[string]func(b *Batch){
+		"an item":             func(b *Batch) { b.Append(earlier) },
+		"an item and a reset": func(b *Batch) { b.Append(earlier); b.Reset() },
+		"a shorter discard":   func(b *Batch) { b.Append(earlier); *b = NewResults(b, n/2, 1).Discard() },
+		"a call": func(b *Batch) {
+			r := NewResults(b, 1, n)
+			copy(r.Room(0), earlier)
+			*b = r.Pack()
+		},
+	} {
+		out := NewResults(nil, n, 1).Discard()
+		memory := out.buffer.Reveal()
+		memory[n-1] = 1
+		out = NewResults(&out, n, 1).Discard()
+		assert.EqualValues(t, 1, memory[n-1], "what one Discard has left is not touched by the next")
+
+		refill(&out)
+		require.Contains(t, memory, byte(7), name)
+		NewResults(&out, n, 1).Discard()
+		assert.NotContains(t, memory, byte(7), name)
 	}
 }

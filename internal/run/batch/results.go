@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 // ErrEnd marks the index at which a batch ends, past the last of a list of failures.
@@ -17,6 +19,24 @@ type Results struct {
 	// Most calls fill every room and fail no item, and never make these two lists.
 	unused   lazyList[int32] // bytes at the end of each room
 	failures lazyList[error]
+	// given says of each stretch of items whether one of its rooms has been given out. In blank memory the
+	// others are still zero, and touching their pages could keep a cancelled call for a second.
+	given []atomic.Bool
+	blank bool // the rooms held only zeros at the start, and no earlier outputs
+}
+
+const stretch = 1 << 12 // items
+
+// newResults gives the rooms size bytes: those of out if it can, or else new ones.
+func newResults(rooms Batch, size int, out *Batch, inputs []*Batch) *Results {
+	r := &Results{rooms: rooms, given: make([]atomic.Bool, (rooms.n+stretch-1)/stretch)}
+	memory := reusable(out, size, inputs)
+	r.blank = memory == nil || out.n == 0 && out.zeros >= size
+	if memory == nil {
+		memory = make([]byte, size)
+	}
+	r.rooms.own(memory)
+	return r
 }
 
 type lazyList[T any] struct {
@@ -43,9 +63,7 @@ func (l *lazyList[T]) get(i int) (value T) {
 // NewResults prepares n outputs of up to one width. It takes over the memory of out, which may
 // be nil, unless one of the inputs lies there.
 func NewResults(out *Batch, n, width int, inputs ...*Batch) *Results {
-	r := &Results{rooms: Batch{n: n, width: width}}
-	r.rooms.own(reuse(out, n*width, inputs))
-	return r
+	return newResults(Batch{n: n, width: width}, n*width, out, inputs)
 }
 
 // NewMixedResults is NewResults for outputs whose widths differ.
@@ -55,19 +73,17 @@ func NewMixedResults(out *Batch, n int, width func(i int) int, inputs ...*Batch)
 		total += width(i)
 		ends[i] = total
 	}
-	r := &Results{rooms: Batch{n: n, ends: ends}}
-	r.rooms.own(reuse(out, total, inputs))
-	return r
+	return newResults(Batch{n: n, ends: ends}, total, out, inputs)
 }
 
-func reuse(out *Batch, size int, inputs []*Batch) []byte {
+func reusable(out *Batch, size int, inputs []*Batch) []byte {
 	if out == nil || out.borrowed || len(out.buffer.Reveal()) < size {
-		return make([]byte, size)
+		return nil
 	}
 	memory := out.buffer.Reveal()
 	for _, in := range inputs {
 		if overlap(memory[:size], in.buffer.Reveal()[:in.size]) {
-			return make([]byte, size)
+			return nil
 		}
 	}
 	return memory[:size]
@@ -83,7 +99,12 @@ func overlap(a, b []byte) bool {
 func (r *Results) Len() int { return r.rooms.n }
 
 // Room returns the memory for output i. It may hold anything.
-func (r *Results) Room(i int) []byte { return r.rooms.At(i) }
+func (r *Results) Room(i int) []byte {
+	if given := &r.given[i/stretch]; !given.Load() { // cores share a flag cheaply only while none writes it
+		given.Store(true)
+	}
+	return r.rooms.At(i)
+}
 
 // Succeed records that output i fills its room, but for some bytes at the end.
 func (r *Results) Succeed(i, unused int) {
@@ -100,7 +121,7 @@ func (r *Results) Record(i, n int, err error) {
 	if err != nil {
 		r.Fail(i, err)
 	} else {
-		r.Succeed(i, len(r.Room(i))-n)
+		r.Succeed(i, len(r.rooms.At(i))-n)
 	}
 }
 
@@ -115,12 +136,16 @@ func (r *Results) Output(i int) []byte {
 	if r.Err(i) != nil {
 		return nil
 	}
-	room := r.Room(i)
+	room := r.rooms.At(i)
 	return room[:len(room)-int(r.unused.get(i))]
 }
 
 // Discard overwrites the outputs, and returns an empty batch with their memory.
 func (r *Results) Discard() Batch {
-	clear(r.rooms.Bytes())
-	return Batch{buffer: r.rooms.buffer}
+	parallel.Blocks(r.Len(), stretch, func(lo, hi int) {
+		if !r.blank || r.given[lo/stretch].Load() {
+			clear(r.rooms.Bytes()[r.rooms.start(lo):r.rooms.start(hi)])
+		}
+	})
+	return Batch{buffer: r.rooms.buffer, zeros: r.rooms.size}
 }

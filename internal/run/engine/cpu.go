@@ -51,7 +51,7 @@ func (e *Engine) cpuShare(t program.Task, r *roster, remaining int) (int, *int64
 		if remaining == t.Items.Len() {
 			r.noteUse()
 		}
-		r.noteLength(onCPU) // a stored timing may be wrong
+		r.noteCeded(onCPU)
 		return block(lost), &e.stats.CPUSmall
 	}
 	return 0, nil
@@ -118,11 +118,8 @@ func (e *Engine) inBlocks(ctx context.Context, t program.Task, items batch.Items
 		busy.Add(int64(clock.Since(start)))
 	}
 	meter := progress.Of(ctx)
-	parallel.Blocks(items.Len(), block, func(lo, hi int) {
-		if ctx.Err() == nil {
-			compute(lo, hi)
-		}
-		if ctx.Err() == nil {
+	parallel.BlocksWithin(ctx, items.Len(), block, func(lo, hi int) {
+		if compute(lo, hi); ctx.Err() == nil {
 			meter.Add(hi - lo)
 		}
 	})

@@ -195,7 +195,7 @@ func (e *encoder) flush(ctx context.Context) error {
 		return nil
 	}
 	// A small stream goes in as late as it can, which is when this one is ready to submit.
-	if err := e.drain(ctx, 1); err != nil {
+	if err := e.makeRoom(ctx); err != nil {
 		return err
 	}
 	if err := e.giveWay(ctx); err != nil {

@@ -109,10 +109,18 @@ func (q *Queue) failed(err error) error {
 	return err
 }
 
-// submit sends commands once at most one submission is ahead of them. That keeps the GPU fed,
+// makeRoom waits until at most one submission would be ahead of the next. That keeps the GPU fed,
 // and leaves little to wait for after a cancellation.
+func (q *Queue) makeRoom(ctx context.Context) error {
+	if q.Info.BlocksInSubmit() { // where no cancellation could end the wait
+		return q.drain(ctx, 0)
+	}
+	return q.drain(ctx, 1)
+}
+
+// submit sends commands once there is room for them.
 func (q *Queue) submit(ctx context.Context, commands []gpu.Command, observe func(time.Duration, bool)) error {
-	if err := q.drain(ctx, 1); err != nil {
+	if err := q.makeRoom(ctx); err != nil {
 		return err
 	}
 	sent := clock.Now()
