@@ -3,7 +3,7 @@
 //	PKGPU_TEST_DEVICE   a part of an adapter's name; the default is the best adapter there is
 //	PKGPU_TEST_ARITH    portable or wide; the default is the adapter's best
 //	PKGPU_TEST_ISOLATE  if set, the adapter is in a helper process
-//	PKGPU_TEST_STRICT   if set, a missing adapter or tool fails the test instead of skipping it
+//	PKGPU_TEST_STRICT   if set, a missing adapter or library fails the test instead of skipping it
 //	PKGPU_TEST_FULL     if set, software adapters run the long sweeps too, as a GPU does
 //	PKGPU_TEST_SAMPLED  if set, a GPU samples them, as software adapters do
 //	PKGPU_VECTORS       the folder of public vectors; the default is ../shared/vectors
