@@ -103,7 +103,7 @@ func (r crandall) shift(w *writer, t []value) {
 // trim moves what the two top columns hold from 2^bits up to the bottom, as a multiple of c.
 func (r crandall) trim(w *writer, t []value) {
 	top, atTop := len(t)-1, integers{r.limb, r.sum, r.topBits}
-	w.set(&t[top], r.addCarry(w, t[top], t[top-1], withLowBits))
+	w.set(&t[top], r.addCarry(w, t[top], t[top-1]))
 	w.set(&t[top-1], r.low(t[top-1]))
 	w.set(&t[0], w.sum(r.sum, t[0], w.require(scaled(atTop.carry(t[top]), r.c), r.sum.interval, r.sum.name)))
 	w.set(&t[top], atTop.low(t[top]))

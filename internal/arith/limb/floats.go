@@ -52,7 +52,7 @@ func (floats) addProduct(w *writer, c, limb, x value) value {
 	return w.require(sum, floatRange, "a float column")
 }
 
-func (floats) addCarry(w *writer, c, below value, _ bool) value {
+func (floats) addCarry(w *writer, c, below value) value {
 	sum := value{fmt.Sprintf("add_carry(%s, %s)", c.expr, below.expr), c.plus(below.shifted(FloatWidth))}
 	return w.require(sum, floatRange, "a float column")
 }

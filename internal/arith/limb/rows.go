@@ -29,11 +29,8 @@ type rows struct {
 	exchangeLimb, exchangeWord string
 }
 
-// The answers to a unit's questions, by name.
-const (
-	notLowest   = false // a column that gets a carry
-	withLowBits = false // a column whose carry is not all that it holds
-)
+// notLowest tells a unit's start that the column gets a carry.
+const notLowest = false
 
 // outline is the form of the code for one product.
 type outline struct {
@@ -311,7 +308,7 @@ func (r rows) shift(w *writer, t []value, partials ...partial) value {
 			column = r.addProduct(w, column, r.modulus[j], q)
 		}
 		if j == 1 {
-			column = r.addCarry(w, column, lowest, r.lanes == 1)
+			column = r.addCarry(w, column, lowest)
 		}
 		w.set(&t[j-1], column)
 	}
@@ -326,7 +323,7 @@ func (r rows) relieve(w *writer, t []value) {
 			column = r.low(column)
 		}
 		if j > 0 {
-			column = r.addCarry(w, column, t[j-1], withLowBits)
+			column = r.addCarry(w, column, t[j-1])
 		}
 		w.set(&t[j], column)
 	}
@@ -336,7 +333,7 @@ func (r rows) relieve(w *writer, t []value) {
 func (r rows) ripple(w *writer, t []value) []value {
 	limbs := slices.Clone(t)
 	for j := range len(t) - 1 {
-		w.set(&limbs[j+1], r.addCarry(w, limbs[j+1], limbs[j], withLowBits))
+		w.set(&limbs[j+1], r.addCarry(w, limbs[j+1], limbs[j]))
 		limbs[j] = r.low(limbs[j])
 	}
 	return limbs

@@ -104,7 +104,7 @@ func (shadows) addWord(c, word value) value {
 	return value{fmt.Sprintf("add_word(%s, %s)", c.expr, word.expr), c.plus(unseen(word.interval))}
 }
 
-func (u shadows) addCarry(w *writer, c, below value, _ bool) value {
+func (u shadows) addCarry(w *writer, c, below value) value {
 	return u.addWord(c, u.topCarry(w, below))
 }
 

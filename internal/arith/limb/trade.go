@@ -45,7 +45,7 @@ func (r rows) trade(w *writer, t []value, add partial) {
 	moved := append(t[1:len(t):len(t)], r.start(passed, notLowest))
 	for j, column := range moved {
 		if column = add(column, j); j == 0 {
-			column = r.addCarry(w, column, lowest, withLowBits)
+			column = r.addCarry(w, column, lowest)
 		}
 		w.set(&t[j], r.addProduct(w, column, r.inverseRadix[j], q))
 	}

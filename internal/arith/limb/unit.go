@@ -41,8 +41,8 @@ type unit interface {
 	// short returns the same limb, written so that a compiler can see how few bits it has.
 	short(w *writer, limb value) value
 	addProduct(w *writer, c, limb, factor value) value
-	// addCarry adds the carry of the column below. If whole is set, that has no other bits.
-	addCarry(w *writer, c, below value, whole bool) value
+	// addCarry adds the carry of the column below.
+	addCarry(w *writer, c, below value) value
 	// low and topCarry split a column into words, at the limb width.
 	low(c value) value
 	topCarry(w *writer, c value) value
@@ -113,7 +113,7 @@ func (u integers) addProduct(w *writer, c, a, b value) value {
 	return sum
 }
 
-func (u integers) addCarry(w *writer, c, below value, _ bool) value {
+func (u integers) addCarry(w *writer, c, below value) value {
 	return w.sum(u.sum, c, u.carry(below))
 }
 

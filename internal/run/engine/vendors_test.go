@@ -85,7 +85,7 @@ func fmaAs(body string) rewrite {
 	return rewrite{"power/float", []string{"fma(", "other_fma("}, opaque + "fn other_fma(a: f64, b: f64, c: f64) -> f64 {" + body + "}"}
 }
 
-// erring has high() see a column that is off by so many more units of 2^25. A smallest power's are off by a few.
+// erring adds so many units of 2^25 to the error of each column that high() sees. At 256 bits its own is a few.
 func erring(units string) rewrite {
 	return floatsWith("fma(c.rough, 4,", "fma(opaque(c.rough + "+units+" * 0x1p25 * SCALE), 4,")
 }
