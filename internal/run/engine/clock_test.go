@@ -14,11 +14,14 @@ import (
 	"github.com/pkgpu/pkgpu/internal/run/engine"
 )
 
-// badClocks are what a clock may do to a reading.
+const coarseTick = 15625 * time.Microsecond
+
+// badClocks are what a clock may do to a reading. Their steps follow the count of readings,
+// so that a batch meets as many on a fast host as on a slow one.
 func badClocks() map[string]func(time.Duration) time.Duration {
 	var readings atomic.Int64
 	return map[string]func(time.Duration) time.Duration{
-		"coarse": func(r time.Duration) time.Duration { return r.Truncate(15625 * time.Microsecond) },
+		"coarse": func(time.Duration) time.Duration { return time.Duration(readings.Add(1)/499) * coarseTick },
 		"forwards": func(r time.Duration) time.Duration {
 			return r + time.Duration(readings.Add(1)/997)*time.Hour
 		},
@@ -70,7 +73,7 @@ func TestTimingsOnACoarseClockAreNeverZero(t *testing.T) {
 	dev, _ := openFaulty(t, func(c *engine.Config) { c.Fallback, c.Memory = true, engine.MinMemory })
 	addition := func() error { return sums(t, call.OnAdapter(dev)) }
 	require.NoError(t, addition())
-	defer clock.Distort(badClocks()["coarse"])()
+	defer clock.Distort(func(r time.Duration) time.Duration { return r.Truncate(coarseTick) })()
 	e := call.Handle(dev).Engine()
 	e.AllowChores()
 	require.NoError(t, e.Settle(t.Context()))
