@@ -24,16 +24,19 @@ type Layout struct {
 	Shared bool
 }
 
+// trades reports whether the rows divide by the radix as trade.go describes.
+func (l Layout) trades() bool { return l.Unit == F64 }
+
 // Excess returns the e for which numbers stay below m·2^e.
 func (l Layout) Excess() int {
-	if l.Unit == F64 {
+	if l.trades() {
 		return 2
 	}
 	return 1
 }
 
 // Parks reports whether the modulus waits in wgsl/power/parked.wgsl, and so takes no registers.
-func (l Layout) Parks() bool { return l.Unit == F64 && l.Lanes > 1 }
+func (l Layout) Parks() bool { return l.trades() && l.Lanes > 1 }
 
 // Limbs returns the number of limbs in each lane.
 func (l Layout) Limbs() int { return max(2, (l.Bits+l.Excess()+l.Width*l.Lanes)/(l.Width*l.Lanes)) }
@@ -233,7 +236,7 @@ func (g *generator) prepare() {
 		g.line("var<private> n: Limbs;")
 	}
 	g.line("var<private> inverse: %s;", word)
-	if g.Unit == F64 {
+	if g.trades() {
 		g.declareInverseRadix()
 	}
 	g.block("fn prepare()", func() {
@@ -250,7 +253,7 @@ func (g *generator) prepare() {
 			g.line("x *= %s(2) - lowest * x;", word)
 		}
 		g.line("inverse = %s(0) - x;", word)
-		if g.Unit == F64 && !g.Shared {
+		if g.trades() && !g.Shared {
 			g.block("", g.findInverseRadix)
 		}
 	})
@@ -264,7 +267,7 @@ func (g *generator) product(name, second string, s outline) {
 		if g.Parks() {
 			g.line("let n = unpack(parked_number());")
 		}
-		if g.Unit == F64 { // the last division
+		if g.trades() { // the last division
 			g.block("", func() { g.rows.row(g.writer, t) })
 		}
 		g.finish(t)
