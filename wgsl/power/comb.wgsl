@@ -18,7 +18,6 @@
 //! operand exponent
 //! operand entries: a constant, with those of all tables end to end
 //! operand modulus
-//! operand one
 //! argument tables
 //! argument columns
 
@@ -81,7 +80,8 @@ fn run() {
         } else if column > 0u {
             factor = acc;
         } else {
-            cut_number(operand_one());
+            factor = Number();
+            factor[0].x = u32(lane == 0u); // the number 1
         }
         if i == 0u {
             acc = factor;

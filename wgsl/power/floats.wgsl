@@ -3,9 +3,9 @@
 // A column stands for an integer V of up to 79 bits, and holds it twice: `rough` is V + 2^52, rounded,
 // and `low` is V mod 2^32, exactly. high() finds V from them as long as rough errs by less than 60·2^25.
 //
-// internal/arith/limb checks that every value of a column has |V| < 2^79 - 2^53. With k limbs in a
-// lane, a column takes at most 2k products, a doubled one counting as two. With several lanes it
-// takes one more. Its errors come from:
+// internal/arith/limb checks that every value of a column has |V| < 2^79 - 2^53, and V ≥ 0 unless it
+// is BIASED. With k limbs in a lane, a column takes at most 2k products, a doubled one counting as two.
+// With several lanes it takes one more. Its errors come from:
 //
 //   - Sums. Doubles below 2^79 are at most 2^26 apart, so a sum errs by at most 2^25. There is one for
 //     each product, one for its carry, and one if it starts with a bias and a limb from another lane.
@@ -32,6 +32,7 @@
 //     that. More would take a second copy of the sums, since the carry needs them unscaled.
 
 //! constant SUBNORMALS: whether the adapter multiplies subnormal doubles, and at full speed
+//! constant BIASED: whether columns start below zero
 
 struct Column {
     rough: f64, // about (V + 2^52)·SCALE
@@ -94,6 +95,20 @@ fn add_product(c: Column, limb: u64, x: Factor) -> Column {
     return Column(fma(as_float(limb), x.value, c.rough), c.low + u32(limb) * x.low);
 }
 
+// A limb that may be -1, and so needs registers for each multiplier.
+struct SignedLimb {
+    value: f64,
+    low: u32,
+}
+
+fn limb_minus(limb: u64, bit: u64) -> SignedLimb {
+    return SignedLimb(as_float(limb) - as_float(bit), u32(limb) - u32(bit));
+}
+
+fn add_signed_product(c: Column, limb: SignedLimb, x: Factor) -> Column {
+    return Column(fma(limb.value, x.value, c.rough), c.low + limb.low * x.low);
+}
+
 // Adding 1.5·2^52 ulps to a double rounds it to whole ulps, and leaves their number in the
 // low 51 bits, in two's complement.
 const ROUNDER = 0x1.8p52;
@@ -103,9 +118,11 @@ const ROUNDER = 0x1.8p52;
 //
 //     16·H + 7 - 8 < grains - floor(low / 2^28) < 16·H + 7 + f + 8
 //
-// The factor 4 only keeps a compiler from regrouping the sum.
+// abs() and the factor 4 only keep a compiler from regrouping the sum. The first is free, and the
+// second takes a register for its constant.
 fn high(c: Column) -> u64 {
-    let grains = bitcast<u64>(fma(c.rough, 4, 4 * ((ROUNDER + 7) * 0x1p28 - 0x1p52) * SCALE));
+    const shift = ((ROUNDER + 7) * 0x1p28 - 0x1p52) * SCALE;
+    let grains = bitcast<u64>(select(abs(c.rough) + shift, fma(c.rough, 4, 4 * shift), BIASED != 0u));
     return (grains - u64(c.low >> 28u)) >> 4u;
 }
 

@@ -22,8 +22,16 @@ var (
 
 	floatWords = integers{u64, u64, FloatWidth}
 	floatLimit = new(big.Int).Sub(unsigned(79).hi, power(53))
-	floatRange = span(new(big.Int).Neg(floatLimit), floatLimit)
 )
+
+// column checks that a sum is within what the proof allows a column.
+func (u floats) column(w *writer, sum value) value {
+	least := new(big.Int)
+	if u.biased {
+		least.Neg(floatLimit)
+	}
+	return w.require(sum, span(least, floatLimit), "a float column")
+}
 
 func (u floats) start(word value, lowest bool) value {
 	word = floatWords.start(word, lowest)
@@ -46,15 +54,17 @@ func (floats) doubled(x value) value { return value{"doubled(" + x.expr + ")", x
 
 func (floats) short(_ *writer, limb value) value { return limb }
 
-func (floats) addProduct(w *writer, c, limb, x value) value {
-	limb, x = w.require(limb, unsigned(52), "a double"), w.require(x, unsigned(52), "a double")
-	sum := value{fmt.Sprintf("add_product(%s, %s, %s)", c.expr, limb.expr, x.expr), c.plus(limb.times(x.interval))}
-	return w.require(sum, floatRange, "a float column")
+func (u floats) addProduct(w *writer, c, limb, x value) value {
+	return u.addProductBy(w, "add_product", c, limb, x)
 }
 
-func (floats) addCarry(w *writer, c, below value) value {
-	sum := value{fmt.Sprintf("add_carry(%s, %s)", c.expr, below.expr), c.plus(below.shifted(FloatWidth))}
-	return w.require(sum, floatRange, "a float column")
+func (u floats) addProductBy(w *writer, function string, c, limb, x value) value {
+	limb, x = w.require(limb, unsigned(52), "a double"), w.require(x, unsigned(52), "a double")
+	return u.column(w, value{fmt.Sprintf("%s(%s, %s, %s)", function, c.expr, limb.expr, x.expr), c.plus(limb.times(x.interval))})
+}
+
+func (u floats) addCarry(w *writer, c, below value) value {
+	return u.column(w, value{fmt.Sprintf("add_carry(%s, %s)", c.expr, below.expr), c.plus(below.shifted(FloatWidth))})
 }
 
 func (floats) low(c value) value { return floatWords.low(value{expr: "word_of(" + c.expr + ")"}) }

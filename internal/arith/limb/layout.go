@@ -38,6 +38,9 @@ func (l Layout) Excess() int {
 // Parks reports whether the modulus waits in wgsl/power/parked.wgsl, and so takes no registers.
 func (l Layout) Parks() bool { return l.trades() && l.Lanes > 1 }
 
+// Biased reports whether the columns of F64 start below zero, to make room for more products.
+func (l Layout) Biased() bool { return l.Limbs() > mostUnbiasedLimbs }
+
 // Limbs returns the number of limbs in each lane.
 func (l Layout) Limbs() int { return max(2, (l.Bits+l.Excess()+l.Width*l.Lanes)/(l.Width*l.Lanes)) }
 
@@ -141,7 +144,7 @@ func (l Layout) Generate() (string, error) {
 		unit.declare(g.writer)
 		g.words, g.rows.unit, g.rows.exchangeLimb = unit.words, unit, "word_from_lane"
 	case F64:
-		g.words, g.rows.unit, g.rows.exchangeLimb = floatWords, floats{biased: l.Limbs() > mostUnbiasedLimbs}, "word_from_lane"
+		g.words, g.rows.unit, g.rows.exchangeLimb = floatWords, floats{biased: l.Biased()}, "word_from_lane"
 	}
 	g.line("alias Limbs = array<%s, %d>;", g.words.limb.name, l.Limbs())
 	g.exchanges()

@@ -116,7 +116,14 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		w.loop("source", r.lanes, func(int) { r.inFours(w, unit, t, a, b, s.square) })
 		return t
 	}
-	if len(bounds) <= k {
+	inPairs := r.inverseRadix != nil && r.lanes > 1 && s.segments == 1 && s.unroll == 2 && k%2 == 0
+	if inPairs { // one address and one read then serve both rows of a loop's body
+		var pairs []value
+		for pair := range slices.Chunk(b, 2) {
+			pairs = append(pairs, value{expr: construct("vec2", pair)})
+		}
+		w.line("var scanned = %s; // indexed at run time", construct("array", pairs))
+	} else if len(bounds) <= k {
 		w.line("var scanned = b; // indexed at run time")
 	}
 	const inLoop = true
@@ -155,8 +162,11 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 			makeRoom(trips * body)
 			w.loop("i", trips, func(i int) {
 				for n := range body {
-					index := fmt.Sprintf("%du * i + %du", body, next+n)
-					row(value{r.scanned(index), b[next+body*i+n].interval}, inLoop, lo, hi)
+					limb := r.scanned(fmt.Sprintf("%du * i + %du", body, next+n))
+					if inPairs {
+						limb = fmt.Sprintf("scanned[i][%d]", n)
+					}
+					row(value{limb, b[next+body*i+n].interval}, inLoop, lo, hi)
 				}
 				if carries {
 					r.relieve(w, t)

@@ -17,6 +17,9 @@ import (
 //	result·R = a·b + (q_0 + ... + q_(K-2)·r^(K-2))·inverse·m + q_(K-1)·r^(K-1)·m  <  a·b + 2·R·m
 //
 // The limbs of m are called n, and those of s inverse_radix.
+//
+// Each lane passes the limb that leaves it to the lane below, and lane 0 passes q round to the top column.
+// The top lane takes that away again, by multiplying q with a top limb of s that is less by 1.
 
 // tradingRow divides the columns t by the radix, and then adds a partial product. The first row of a lane's
 // limbs leaves out the division where the columns are still empty. One in a loop does not, which does no harm.
@@ -36,18 +39,23 @@ func (r rows) tradingRow(w *writer, t []value, add partial, isFirst bool) {
 // trade moves the columns t down by one, and adds a partial product and q·s.
 func (r rows) trade(w *writer, t []value, add partial) {
 	lowest := w.let("c", t[0])
-	w.line("let leaving = word_of(c);")
-	q := w.let("q", r.factor(floatWords.low(value{expr: r.limbFrom("0u", "leaving")})))
+	leaving := w.let("leaving", r.low(lowest))
+	q := w.let("q", r.factor(value{r.limbFrom("0u", leaving.expr), leaving.interval}))
 	var passed value
 	if r.lanes > 1 {
-		passed = value{fmt.Sprintf("(%s & taken)", r.limbFrom(r.nextLane(), "leaving")), unsigned(FloatWidth)}
+		passed = value{r.limbFrom(r.nextLane(), leaving.expr), leaving.interval}
 	}
 	moved := append(t[1:len(t):len(t)], r.start(passed, notLowest))
 	for j, column := range moved {
 		if column = add(column, j); j == 0 {
 			column = r.addCarry(w, column, lowest)
 		}
-		w.set(&t[j], r.addProduct(w, column, r.inverseRadix[j], q))
+		if limb := r.inverseRadix[j]; r.lanes > 1 && j == len(t)-1 {
+			limb.expr = "top_limb" // where that is less by 1, the column has q, so their sum has the usual bounds
+			w.set(&t[j], r.unit.(floats).addProductBy(w, "add_signed_product", column, limb, q))
+		} else {
+			w.set(&t[j], r.addProduct(w, column, limb, q))
+		}
 	}
 }
 
@@ -62,15 +70,12 @@ func (g *generator) declareInverseRadix() {
 	}
 	g.line("var<private> inverse_radix: Limbs; // 2^-%d mod m", g.Width)
 	if g.Lanes > 1 {
-		g.line("var<private> taken: u64; // the bits that this lane takes of the limb that leaves the next")
+		g.line("var<private> top_limb: SignedLimb; // of inverse_radix, less 1 in the top lane")
 	}
 }
 
 // findInverseRadix writes the code that finds s: the usual step, on the number 1. It overwrites acc.
 func (g *generator) findInverseRadix() {
-	if g.Lanes > 1 {
-		g.line("taken = select(%#xlu, 0lu, lane == %du); // lane 0's limb is q", int64(1)<<g.Width-1, g.Lanes-1)
-	}
 	t := make([]value, g.Limbs())
 	for j := range t {
 		var word value
@@ -82,6 +87,9 @@ func (g *generator) findInverseRadix() {
 	g.block("", func() { g.rows.row(g.writer, t) })
 	g.finish(t)
 	g.line("inverse_radix = unpack(acc);")
+	if g.Lanes > 1 {
+		g.line("top_limb = limb_minus(inverse_radix[%d], u64(lane == %du));", g.Limbs()-1, g.Lanes-1)
+	}
 }
 
 // setInverseRadix sets s from the limbs of n, in constant time.

@@ -70,7 +70,7 @@ func (m *Multiplier) FixedPower(b *words.Builder, f FixedBase, exponent program.
 		Rounds: c.Columns * (c.Tables + 1), Cost: costOfReading * m.laneWords() << combTeeth}
 	modulus := Modulus{Num: b.Number(program.Shared(f.Modulus, m.Bits/8)), Value: f.Modulus}
 	return m.addCutting(b, step, (step.Rounds-1)*m.multiplyProducts, modulus,
-		program.Operands{"exponent": exponent, "entries": m.addTables(b, f), "one": b.One})
+		program.Operands{"exponent": exponent, "entries": m.addTables(b, f)})
 }
 
 // combKernel returns the kernel, given the method's own choices and constants.

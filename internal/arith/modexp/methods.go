@@ -49,7 +49,7 @@ func InRegisters(t program.Target, l limb.Layout, exchange Exchange, window int)
 	case limb.F32:
 		m.productCost = 3
 	case limb.F64:
-		m.productCost, r.Constants = 4, kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals)}
+		m.productCost, r.Constants = 4, kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals), "BIASED": kernel.Bool(l.Biased())}
 	}
 	return m.withKernel(r)
 }

@@ -33,7 +33,7 @@ func Rate(unit limb.Unit) *Kernel {
 			case limb.F32:
 				r.Generate = limb.ShadowConstants
 			case limb.F64:
-				r.Constants = kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals)}
+				r.Constants = kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals), "BIASED": 0}
 			}
 			return r
 		},

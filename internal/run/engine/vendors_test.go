@@ -87,7 +87,8 @@ func fmaAs(body string) rewrite {
 
 // erring adds so many units of 2^25 to the error of each column that high() sees. At 256 bits its own is a few.
 func erring(units string) rewrite {
-	return floatsWith("fma(c.rough, 4,", "fma(opaque(c.rough + "+units+" * 0x1p25 * SCALE), 4,")
+	return floatsWith("fn high(c: Column) -> u64 {",
+		"fn high(exact: Column) -> u64 { let c = Column(opaque(exact.rough + "+units+" * 0x1p25 * SCALE), exact.low);")
 }
 
 // onFloats returns a device that has only the float variant for the shape of a call.
@@ -166,7 +167,7 @@ func TestFloatsBeyondTheirErrorBoundDoNotCompile(t *testing.T) {
 	compile := func(lanes, limbs int) error {
 		source, err := kernel.New(kernel.Recipe{Name: "bound", File: "test/bound",
 			Text:      "//! import power/float_limbs\n//! constant LANES\n//! constant LIMBS\n@compute @workgroup_size(LANES, LIMBS) fn main() {}\n",
-			Constants: kernel.Constants{"LANES": lanes, "LIMBS": limbs, "SUBNORMALS": 0},
+			Constants: kernel.Constants{"LANES": lanes, "LIMBS": limbs, "SUBNORMALS": 0, "BIASED": 1},
 			Generate:  func() (string, error) { return "", nil },
 		}).Source()
 		require.NoError(t, err)
