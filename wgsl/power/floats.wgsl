@@ -95,12 +95,13 @@ fn add_product(c: Column, limb: u64, x: Factor) -> Column {
     return Column(fma(as_float(limb), x.value, c.rough), c.low + u32(limb) * x.low);
 }
 
-// A limb that may be -1, and so needs registers for each multiplier.
+// A limb that may be -1. Its two forms then differ in their bits.
 struct SignedLimb {
     value: f64,
     low: u32,
 }
 
+// limb - bit, exactly.
 fn limb_minus(limb: u64, bit: u64) -> SignedLimb {
     return SignedLimb(as_float(limb) - as_float(bit), u32(limb) - u32(bit));
 }
@@ -118,8 +119,8 @@ const ROUNDER = 0x1.8p52;
 //
 //     16·H + 7 - 8 < grains - floor(low / 2^28) < 16·H + 7 + f + 8
 //
-// abs() and the factor 4 only keep a compiler from regrouping the sum. The first is free, and the
-// second takes a register for its constant.
+// abs() and the factor 4 only keep a compiler from regrouping the sum. abs() costs nothing, but
+// needs a column that is never negative.
 fn high(c: Column) -> u64 {
     const shift = ((ROUNDER + 7) * 0x1p28 - 0x1p52) * SCALE;
     let grains = bitcast<u64>(select(abs(c.rough) + shift, fma(c.rough, 4, 4 * shift), BIASED != 0u));

@@ -94,7 +94,9 @@ func (l Layout) products(s outline) int {
 }
 
 func (l Layout) multiplication() outline {
-	return outline{segments: max(1, l.MultiplySegments), unroll: l.Unroll}
+	s := outline{segments: max(1, l.MultiplySegments), unroll: l.Unroll}
+	s.paired = l.Parks() && s.segments == 1 && s.unroll == 2 && l.Limbs()%2 == 0
+	return s
 }
 
 func (l Layout) square() outline {

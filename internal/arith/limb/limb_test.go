@@ -82,6 +82,12 @@ func TestFloatColumnsStayWithinTheProof(t *testing.T) {
 		c = u.addProduct(w, c, limb, limb)
 	}
 	assert.Equal(t, 30+32, products, "the bias and 2^79, in units of 2^74")
+
+	for _, u := range []floats{{biased: false}, {biased: true}} {
+		w = new(writer)
+		u.addCarry(w, value{"c", between(-1, 1)}, value{"below", unsigned(1)})
+		assert.Equal(t, u.biased, w.err == nil, "high() takes the absolute value of a column without a bias")
+	}
 }
 
 func TestTheHostFindsTheInverseOfTheRadix(t *testing.T) {

@@ -41,6 +41,8 @@ type outline struct {
 	segments int
 	// unroll is the number of rows in a loop's body, unless the carries decide that.
 	unroll int
+	// paired keeps the limbs b in pairs, so that one read serves the two rows of a single loop's body.
+	paired bool
 	// carryEvery is the number of rows between carries, or 0 if the columns never fill up.
 	carryEvery int
 }
@@ -53,6 +55,18 @@ func (s outline) bounds(limbs int) []int {
 		out[i] = i * limbs / segments
 	}
 	return out
+}
+
+// scannedArray returns the limbs b in the form that loops index.
+func (s outline) scannedArray(b []value) string {
+	if !s.paired {
+		return "b"
+	}
+	var pairs []value
+	for pair := range slices.Chunk(b, 2) {
+		pairs = append(pairs, value{expr: construct("vec2", pair)})
+	}
+	return construct("array", pairs)
 }
 
 // products counts the limb products of one lane's rows, the reduction's apart.
@@ -116,15 +130,8 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 		w.loop("source", r.lanes, func(int) { r.inFours(w, unit, t, a, b, s.square) })
 		return t
 	}
-	inPairs := r.inverseRadix != nil && r.lanes > 1 && s.segments == 1 && s.unroll == 2 && k%2 == 0
-	if inPairs { // one address and one read then serve both rows of a loop's body
-		var pairs []value
-		for pair := range slices.Chunk(b, 2) {
-			pairs = append(pairs, value{expr: construct("vec2", pair)})
-		}
-		w.line("var scanned = %s; // indexed at run time", construct("array", pairs))
-	} else if len(bounds) <= k {
-		w.line("var scanned = b; // indexed at run time")
+	if len(bounds) <= k {
+		w.line("var scanned = %s; // indexed at run time", s.scannedArray(b))
 	}
 	const inLoop = true
 	written := 0
@@ -163,7 +170,7 @@ func (r rows) scan(w *writer, a, b []value, s outline) []value {
 			w.loop("i", trips, func(i int) {
 				for n := range body {
 					limb := r.scanned(fmt.Sprintf("%du * i + %du", body, next+n))
-					if inPairs {
+					if s.paired {
 						limb = fmt.Sprintf("scanned[i][%d]", n)
 					}
 					row(value{limb, b[next+body*i+n].interval}, inLoop, lo, hi)

@@ -18,8 +18,8 @@ import (
 //
 // The limbs of m are called n, and those of s inverse_radix.
 //
-// Each lane passes the limb that leaves it to the lane below, and lane 0 passes q round to the top column.
-// The top lane takes that away again, by multiplying q with a top limb of s that is less by 1.
+// Each lane passes the limb that leaves it to the lane below, and so lane 0 passes q round to the highest
+// column. The top lane cancels that, by taking the highest limb of s less 1.
 
 // tradingRow divides the columns t by the radix, and then adds a partial product. The first row of a lane's
 // limbs leaves out the division where the columns are still empty. One in a loop does not, which does no harm.
@@ -50,13 +50,19 @@ func (r rows) trade(w *writer, t []value, add partial) {
 		if column = add(column, j); j == 0 {
 			column = r.addCarry(w, column, lowest)
 		}
-		if limb := r.inverseRadix[j]; r.lanes > 1 && j == len(t)-1 {
-			limb.expr = "top_limb" // where that is less by 1, the column has q, so their sum has the usual bounds
-			w.set(&t[j], r.unit.(floats).addProductBy(w, "add_signed_product", column, limb, q))
-		} else {
-			w.set(&t[j], r.addProduct(w, column, limb, q))
-		}
+		w.set(&t[j], r.addTraded(w, column, j, q))
 	}
+}
+
+// addTraded adds q·s_j to column j.
+func (r rows) addTraded(w *writer, column value, j int, q value) value {
+	limb := r.inverseRadix[j]
+	if r.lanes == 1 || j < len(r.inverseRadix)-1 {
+		return r.addProduct(w, column, limb, q)
+	}
+	// In the top lane the column began as q, and q + q·(s_j - 1) = q·s_j. So the bounds of s_j serve.
+	limb.expr = "top_limb"
+	return r.unit.(floats).addProductBy(w, "add_signed_product", column, limb, q)
 }
 
 // declareInverseRadix declares s, or finds it behind the modulus in the uniform binding.

@@ -29,7 +29,7 @@ func gpuMultipliers(t *testing.T) map[*modexp.Multiplier]bool {
 			shared[modexp.InRegisters(target, floats, modexp.Alone, 3)] = true
 			floats.Bits, floats.Lanes, floats.Shared = 1536, 2, false
 			shared[modexp.InRegisters(target, floats, modexp.ByShuffle, 3)] = false
-			floats.Lanes, floats.SquareSegments = 3, 14
+			floats.Lanes, floats.SquareSegments, floats.Unroll = 3, 14, 2
 			shared[modexp.InRegisters(Target(t), floats, modexp.ByShuffle, 3)] = false
 		}
 		shared[modexp.InRegisters(target, limb.Layout{Bits: 1024, Unit: limb.F32, Width: limb.ShadowWidth, Lanes: 4, SquareSegments: 12, MultiplySegments: 3, Unroll: 2}, modexp.ByWorkgroup, 4)] = false
