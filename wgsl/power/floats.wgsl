@@ -27,9 +27,10 @@
 //   - Doubles have 53 bits and round to nearest. power/float_rounding checks that.
 //   - Subnormals are kept, if SUBNORMALS is set. Otherwise every product would be 0, which fails
 //     the known-answer test.
-//   - high() rounds a whole column. Each product that a compiler added only after that would err by
-//     3·2^25 more. It has a reason to do so for one, in a product's last row, and k = 28 has no room for
-//     that. More would take a second copy of the sums, since the carry needs them unscaled.
+//   - high() rounds a whole column, which abs() ensures unless it is BIASED. Each product that a compiler
+//     added only after that would err by 3·2^25 more. It has a reason to do so for one, in a product's
+//     last row, and k = 28 has no room for that. More would take a second copy of the sums, since the
+//     carry needs them unscaled.
 
 //! constant SUBNORMALS: whether the adapter multiplies subnormal doubles, and at full speed
 //! constant BIASED: whether columns start below zero

@@ -251,7 +251,7 @@ func (r rows) inFours(w *writer, unit shadows, t, a, b []value, square bool) {
 }
 
 // nextLane names the lane whose lowest limb this one takes. The top lane gets lane 0's: that is zero
-// after a usual step, and a trade masks it.
+// after a usual step, and a trade cancels it.
 func (r rows) nextLane() string { return fmt.Sprintf("(lane + 1u) %% %du", r.lanes) }
 
 // scanned returns the expression for a limb of b at a run-time index. If b is packed, the bits

@@ -149,6 +149,25 @@ func TestFloatsAreRightOrRefused(t *testing.T) {
 	}
 }
 
+// Long lanes have a bias, and high() has another form for those. Their own errors are larger.
+func TestBiasedFloatsAreRightOrRefused(t *testing.T) {
+	needFloats(t)
+	r := NewRandom(t)
+	x, m := r.Exact(768), r.Exact(768)
+	for units, right := range map[string]bool{"45": true, "-45": true, "62": false, "-62": false} {
+		out := Batch()
+		cube := func(dev *device.Device, trace *engine.Trace) error {
+			return field.ExpVarTime(engine.WithTrace(t.Context(), trace), dev, out, Batch(x.Bytes()), device.Repeat([]byte{3}, 1), device.Repeat(m.Bytes(), 1))
+		}
+		if err := cube(onFloats(t, erring(units), cube), new(engine.Trace)); right {
+			require.NoError(t, err, units)
+			assert.Equal(t, new(big.Int).Exp(x, big.NewInt(3), m).FillBytes(make([]byte, 768/8)), out.At(0))
+		} else {
+			assert.ErrorContains(t, err, "failed the known-answer test", units)
+		}
+	}
+}
+
 // With a modulus for each item, the GPU finds R² and the inverse of the radix itself.
 func TestFloatsAreRightOrRefusedWithAModulusForEachItem(t *testing.T) {
 	needFloats(t)
