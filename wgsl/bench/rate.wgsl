@@ -1,6 +1,6 @@
 // Multiply-adds and nothing else, to measure the ceiling of one unit. A round is 256 of them,
 // in 16 independent columns. Each row has another factor, and pairs the limbs with other columns,
-// so that a compiler can neither skip nor merge any.
+// so that a compiler can neither skip nor merge any. Besides benchmarks, it serves the race for doubles, which drops its results.
 
 //! import entry/thread
 //! import $columns

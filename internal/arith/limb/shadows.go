@@ -30,8 +30,8 @@ func newShadows(width int, least, most int64) shadows {
 	return shadows{integers{i32, i32, width}, max(width, bits.Len64(uint64(offset+most+2*leeway))-fractionBits), offset, 0}
 }
 
-// ShadowConstants returns the generated code of a kernel that uses the columns of F32 by themselves.
-func ShadowConstants() (string, error) {
+// shadowConstants returns the generated code of a kernel that uses the columns of F32 by themselves.
+func shadowConstants() (string, error) {
 	w := new(writer)
 	newShadows(ShadowWidth, 0, 0).declare(w)
 	return w.result()

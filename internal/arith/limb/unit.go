@@ -3,6 +3,8 @@ package limb
 import (
 	"fmt"
 	"strings"
+
+	"github.com/pkgpu/pkgpu/internal/run/kernel"
 )
 
 // Unit is the kind of hardware that multiplies limbs and adds up their products.
@@ -26,6 +28,18 @@ func (u Unit) File() string {
 		return "power/float_limbs"
 	}
 	return "limb/integers"
+}
+
+// RateRecipe returns the kernel of bare multiply-adds on the unit.
+func (u Unit) RateRecipe(subnormals bool) kernel.Recipe {
+	r := kernel.Recipe{Name: fmt.Sprint("rate-", u), File: "bench/rate", Choices: kernel.Choices{"columns": fmt.Sprint("bench/columns_", u)}}
+	switch u {
+	case F32:
+		r.Generate = shadowConstants
+	case F64:
+		r.Constants = kernel.Constants{"SUBNORMALS": kernel.Bool(subnormals), "BIASED": 0}
+	}
+	return r
 }
 
 // unit writes the code with which a Unit multiplies limbs and adds the products up in

@@ -138,7 +138,7 @@ func TestShadowsSurviveTheWorstRounding(t *testing.T) {
 	}
 }
 
-// A GPU takes the floats only once they are timed, and a software adapter never, so the
+// A GPU takes the floats only once they have won, and a software adapter never, so the
 // schemes' own tests do not reach them with secret exponents or with two primes.
 func TestFloatsTakeTwoSharedModuli(t *testing.T) {
 	const bits, items = 512, 5

@@ -217,6 +217,6 @@ func (c chooser) floats(method string, lanes int, exchange Exchange) program.Var
 		window = 3 // few threads fit, and they cannot hide the wait for a larger table
 	}
 	v := variant(method, InRegisters(c.target, l, exchange, window))
-	v.Trial = true
+	v.Trial, v.Race = true, c.floatRace()
 	return v
 }

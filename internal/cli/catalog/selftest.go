@@ -76,7 +76,7 @@ func (c Case) Test(ctx context.Context, dev *device.Device) (*engine.Trace, erro
 	return trace, w.CheckSome()
 }
 
-// Trials tests the variants that Test leaves out, since they are taken only once they are timed,
+// Trials tests the variants that Test leaves out, since they are taken only once they have won,
 // and returns each one's outcome by its name. The trace is the one that Test returned.
 func (c Case) Trials(ctx context.Context, dev *device.Device, trace *engine.Trace) (map[string]error, error) {
 	if dev.Info().Kind != device.Hardware {

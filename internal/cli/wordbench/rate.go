@@ -23,22 +23,9 @@ func Rate(unit limb.Unit) *Kernel {
 		PerRound: rateLimbs * rateLimbs,
 		operands: []operand{{name: "seed", words: 1}, {name: "limbs", words: rateLimbs}, {name: "sum", words: 1}},
 		result:   "sum",
-		recipe: func(t program.Target) kernel.Recipe {
-			r := kernel.Recipe{
-				Name:    fmt.Sprint("rate-", unit),
-				File:    "bench/rate",
-				Choices: kernel.Choices{"columns": fmt.Sprint("bench/columns_", unit)},
-			}
-			switch unit {
-			case limb.F32:
-				r.Generate = limb.ShadowConstants
-			case limb.F64:
-				r.Constants = kernel.Constants{"SUBNORMALS": kernel.Bool(t.Subnormals), "BIASED": 0}
-			}
-			return r
-		},
-		state:  rateState,
-		expect: rateSum,
+		recipe:   func(t program.Target) kernel.Recipe { return unit.RateRecipe(t.Subnormals) },
+		state:    rateState,
+		expect:   rateSum,
 	}
 }
 

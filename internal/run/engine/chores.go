@@ -16,17 +16,20 @@ type chores struct {
 	hurrying     atomic.Int32 // while not 0, there are no rests
 
 	// Whoever holds the turn owns these: the GPU's time that chores have taken from calls since
-	// the last rest, and when that rest ended.
+	// the last rest, when that rest ended, and the share that the present chore may take.
 	taken  time.Duration
 	rested clock.Instant
+	share  int
 }
 
-// Chores rest until the time that they took from calls is a sixteenth of all that has passed. They do
-// so between two chores, so that a short process finishes one, and within one only if that is long.
+// Chores rest until the time that they took from calls is a sixteenth of all that has passed, or half of
+// that if there is little left to gain. They do so between two chores, so that a short process finishes
+// one, and within one only if that is long.
 const (
-	choreShare   = 16
-	longestBurst = 400 * time.Millisecond
-	longestRest  = 30 * time.Second
+	choreShare    = 16
+	refiningShare = 32
+	longestBurst  = 400 * time.Millisecond
+	longestRest   = 30 * time.Second
 	// handover is what a call loses besides a chore's run: it finishes its chunks, and then starts
 	// with one whose encoding is not hidden.
 	handover = 5 * time.Millisecond
@@ -50,8 +53,9 @@ func (c *chores) inTurn(ctx context.Context, chore func() error) error {
 }
 
 // afterRest does a chore on the GPU in its turn, after the rest that is due. Its runs go through [chores.charge].
-func (c *chores) afterRest(ctx context.Context, chore func() error) error {
+func (c *chores) afterRest(ctx context.Context, share int, chore func() error) error {
 	return c.inTurn(ctx, func() error {
+		c.share = share
 		c.rest(ctx)
 		return chore()
 	})
@@ -72,7 +76,7 @@ func (c *chores) charge(ctx context.Context, use func() (time.Duration, error)) 
 }
 
 func (c *chores) rest(ctx context.Context) {
-	c.sleep(ctx, min(choreShare*c.taken-clock.Since(c.rested), longestRest))
+	c.sleep(ctx, min(time.Duration(c.share)*c.taken-clock.Since(c.rested), longestRest))
 	c.taken, c.rested = 0, clock.Now()
 }
 

@@ -19,7 +19,7 @@ func inFakeTime(t *testing.T, f func(t *testing.T, c *chores, chore func(runs in
 		start, c := time.Now(), &chores{turn: make(chan struct{}, 1)}
 		defer clock.Distort(func(time.Duration) time.Duration { return time.Since(start) })()
 		f(t, c, func(runs int) (began []time.Duration) {
-			require.NoError(t, c.afterRest(t.Context(), func() error {
+			require.NoError(t, c.afterRest(t.Context(), choreShare, func() error {
 				for range runs {
 					require.NoError(t, c.charge(t.Context(), func() (time.Duration, error) {
 						began = append(began, time.Since(start))
@@ -53,5 +53,15 @@ func TestOnlyALongChoreRestsBeforeItsEnd(t *testing.T) {
 		assert.Equal(t, 8*95*time.Millisecond, began[8])
 		assert.Equal(t, 9*800*time.Millisecond, began[9])
 		assert.Equal(t, 10*800*time.Millisecond, chore(1)[0])
+	})
+}
+
+func TestChoresWithLittleToGainRestTwiceAsLong(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, c *chores, chore func(int) []time.Duration) {
+		defer c.noteCall()()
+		start := time.Now()
+		chore(1)
+		require.NoError(t, c.afterRest(t.Context(), refiningShare, func() error { return nil }))
+		assert.Equal(t, 1600*time.Millisecond, time.Since(start))
 	})
 }

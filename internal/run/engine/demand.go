@@ -35,6 +35,7 @@ type demand struct {
 	latest    heldRun       // the zero value until there has been one
 	surprises int           // in a row
 	ceded     bool          // the timings have sent long work to the CPU, where no call can contradict them
+	favoured  bool          // a call has been large enough for the favourite
 	work      time.Duration // on the GPU
 	reviewed  time.Duration // the work before the latest review
 	// These count the reviews that surprises, and that work, have led to.

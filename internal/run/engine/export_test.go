@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"maps"
+	"sync"
 	"time"
 
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
@@ -98,7 +99,24 @@ func (e *Engine) TimeOnce(ctx context.Context, sample program.Sample, n int) (re
 }
 
 // HoldChores takes the chores' turn, so that nothing is timed in the background until AllowChores.
-func (e *Engine) HoldChores() { e.chores.turn <- struct{}{} }
+// It also calls the race off, until AllowRace.
+func (e *Engine) HoldChores() {
+	e.chores.turn <- struct{}{}
+	if l := e.Link(); l != nil {
+		l.raceOnce.Do(func() { l.race = parallel.Settled(errRaceLost) })
+	}
+}
+
+func (e *Engine) AllowRace() { e.Link().raceOnce, e.Link().race = sync.Once{}, nil }
+
+// AwaitRace waits for the race, and reports whether a call has started one.
+func (e *Engine) AwaitRace(ctx context.Context) (started bool) {
+	if race := e.Link().race; race != nil {
+		_ = race.Wait(ctx)
+		return true
+	}
+	return false
+}
 
 func (e *Engine) AllowChores() { <-e.chores.turn }
 

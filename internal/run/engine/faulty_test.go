@@ -53,7 +53,7 @@ var (
 	})
 )
 
-// openFaulty holds the engine's chores. On a GPU a review would otherwise meet a test's hooks, and
+// openFaulty holds the engine's chores and its race. On a GPU those would otherwise meet a test's hooks, and
 // use the device while a probe reads it.
 func openFaulty(t *testing.T, adjust func(*engine.Config)) (*device.Device, *faulty) {
 	target := testenv.Target(t)

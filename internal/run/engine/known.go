@@ -106,7 +106,7 @@ func (v *variant) covers(p *program.Program) error {
 	return nil
 }
 
-// Trials runs the known-answer test of each variant that a call takes only once it is timed,
+// Trials runs the known-answer test of each variant that a call takes only once it has won,
 // and returns the outcomes by name.
 func (h Handle) Trials(ctx context.Context, shape program.Shape) (map[string]error, error) {
 	r, err := h.OnAdapter().roster(ctx, shape)

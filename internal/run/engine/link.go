@@ -8,6 +8,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
 	"github.com/pkgpu/pkgpu/internal/host/clock"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/stream"
 )
 
@@ -20,6 +21,9 @@ type Link struct {
 	engine *Engine
 	opened clock.Instant
 	faults atomic.Int32 // streams in a row that a check has failed as a whole
+
+	raceOnce sync.Once
+	race     *parallel.Promise // fails unless the trial has won
 
 	mu      sync.Mutex
 	rosters map[rosterKey]*roster

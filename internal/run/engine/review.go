@@ -51,7 +51,7 @@ func (r *roster) review(ctx context.Context) error {
 }
 
 // isWellServed reports whether a review has little left to gain. No timing is in doubt, and either a
-// trial has won or all variants for large batches have been surveyed.
+// trial has won, by its timings or its race, or all variants for large batches have been surveyed.
 func (r *roster) isWellServed() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -60,7 +60,7 @@ func (r *roster) isWellServed() bool {
 	if contradicted || r.demand.ceded || slices.ContainsFunc(r.variants, inDoubt) {
 		return false
 	}
-	if leader := r.fastest(mostTimedItems, func(*variant) bool { return true }); leader != nil && leader.Trial {
+	if leader := r.fastest(mostTimedItems, func(*variant) bool { return true }); leader != nil && leader.Trial || r.wantedFavourite() != nil {
 		return true
 	}
 	return !slices.ContainsFunc(r.variants, func(v *variant) bool { return v.Passes == 0 && v.UpTo == 0 && !v.Spare })
@@ -75,7 +75,11 @@ func (r *roster) timeAsChore(ctx context.Context, v *variant, sample program.Sam
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return chores.afterRest(ctx, func() error {
+	share := choreShare
+	if r.isWellServed() {
+		share = refiningShare
+	}
+	return chores.afterRest(ctx, share, func() error {
 		if err := r.testInChore(ctx, v); err != nil {
 			return err
 		}

@@ -119,7 +119,7 @@ type choice struct {
 }
 
 // choose returns the variant for a batch of n. If the best one is not ready, it starts to prepare
-// that, and meanwhile the fastest of those that are ready stands in.
+// that, and meanwhile one that is ready stands in. A favourite takes over only once it is ready.
 func (r *roster) choose(n int) (choice, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -127,15 +127,33 @@ func (r *roster) choose(n int) (choice, error) {
 	if err != nil {
 		return choice{}, err
 	}
+	if favourite := r.favourite(n); favourite != nil {
+		r.demand.favoured = true
+		r.startTest(favourite)
+		if favourite.ready() {
+			v = favourite
+		}
+	}
 	if !v.ready() {
 		r.startTest(v)
-		v = cmp.Or(r.fastest(n, (*variant).ready), v)
+		v = cmp.Or(r.standIn(n), v)
 	}
 	c := choice{variant: v, ready: v.ready()}
 	if v.Profile != nil {
 		c.time = v.Profile.at(n)
 	}
 	return c, nil
+}
+
+// standIn returns a variant that is ready for a batch of n, or nil: the fastest that has been timed, or else
+// one for large batches. So the end of a call that has changed its variant waits for no compile.
+func (r *roster) standIn(n int) *variant {
+	for _, v := range []*variant{r.fastest(n, (*variant).ready), r.presumed(mostTimedItems), r.wantedFavourite()} {
+		if v != nil && v.ready() {
+			return v
+		}
+	}
+	return nil
 }
 
 // fastest returns the timed variant that is fastest for a batch of n, of those that are eligible, or nil.

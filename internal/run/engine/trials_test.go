@@ -85,6 +85,44 @@ func openTimed(t *testing.T, folder string) (*device.Device, *faulty) {
 	return call.OnAdapter(dev), edge
 }
 
+// The chores are held throughout, so nothing is timed.
+func TestDoublesThatWinTheirRaceTakeLargeBatches(t *testing.T) {
+	needFloats(t)
+	const large = 32768
+	for name, c := range map[string]struct {
+		slow, want string // the unit whose side of the race takes fifty times as long, and the one that serves
+		floats     rewrite
+	}{
+		"fast doubles":  {"u64", "f64", floatsWith()},
+		"slow doubles":  {"f64", "u64", floatsWith()},
+		"wrong doubles": {"u64", "u64", erring("62")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dev, edge := openFaulty(t, func(c *engine.Config) { c.Target.Software = false })
+			longer := rewrite{"bench/columns_" + c.slow, []string{"round < dispatch.last", "round < 50u * dispatch.last - 49u * dispatch.first"}, ""}
+			edge.set(hooks{source: func(source string) string { return c.floats.apply(t, longer.apply(t, source)) }})
+			dev, err := dev.WithMethod("serial")
+			require.NoError(t, err)
+			h := call.Handle(dev)
+			h.Engine().AllowRace()
+			run := func(n int) *engine.Trace {
+				trace := new(engine.Trace)
+				require.NoError(t, cubes(engine.WithTrace(t.Context(), trace), t, dev, 0, n))
+				return trace
+			}
+
+			shape := run(large - 1).Shapes[0]
+			require.False(t, h.Engine().AwaitRace(t.Context()), "smaller calls need none")
+			run(large)
+			require.True(t, h.Engine().AwaitRace(t.Context()))
+			_, err = h.Trials(t.Context(), shape) // waits for the known-answer test
+			require.NoError(t, err)
+			assert.Contains(t, run(large).Variant, c.want)
+			assert.Contains(t, run(large-1).Variant, "u64")
+		})
+	}
+}
+
 func TestStoredTimingsSkipNoKnownAnswerTest(t *testing.T) {
 	folder := t.TempDir()
 	timed := func(dev *device.Device) bool { return len(call.Handle(dev).Engine().TimesForOne()) > 0 }

@@ -50,13 +50,23 @@ var (
 )
 
 // Variant is one way to do a shape on the GPU. Until it has timed them, the engine takes the
-// first variant of a list that suits the batch size.
+// first variant of a list that suits the batch size, or a trial that has won its race.
 type Variant struct {
 	Method string
 	Name   string // tells a method's variants apart
 	UpTo   int    // the largest batch that it is presumed to suit; 0 means any
 	Trial  bool   // chosen only once it has been measured to win
+	Race   *Race  // if set, a quick such measurement
 	Spare  bool   // chosen only if the others fail on this adapter
 	Target Target // the engine fills it in
 	Plan   any    // for the task's Build
+}
+
+// Race is two programs of a few milliseconds, which stand for a trial and for the variant that it would
+// replace. If the first is clearly the faster, the trial is presumed to suit batches of at least From items.
+// All races of a target must have the same programs, since the engine runs only one.
+type Race struct {
+	From         int
+	Trial, Rival func() *Program
+	Items        int // that each runs on
 }

@@ -184,6 +184,7 @@ func counts(all []mutant, outcomes map[mutant]outcome) string {
 }
 
 func TestEveryProductionFileHasProbes(t *testing.T) {
+	// These give no result to any call.
 	forBenchmarks := regexp.MustCompile(`^bench/|^rns/multiplications$`)
 	files, err := filepath.Glob(testenv.Path(t, "wgsl", "*", "*.wgsl"))
 	require.NoError(t, err)
