@@ -19,7 +19,7 @@ func (c chooser) floatRace() *program.Race {
 	}
 }
 
-// multiplyAdds returns a program that only keeps a unit busy: for about 3 ms on an H100 at the floats' width.
+// multiplyAdds returns a program that only keeps a unit busy, for rounds that go with the square of otherWidth.
 func (c chooser) multiplyAdds(unit limb.Unit, otherWidth int) *program.Program {
 	const limbs, costOfARound = 16, 2500
 	p := &program.Program{Public: true}

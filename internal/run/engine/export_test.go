@@ -107,6 +107,8 @@ func (e *Engine) HoldChores() {
 	}
 }
 
+func (e *Engine) AllowChores() { <-e.chores.turn }
+
 func (e *Engine) AllowRace() { e.Link().raceOnce, e.Link().race = sync.Once{}, nil }
 
 // AwaitRace waits for the race, and reports whether a call has started one.
@@ -117,8 +119,6 @@ func (e *Engine) AwaitRace(ctx context.Context) (started bool) {
 	}
 	return false
 }
-
-func (e *Engine) AllowChores() { <-e.chores.turn }
 
 // OweARest makes the longest rest due. No chore may be under way.
 func (e *Engine) OweARest() { e.chores.taken = time.Hour }

@@ -107,34 +107,37 @@ func onFloatsOf(t *testing.T, method string, r rewrite, run func(*device.Device,
 	return dev
 }
 
-// The smallest power has the fewest columns, and so the weakest known-answer test.
+// The smallest power has the fewest columns, and so the weakest known-answer test. Long lanes have a
+// bias, for which high() has another form, and their own errors are larger.
 func TestFloatsAreRightOrRefused(t *testing.T) {
 	needFloats(t)
-	const bits = 256
+	const smallest, biased = 256, 768
 	r := NewRandom(t)
-	x, e, m := r.Exact(bits), big.NewInt(3), r.Exact(bits)
-	want := new(big.Int).Exp(x, e, m)
-
 	for _, c := range []struct {
 		name    string
+		bits    int
 		right   bool
 		rewrite rewrite
 	}{
-		{"unfused", true, fmaAs("return opaque(a * b) + c;")},
-		{"rounded toward zero", false, fmaAs(`
+		{"unfused", smallest, true, fmaAs("return opaque(a * b) + c;")},
+		{"rounded toward zero", smallest, false, fmaAs(`
 			let product = opaque(a * b);
 			let sum = opaque(product + c);
 			let lost = product - opaque(sum - c);
 			return bitcast<f64>(bitcast<u64>(sum) - u64(lost * sum < 0));`)},
-		{"52 bits", false, fmaAs("return bitcast<f64>(bitcast<u64>(fma(a, b, c)) & ~1lu);")},
-		{"subnormals flushed", false, floatsWith("SUBNORMALS != 0u", "true", "bitcast<f64>(limb)", "f64(0)")},
-		{"errors near the upper bound", true, erring("50")},
-		{"errors near the lower bound", true, erring("-50")},
-		{"errors at the upper bound", false, erring("62")},
-		{"errors at the lower bound", false, erring("-62")},
+		{"52 bits", smallest, false, fmaAs("return bitcast<f64>(bitcast<u64>(fma(a, b, c)) & ~1lu);")},
+		{"subnormals flushed", smallest, false, floatsWith("SUBNORMALS != 0u", "true", "bitcast<f64>(limb)", "f64(0)")},
+		{"errors near the upper bound", smallest, true, erring("50")},
+		{"errors near the lower bound", smallest, true, erring("-50")},
+		{"errors at the upper bound", smallest, false, erring("62")},
+		{"errors at the lower bound", smallest, false, erring("-62")},
+		{"biased, errors near the upper bound", biased, true, erring("45")},
+		{"biased, errors near the lower bound", biased, true, erring("-45")},
+		{"biased, errors at the upper bound", biased, false, erring("62")},
+		{"biased, errors at the lower bound", biased, false, erring("-62")},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			out := Batch()
+			x, e, m, out := r.Exact(c.bits), big.NewInt(3), r.Exact(c.bits), Batch()
 			cube := func(dev *device.Device, trace *engine.Trace) error {
 				return field.ExpVarTime(engine.WithTrace(t.Context(), trace), dev, out, Batch(x.Bytes()), device.Repeat(e.Bytes(), 1), device.Repeat(m.Bytes(), 1))
 			}
@@ -144,27 +147,8 @@ func TestFloatsAreRightOrRefused(t *testing.T) {
 				return
 			}
 			require.NoError(t, err)
-			assert.Equal(t, want.FillBytes(make([]byte, bits/8)), out.At(0))
+			assert.Equal(t, new(big.Int).Exp(x, e, m).FillBytes(make([]byte, c.bits/8)), out.At(0))
 		})
-	}
-}
-
-// Long lanes have a bias, and high() has another form for those. Their own errors are larger.
-func TestBiasedFloatsAreRightOrRefused(t *testing.T) {
-	needFloats(t)
-	r := NewRandom(t)
-	x, m := r.Exact(768), r.Exact(768)
-	for units, right := range map[string]bool{"45": true, "-45": true, "62": false, "-62": false} {
-		out := Batch()
-		cube := func(dev *device.Device, trace *engine.Trace) error {
-			return field.ExpVarTime(engine.WithTrace(t.Context(), trace), dev, out, Batch(x.Bytes()), device.Repeat([]byte{3}, 1), device.Repeat(m.Bytes(), 1))
-		}
-		if err := cube(onFloats(t, erring(units), cube), new(engine.Trace)); right {
-			require.NoError(t, err, units)
-			assert.Equal(t, new(big.Int).Exp(x, big.NewInt(3), m).FillBytes(make([]byte, 768/8)), out.At(0))
-		} else {
-			assert.ErrorContains(t, err, "failed the known-answer test", units)
-		}
 	}
 }
 
