@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,14 +14,14 @@ import (
 )
 
 // A trial and its rival take seconds to time, with the rests, and many processes end sooner. A race
-// takes milliseconds, so each link runs it anew, and it waits for no chore. A trial that has won is the
-// favourite. That takes the large batches from when it is ready until timings decide.
+// takes milliseconds, and waits for no chore. A trial that has won is the favourite. That takes the large
+// batches from when it is ready until timings decide.
 
 // favourite returns the favourite for a batch of n, or nil, and starts the race if there could be one. It needs r.mu.
 func (r *roster) favourite(n int) *variant {
 	for _, v := range r.variants {
 		if v.Trial && v.Race != nil && n >= v.Race.From && v.failure() == nil {
-			if r.timingsDecide(v) || !r.link.hasWon(v.Race) {
+			if r.timingsDecide(v) || !v.Favoured && !r.link.hasWon(v.Race) {
 				return nil
 			}
 			return v
@@ -35,6 +36,18 @@ func (r *roster) wantedFavourite() *variant {
 		return nil
 	}
 	return r.favourite(mostTimedItems)
+}
+
+// keepFavourite stores that v, which has passed its test, is the favourite, if that is news. The driver has
+// cached its kernels now, so the next process can start with it.
+func (r *roster) keepFavourite(v *variant) {
+	r.mu.Lock()
+	news := !v.Favoured && v == r.wantedFavourite()
+	v.Favoured = v.Favoured || news
+	r.mu.Unlock()
+	if news {
+		_ = r.store() // the end of a pass reports a failure
+	}
 }
 
 // timingsDecide reports whether a trial and its rival have been timed, and the trial on a quiet host.
@@ -55,9 +68,7 @@ func (l *Link) startRace(race *program.Race) *parallel.Promise {
 		trial, rival, err := runHeats(race, func(p *program.Program) (stream.Report, error) {
 			return l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(race.Items)})
 		})
-		if err == nil && trial > rival*4/5 { // a close race is left to timings
-			err = errRaceLost
-		}
+		err = cmp.Or(err, judgeRace(trial, rival))
 		l.engine.log.Debug("pkgpu: race run", "trial", trial, "rival", rival, "error", err)
 		return err
 	})
@@ -67,6 +78,15 @@ var (
 	errRaceLost    = errors.New("the trial has lost")
 	errRaceUnclear = errors.New("too few runs had a clear time")
 )
+
+// judgeRace fails unless the trial has won by far, since bare multiply-adds flatter it. On an H200 doubles
+// take 0.41 of their rival's time in the race, and 0.69 in an exponentiation.
+func judgeRace(trial, rival time.Duration) error {
+	if trial > rival*3/5 {
+		return errRaceLost
+	}
+	return nil
+}
 
 // runHeats runs a race's programs in turn, and returns the best time of each, since a first run only finds
 // the pace and any may be disturbed. A run that the clock has missed, or a call has cut into, does not count.

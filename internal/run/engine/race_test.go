@@ -78,3 +78,37 @@ func TestNoCallWaitsWhileAVariantForAnyBatchIsReady(t *testing.T) {
 	floats.Race = nil
 	assert.Equal(t, []string{"quick", "wide"}, m.choices(), "a trial that has won nothing does not stand in")
 }
+
+func TestACloseRaceIsLeftToTimings(t *testing.T) {
+	assert.NoError(t, judgeRace(2000*time.Microsecond, 4800*time.Microsecond), "an H200")
+	assert.ErrorIs(t, judgeRace(3300*time.Microsecond, 4800*time.Microsecond), errRaceLost)
+}
+
+func TestTheNextProcessStartsWithAFavouriteThatWasReady(t *testing.T) {
+	folder := t.TempDir()
+	compiling := parallel.Go(func() error { <-t.Context().Done(); return nil })
+	next := func() *model {
+		m := newModel(folder, 1)
+		m.link.raceOnce.Do(func() { m.link.race = compiling })
+		m.variants[2].Race = &program.Race{From: 1000}
+		for _, v := range m.variants {
+			v.tested = compiling
+		}
+		return m
+	}
+
+	first := newModel(folder, 1)
+	floats := first.favour(2)
+	first.noteTest(floats, 0, nil)
+	assert.Equal(t, []string{"quick", "wide"}, next().choices(), "no call has wanted it")
+	require.Equal(t, []string{"quick", "floats"}, first.choices())
+	first.noteTest(first.variants[3], 0, nil)
+	first.noteTest(floats, 0, program.ErrFault)
+	assert.Equal(t, []string{"quick", "wide"}, next().choices(), "it has not passed")
+	first.noteTest(floats, 0, nil)
+	assert.Equal(t, []string{"quick", "floats"}, next().choices())
+
+	overruled := next()
+	overruled.variants[1].Profile, overruled.variants[2].Profile = profile{{1, time.Millisecond}}, profile{{1, time.Second}}
+	assert.Equal(t, "wide", overruled.choices()[1])
+}

@@ -66,6 +66,14 @@ func (r *roster) isWellServed() bool {
 	return !slices.ContainsFunc(r.variants, func(v *variant) bool { return v.Passes == 0 && v.UpTo == 0 && !v.Spare })
 }
 
+// share returns the share of the GPU that the review's next chore may take.
+func (r *roster) share() int {
+	if r.isWellServed() {
+		return refiningShare
+	}
+	return choreShare
+}
+
 // timeAsChore is the timer of a review. It compiles and tests v first, unless that has been done.
 func (r *roster) timeAsChore(ctx context.Context, v *variant, sample program.Sample, measure func(timedRun) error) error {
 	chores := &r.link.engine.chores
@@ -75,11 +83,7 @@ func (r *roster) timeAsChore(ctx context.Context, v *variant, sample program.Sam
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	share := choreShare
-	if r.isWellServed() {
-		share = refiningShare
-	}
-	return chores.afterRest(ctx, share, func() error {
+	return chores.afterRest(ctx, r.share(), func() error {
 		if err := r.testInChore(ctx, v); err != nil {
 			return err
 		}

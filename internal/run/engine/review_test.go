@@ -318,6 +318,7 @@ func TestAReviewWaitsOnlyIfLittleIsLeftToGain(t *testing.T) {
 		m.compete()
 		change(m.variants[1], m.variants[2], m.variants[3])
 		m.call(slowdown)
+		assert.Equal(t, m.isWellServed(), m.share() == refiningShare)
 		return m.isWellServed()
 	}
 	assert.True(t, waits(func(_, _, _ *variant) {}, 1))

@@ -119,7 +119,7 @@ type choice struct {
 }
 
 // choose returns the variant for a batch of n. If the best one is not ready, it starts to prepare
-// that, and meanwhile one that is ready stands in. A favourite takes over only once it is ready.
+// that, and meanwhile one that is ready stands in. A new favourite takes over only once it is ready.
 func (r *roster) choose(n int) (choice, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -130,7 +130,7 @@ func (r *roster) choose(n int) (choice, error) {
 	if favourite := r.favourite(n); favourite != nil {
 		r.demand.favoured = true
 		r.startTest(favourite)
-		if favourite.ready() {
+		if favourite.ready() || favourite.Favoured {
 			v = favourite
 		}
 	}
@@ -230,6 +230,7 @@ func (r *roster) noteTest(v *variant, took time.Duration, err error) {
 	switch {
 	case err == nil:
 		log.Debug("pkgpu: variant compiled and tested", "took", took)
+		r.keepFavourite(v)
 	case v.Trial: // no call would have used it yet
 		log.Debug("pkgpu: variant switched off", "error", err)
 	default:

@@ -32,6 +32,8 @@ type record struct {
 	// Starved says that in one of its passes the host was too slow to keep the GPU busy, or calls kept cutting in.
 	Starved bool
 	Retakes uint8 // how often that has made it start the passes again
+	// Favoured says that it has been the favourite, and ready.
+	Favoured bool `json:",omitempty"`
 }
 
 // storedRoster is the content of a file.
@@ -96,7 +98,7 @@ func (r *roster) checkKernels(v *variant, sample program.Sample) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if v.Kernels != digest {
-		v.record = record{Kernels: digest}
+		v.record = record{Kernels: digest, Favoured: v.Favoured} // a race runs none of them
 	}
 }
 
@@ -108,7 +110,7 @@ func (r *roster) store() error {
 	}
 	stored := storedRoster{Key: key, Driver: r.link.Info.Driver, Variants: map[string]record{}}
 	for _, v := range r.variants {
-		if rec := r.recordOf(v); rec.Profile != nil || rec.Unfinished != nil {
+		if rec := r.recordOf(v); rec.Profile != nil || rec.Unfinished != nil || rec.Favoured {
 			stored.Variants[v.Name] = rec
 		}
 	}
