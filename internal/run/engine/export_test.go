@@ -120,6 +120,18 @@ func (e *Engine) AwaitRace(ctx context.Context) (started bool) {
 	return false
 }
 
+// AwaitTrials waits for the known-answer tests of trials, and reports whether a call has started one.
+func (e *Engine) AwaitTrials(ctx context.Context) (started bool) {
+	for _, r := range e.Link().rostersByShape() {
+		for _, v := range r.variants {
+			if test := r.testOf(v); v.Trial && test != nil {
+				_, started = test.Wait(ctx), true
+			}
+		}
+	}
+	return started
+}
+
 // OweARest makes the longest rest due. No chore may be under way.
 func (e *Engine) OweARest() { e.chores.taken = time.Hour }
 

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,21 +13,24 @@ import (
 )
 
 // A trial and its rival take seconds to time, with the rests, and many processes end sooner. A race
-// takes milliseconds, and waits for no chore. A trial that has won is the favourite. That takes the large
-// batches from when it is ready until timings decide.
+// takes milliseconds, so each link runs it anew, and it waits for no chore. A trial that has won is the
+// favourite. That takes the large batches from when it is ready until timings decide.
 
-// favourite returns the favourite for a batch of n, or nil, and starts the race if there could be one. It needs r.mu.
+// favourite returns the favourite for a batch of n, or nil, and starts the race if there could be one.
+// Until that ends, the last process's favourite counts as the winner. It needs r.mu.
 func (r *roster) favourite(n int) *variant {
-	for _, v := range r.variants {
-		if v.Trial && v.Race != nil && n >= v.Race.From && v.failure() == nil {
-			if r.timingsDecide(v) || !v.Favoured && !r.link.hasWon(v.Race) {
-				return nil
-			}
-			return v
-		}
+	i := slices.IndexFunc(r.variants, func(v *variant) bool { return v.racesFor(n) && v.failure() == nil })
+	if i < 0 || r.timingsDecide(r.variants[i]) {
+		return nil
 	}
-	return nil
+	v := r.variants[i]
+	if ended, err := r.link.raceOf(v.Race).Done(); err != nil || !ended && !v.Favoured {
+		return nil
+	}
+	return v
 }
+
+func (v *variant) racesFor(n int) bool { return v.Trial && v.Race != nil && n >= v.Race.From }
 
 // wantedFavourite returns the favourite if a call has wanted it, or else nil. So it starts no race. It needs r.mu.
 func (r *roster) wantedFavourite() *variant {
@@ -38,15 +40,14 @@ func (r *roster) wantedFavourite() *variant {
 	return r.favourite(mostTimedItems)
 }
 
-// keepFavourite stores that v, which has passed its test, is the favourite, if that is news. The driver has
-// cached its kernels now, so the next process can start with it.
-func (r *roster) keepFavourite(v *variant) {
-	r.mu.Lock()
-	news := !v.Favoured && v == r.wantedFavourite()
-	v.Favoured = v.Favoured || news
-	r.mu.Unlock()
-	if news {
-		_ = r.store() // the end of a pass reports a failure
+// keepFavourite stores any change in the favourite for a batch of n, which may be nil. A new one counts
+// once it is ready: then the driver has cached its kernels, and the next process can start with it. It needs r.mu.
+func (r *roster) keepFavourite(favourite *variant, n int) {
+	for _, v := range r.variants {
+		if favoured := v == favourite && (v.Favoured || v.ready()); v.racesFor(n) && favoured != v.Favoured {
+			v.Favoured = favoured
+			r.link.engine.background(func(context.Context) error { return r.store() }) // the end of a pass reports a failure
+		}
 	}
 }
 
@@ -56,22 +57,18 @@ func (r *roster) timingsDecide(trial *variant) bool {
 	return trial.Profile != nil && !trial.needsRetake() && (rival == nil || rival.Profile != nil)
 }
 
-// hasWon reports whether the link's race has been won. The first call starts it.
-func (l *Link) hasWon(race *program.Race) bool {
-	l.raceOnce.Do(func() { l.race = l.startRace(race) })
-	ended, err := l.race.Done()
-	return ended && err == nil
-}
-
-func (l *Link) startRace(race *program.Race) *parallel.Promise {
-	return l.engine.background(func(ctx context.Context) error {
-		trial, rival, err := runHeats(race, func(p *program.Program) (stream.Report, error) {
-			return l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(race.Items)})
+// raceOf returns the link's race, which the first call starts.
+func (l *Link) raceOf(race *program.Race) *parallel.Promise {
+	l.raceOnce.Do(func() {
+		l.race = l.engine.background(func(ctx context.Context) error {
+			trial, rival, err := runRace(race, func(p *program.Program) (stream.Report, error) {
+				return l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(race.Items)})
+			})
+			l.engine.log.Debug("pkgpu: race run", "trial", trial, "rival", rival, "error", err)
+			return err
 		})
-		err = cmp.Or(err, judgeRace(trial, rival))
-		l.engine.log.Debug("pkgpu: race run", "trial", trial, "rival", rival, "error", err)
-		return err
 	})
+	return l.race
 }
 
 var (
@@ -79,18 +76,12 @@ var (
 	errRaceUnclear = errors.New("too few runs had a clear time")
 )
 
-// judgeRace fails unless the trial has won by far, since bare multiply-adds flatter it. On an H200 doubles
-// take 0.41 of their rival's time in the race, and 0.69 in an exponentiation.
-func judgeRace(trial, rival time.Duration) error {
-	if trial > rival*3/5 {
-		return errRaceLost
-	}
-	return nil
-}
-
-// runHeats runs a race's programs in turn, and returns the best time of each, since a first run only finds
+// runRace runs a race's programs in turn, and returns the best time of each, since a first run only finds
 // the pace and any may be disturbed. A run that the clock has missed, or a call has cut into, does not count.
-func runHeats(race *program.Race, run func(*program.Program) (stream.Report, error)) (trial, rival time.Duration, err error) {
+//
+// It fails unless the trial has won by far, since bare multiply-adds flatter it. On an H200 doubles
+// take 0.41 of their rival's time in the race, and 0.69 in an exponentiation.
+func runRace(race *program.Race, run func(*program.Program) (stream.Report, error)) (trial, rival time.Duration, err error) {
 	const clearRuns, mostHeats = 3, 8
 	var times [2][]time.Duration
 	for range mostHeats {
@@ -104,7 +95,10 @@ func runHeats(race *program.Race, run func(*program.Program) (stream.Report, err
 			}
 		}
 		if min(len(times[0]), len(times[1])) == clearRuns {
-			return slices.Min(times[0]), slices.Min(times[1]), nil
+			if trial, rival = slices.Min(times[0]), slices.Min(times[1]); trial > rival*3/5 {
+				err = errRaceLost
+			}
+			return trial, rival, err
 		}
 	}
 	return 0, 0, errRaceUnclear

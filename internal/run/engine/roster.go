@@ -127,10 +127,11 @@ func (r *roster) choose(n int) (choice, error) {
 	if err != nil {
 		return choice{}, err
 	}
-	if favourite := r.favourite(n); favourite != nil {
+	favourite := r.favourite(n)
+	if r.keepFavourite(favourite, n); favourite != nil {
 		r.demand.favoured = true
 		r.startTest(favourite)
-		if favourite.ready() || favourite.Favoured {
+		if favourite.Favoured {
 			v = favourite
 		}
 	}
@@ -230,8 +231,7 @@ func (r *roster) noteTest(v *variant, took time.Duration, err error) {
 	switch {
 	case err == nil:
 		log.Debug("pkgpu: variant compiled and tested", "took", took)
-		r.keepFavourite(v)
-	case v.Trial: // no call would have used it yet
+	case v.Trial: // another serves, and has lost nothing
 		log.Debug("pkgpu: variant switched off", "error", err)
 	default:
 		e.noteFault(err)

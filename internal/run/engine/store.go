@@ -32,7 +32,7 @@ type record struct {
 	// Starved says that in one of its passes the host was too slow to keep the GPU busy, or calls kept cutting in.
 	Starved bool
 	Retakes uint8 // how often that has made it start the passes again
-	// Favoured says that it has been the favourite, and ready.
+	// Favoured says that it is the favourite, and has been ready.
 	Favoured bool `json:",omitempty"`
 }
 
@@ -98,7 +98,7 @@ func (r *roster) checkKernels(v *variant, sample program.Sample) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if v.Kernels != digest {
-		v.record = record{Kernels: digest, Favoured: v.Favoured} // a race runs none of them
+		v.record = record{Kernels: digest}
 	}
 }
 

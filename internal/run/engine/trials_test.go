@@ -111,12 +111,12 @@ func TestDoublesThatWinTheirRaceTakeLargeBatches(t *testing.T) {
 				return trace
 			}
 
-			shape := run(large - 1).Shapes[0]
+			run(large - 1)
 			require.False(t, h.Engine().AwaitRace(t.Context()), "smaller calls need none")
 			run(large)
 			require.True(t, h.Engine().AwaitRace(t.Context()))
-			_, err = h.Trials(t.Context(), shape) // waits for the known-answer test
-			require.NoError(t, err)
+			run(large)
+			assert.Equal(t, c.slow == "u64", h.Engine().AwaitTrials(t.Context()), "only a winner is compiled")
 			assert.Contains(t, run(large).Variant, c.want)
 			assert.Contains(t, run(large-1).Variant, "u64")
 		})
