@@ -41,6 +41,12 @@ func TestEveryListedDeviceOpens(t *testing.T) {
 	assert.ErrorIs(t, err, device.ErrNoAdapter)
 }
 
+func TestAChosenMethodSaysWhyItNeedsAnAdapter(t *testing.T) {
+	_, err := device.Open(t.Context(), &device.Options{Method: "window", LibraryPath: "missing"})
+	assert.ErrorIs(t, err, device.ErrNoLibrary)
+	assert.ErrorContains(t, err, "a chosen method or arithmetic needs a GPU")
+}
+
 func TestAPreferredAdapterKeepsTheFallback(t *testing.T) {
 	tested := testenv.Adapter(t).Info()
 	dev := open(t, device.Options{ID: tested.ID, Prefer: true})

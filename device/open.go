@@ -44,6 +44,9 @@ func Open(ctx context.Context, opts *Options) (*Device, error) {
 	}
 	config.Adapter, config.NoGPU = o.openAdapter(ctx)
 	if config.NoGPU != nil && (!config.Fallback || ctx.Err() != nil) {
+		if o.Kind == Auto && !o.named() && ctx.Err() == nil {
+			return nil, fmt.Errorf("a chosen method or arithmetic needs a GPU, or the software device: %w", config.NoGPU)
+		}
 		return nil, config.NoGPU
 	}
 	return deviceOf(engine.New(config)).WithMethod(o.Method)
