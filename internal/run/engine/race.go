@@ -17,17 +17,17 @@ import (
 // favourite. That takes the large batches from when it is ready until timings decide.
 
 // favourite returns the favourite for a batch of n, or nil, and starts the race if there could be one.
-// Until that ends, the last process's favourite counts as the winner. It needs r.mu.
+// The last process's favourite counts as the winner until it has lost. It needs r.mu.
 func (r *roster) favourite(n int) *variant {
 	i := slices.IndexFunc(r.variants, func(v *variant) bool { return v.racesFor(n) && v.failure() == nil })
 	if i < 0 || r.timingsDecide(r.variants[i]) {
 		return nil
 	}
 	v := r.variants[i]
-	if ended, err := r.link.raceOf(v.Race).Done(); err != nil || !ended && !v.Favoured {
-		return nil
+	if ended, err := r.link.raceOf(v.Race).Done(); ended && err == nil || v.Favoured && !errors.Is(err, errRaceLost) {
+		return v
 	}
-	return v
+	return nil
 }
 
 func (v *variant) racesFor(n int) bool { return v.Trial && v.Race != nil && n >= v.Race.From }

@@ -125,8 +125,8 @@ func TestTheNextProcessStartsWithTheFavouriteWhileThatHolds(t *testing.T) {
 		require.Equal(t, "wide", process(folder, won, asItIs))
 		require.Equal(t, "wide", process(folder, running, asItIs), "it has never been ready")
 		require.Equal(t, "floats", process(folder, won, func(_, floats *variant) { floats.tested = won }))
-		for range 2 {
-			require.Equal(t, "floats", process(folder, running, asItIs))
+		for _, undecided := range []*parallel.Promise{parallel.Settled(errRaceUnclear), running, running} {
+			require.Equal(t, "floats", process(folder, undecided, asItIs))
 		}
 		assert.Equal(t, "wide", process(folder, c.race, c.change), name)
 		assert.Equal(t, "wide", process(folder, running, func(_, floats *variant) { floats.Profile = nil }), name)

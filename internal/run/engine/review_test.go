@@ -437,9 +437,11 @@ func TestTimingsOfOtherKernelsAreForgotten(t *testing.T) {
 		_, err := k.Source()
 		require.NoError(t, err)
 		build := func(program.Variant) *program.Program { return &program.Program{Steps: []program.Step{{Kernel: k}}} }
+		m.variants[3].Favoured = true
 		for _, v := range m.variants {
 			m.checkKernels(v, program.Sample{Task: program.Task{Build: build}})
 		}
+		assert.True(t, m.variants[3].Favoured, "the next race decides that")
 		return m
 	}
 	checked("").compete()

@@ -19,7 +19,8 @@ type roster struct {
 	rosterKey
 	variants []*variant
 	answers  func() []answeredSample
-	restored sync.Once // the stored timings
+	restored sync.Once  // the stored timings
+	storing  sync.Mutex // so that the newest are written last
 
 	mu     sync.Mutex // also for the variants' tests and timings
 	demand demand

@@ -98,7 +98,7 @@ func (r *roster) checkKernels(v *variant, sample program.Sample) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if v.Kernels != digest {
-		v.record = record{Kernels: digest}
+		v.record = record{Kernels: digest, Favoured: v.Favoured} // a race runs none of them
 	}
 }
 
@@ -108,6 +108,8 @@ func (r *roster) store() error {
 	if path == "" {
 		return nil
 	}
+	r.storing.Lock()
+	defer r.storing.Unlock()
 	stored := storedRoster{Key: key, Driver: r.link.Info.Driver, Variants: map[string]record{}}
 	for _, v := range r.variants {
 		if rec := r.recordOf(v); rec.Profile != nil || rec.Unfinished != nil || rec.Favoured {
