@@ -25,24 +25,30 @@ func sweptOps() (names []string) {
 	for _, bits := range []int{256, 512, 768, 1024, 1536, 2048, 3072, 4096, 6144, 8192} {
 		add(fmt.Sprint("modexp-", bits), "", "-each", "-even", "-vartime", "-base")
 		add(fmt.Sprint("modmul-", bits), "", "-each")
-		add(fmt.Sprint("modinv-", bits), "", "-even")
-		add(fmt.Sprint("modadd-", bits), "")
+		add(fmt.Sprint("modinv-", bits), "", "-each", "-even")
+		add(fmt.Sprint("modadd-", bits), "", "-each")
+		add(fmt.Sprint("modsub-", bits), "")
 	}
-	for _, bits := range []int{1024, 2048, 3072, 4096} {
-		add(fmt.Sprint("rsa-", bits), "-sign", "-verify", "-verify-pss", "-decrypt")
+	for _, bits := range []int{1024, 1536, 2048, 3072, 4096, 6144, 8192} {
+		add(fmt.Sprint("rsa-", bits), "-sign", "-sign-pss", "-verify", "-verify-pss", "-encrypt", "-decrypt", "-raw-public", "-raw-private")
 	}
 	for _, bits := range []int{1024, 2048, 3072} {
-		add(fmt.Sprint("dsa-", bits), "-sign", "-verify")
+		add(fmt.Sprint("dsa-", bits), "-sign", "-sign-deterministic", "-verify")
 	}
 	for _, curve := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
-		add(curve, "-pubkey", "-ecdh", "-sign", "-sign-der", "-sign-deterministic", "-verify", "-verify-invalid", "-verify-shared", "-verify-compressed",
-			"-sign-recoverable", "-recover")
+		add(curve, "-keygen", "-pubkey", "-ecdh", "-ecdh-shared", "-basemult", "-mult", "-add", "-combined", "-combined-shared")
+		add(curve+"-sign", "", "-each", "-der", "-deterministic", "-recoverable")
+		add(curve, "-verify", "-verify-der", "-verify-invalid", "-verify-shared", "-verify-compressed", "-recover")
 	}
-	add("secp256k1-schnorr", "-sign", "-verify")
-	add("ed25519", "-pubkey", "-sign", "-sign-each", "-verify", "-verify-zip215", "-verify-shared")
-	add("x25519", "-pubkey", "-ecdh")
-	add("prime-1024", "-test", "-test-random", "-generate")
-	return append(names, "rsa-mixed-verify", "rsa-2048-keygen")
+	add("secp256k1-schnorr", "-pubkey", "-sign", "-sign-each", "-sign-aux", "-verify")
+	add("ed25519", "-keygen", "-pubkey")
+	add("ed25519-sign", "", "-each", "-ctx", "-ph", "-long")
+	add("ed25519-verify", "", "-zip215", "-shared", "-ctx", "-ph", "-long")
+	add("x25519", "-keygen", "-pubkey", "-ecdh", "-ecdh-shared")
+	for _, bits := range []int{256, 1024, 2048} {
+		add(fmt.Sprint("prime-", bits), "-test", "-test-random", "-generate")
+	}
+	return append(names, "prime-256-generate-safe", "rsa-mixed-sign", "rsa-mixed-verify", "rsa-1024-keygen", "rsa-2048-keygen", "rsa-3072-keygen")
 }
 
 // sweepStep is the ratio of one batch size to the last.

@@ -17,7 +17,7 @@ import (
 	"github.com/pkgpu/pkgpu/device"
 )
 
-var schemes = []scheme{modularScheme, rsaScheme, rsaKeygenScheme, dsaScheme, curveScheme, schnorrScheme, curve25519Scheme, primeScheme}
+var schemes = []scheme{modularScheme, rsaScheme, rsaKeygenScheme, dsaScheme, pointScheme, curveScheme, schnorrScheme, curve25519Scheme, primeScheme}
 
 // scheme lists the operations of one file.
 type scheme struct {

@@ -34,6 +34,10 @@ func TestEveryOperationAgreesWithGo(t *testing.T) {
 		"p384-recover", "p256-sign-recoverable", "secp256k1-schnorr-sign", "secp256k1-schnorr-verify",
 		"x25519-ecdh", "x25519-pubkey", "ed25519-pubkey", "ed25519-sign", "ed25519-sign-each", "ed25519-verify", "ed25519-verify-zip215", "ed25519-verify-shared",
 		"prime-128-test", "prime-128-test-random", "prime-128-generate", "prime-64-generate-safe", "rsa-1024-keygen",
+		"modsub-64-each", "rsa-1024-sign-pss", "rsa-1024-encrypt", "rsa-1024-raw-public", "rsa-1024-raw-private", "rsa-mixed-sign", "dsa-1024-sign-deterministic",
+		"p256-ecdh-shared", "p224-basemult", "secp256k1-keygen", "p384-mult", "secp256k1-add", "p521-combined", "secp256k1-combined-shared",
+		"p256-sign-each", "p224-verify-der", "secp256k1-verify-der", "secp256k1-schnorr-sign-each", "secp256k1-schnorr-sign-aux", "secp256k1-schnorr-pubkey",
+		"x25519-ecdh-shared", "x25519-keygen", "ed25519-keygen", "ed25519-sign-ctx", "ed25519-sign-long", "ed25519-verify-ph",
 	} {
 		op, err := catalog.Parse(name)
 		require.NoError(t, err, name)

@@ -9,8 +9,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
-	"math/big"
-	"slices"
 
 	"github.com/decred/dcrd/dcrec/secp256k1/v4"
 	dcrd "github.com/decred/dcrd/dcrec/secp256k1/v4/ecdsa"
@@ -25,13 +23,13 @@ const curvePrefix = `(?P<curve>p224|p256|p384|p521|secp256k1)-`
 var curveScheme = scheme{
 	isCurve: true,
 	entries: []entry{
-		{pattern: curvePrefix + "ecdh", prepare: withKeyPairs(curveECDH)},
-		{pattern: curvePrefix + "pubkey", prepare: withKeyPairs(curvePublicKey)},
 		{pattern: curvePrefix + "sign", prepare: withKeyPairs(ecdsaSign(ecdsaOptions))},
 		{pattern: curvePrefix + "sign-der", prepare: withKeyPairs(ecdsaSign(&curve.Options{}))},
 		{pattern: curvePrefix + "sign-deterministic", prepare: withKeyPairs(ecdsaSign(&curve.Options{Hash: crypto.SHA256, P1363: true, Deterministic: true}))},
 		{pattern: curvePrefix + "sign-recoverable", prepare: withKeyPairs(ecdsaSign(recoverableOptions))},
+		{pattern: curvePrefix + "sign-each", prepare: withKeyPairs(ecdsaSignEach)},
 		{pattern: curvePrefix + "verify", prepare: withKeyPairs(ecdsaVerify)},
+		{pattern: curvePrefix + "verify-der", prepare: withKeyPairs(ecdsaVerifyDER)},
 		{pattern: curvePrefix + "verify-invalid", prepare: withKeyPairs(ecdsaVerifyInvalid)},
 		{pattern: curvePrefix + "verify-shared", prepare: withKeyPairs(ecdsaVerifyShared)},
 		{pattern: curvePrefix + "verify-compressed", prepare: withKeyPairs(ecdsaVerifyCompressed)},
@@ -69,63 +67,6 @@ func (k keyPairs) first() keyPairs {
 	return keyPairs{private: device.Repeat(k.private.At(0), n), public: device.Repeat(k.public.At(0), n)}
 }
 
-// curveECDH multiplies a point for each item by a scalar for each item. Go's answers, here and
-// for public keys, come from crypto/elliptic, since crypto/ecdh has neither P-224 nor secp256k1.
-func curveECDH(ctx context.Context, r request, peers keyPairs) (*Workload, error) {
-	own, err := generateKeyPairs(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	out := new(device.Batch)
-	run := func(ctx context.Context, dev *device.Device) error {
-		return r.curve.ECDH(ctx, dev, out, own.private, peers.public)
-	}
-	return pointWorkload(r, run, out, peers.public, func(i int, peer *ecdsa.PublicKey) []byte {
-		x, _ := peer.ScalarMult(peer.X, peer.Y, own.private.At(i)) //nolint:staticcheck // see above
-		return coordinate(peer, x)
-	}), nil
-}
-
-func curvePublicKey(_ context.Context, r request, keys keyPairs) (*Workload, error) {
-	const uncompressed = 4 // SEC 1, section 2.3.3
-	out := new(device.Batch)
-	run := func(ctx context.Context, dev *device.Device) error {
-		return r.curve.PublicKeys(ctx, dev, out, keys.private)
-	}
-	return pointWorkload(r, run, out, keys.public, func(i int, onCurve *ecdsa.PublicKey) []byte {
-		x, y := onCurve.ScalarBaseMult(keys.private.At(i))
-		return slices.Concat([]byte{uncompressed}, coordinate(onCurve, x), coordinate(onCurve, y))
-	}), nil
-}
-
-// pointWorkload expects run to set out[i] to what theirs makes of points[i]. Go's time includes
-// parsing the point.
-func pointWorkload(r request, run RunFunc, out, points *device.Batch, theirs func(i int, point *ecdsa.PublicKey) []byte) *Workload {
-	expect := func(i int) ([]byte, error) {
-		point, err := r.curve.ParsePublicKey(points.At(i))
-		if err != nil {
-			return nil, err
-		}
-		return theirs(i, point), nil
-	}
-	return &Workload{
-		Run: run,
-		Check: func(i int) error {
-			want, err := expect(i)
-			if err != nil {
-				return err
-			}
-			return agree(bytes.Equal(out.At(i), want))
-		},
-		Go: func(i int) { _, _ = expect(i) },
-	}
-}
-
-// coordinate encodes x at the width of a key's field.
-func coordinate(key *ecdsa.PublicKey, x *big.Int) []byte {
-	return x.FillBytes(make([]byte, (key.Params().BitSize+7)/8))
-}
-
 // ecdsaSign signs SHA-256 digests with one key.
 func ecdsaSign(options *curve.Options) func(context.Context, request, keyPairs) (*Workload, error) {
 	return func(_ context.Context, r request, keys keyPairs) (*Workload, error) {
@@ -134,8 +75,7 @@ func ecdsaSign(options *curve.Options) func(context.Context, request, keyPairs) 
 		if err != nil {
 			return nil, err
 		}
-		standard := key.ECDSA()
-		theirs := goSigner(r.curve, standard, keys.private.At(0), options.Deterministic)
+		theirs := goSigner(r.curve, key.ECDSA(), keys.private.At(0), options.Deterministic)
 		sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
 		return &Workload{
 			Run: WithKey(bind, func(ctx context.Context, key *curve.Key) error { return key.SignBatch(ctx, sigs, digests, options) }),
@@ -144,12 +84,32 @@ func ecdsaSign(options *curve.Options) func(context.Context, request, keyPairs) 
 					return checkRecoverable(r.curve, keys.public.At(0), digests.At(i), sigs.At(i))
 				}
 				if !options.P1363 {
-					return agree(ecdsa.VerifyASN1(&standard.PublicKey, digests.At(i), sigs.At(i)))
+					return checkDER(r.curve, keys.public.At(0), digests.At(i), sigs.At(i))
 				}
 				return checkECDSA(r.curve, keys.public.At(0), digests.At(i), sigs.At(i))
 			},
 			Go: func(i int) { theirs(digests.At(i)) },
 		}, nil
+	}
+}
+
+// ecdsaSignEach has a key for each item. Go is timed with the first, since it cannot take one without deriving its public key.
+func ecdsaSignEach(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
+	withOneKey, err := ecdsaSign(ecdsaOptions)(ctx, r, keys)
+	if err != nil {
+		return nil, err
+	}
+	w := ecdsaSigning(r, keys, new(device.Batch), RandomBatch(r.items, sha256.Size))
+	w.Go = withOneKey.Go
+	return w, nil
+}
+
+func ecdsaSigning(r request, keys keyPairs, sigs, digests *device.Batch) *Workload {
+	return &Workload{
+		Run: func(ctx context.Context, dev *device.Device) error {
+			return r.curve.Sign(ctx, dev, sigs, keys.private, digests, ecdsaOptions)
+		},
+		Check: func(i int) error { return checkECDSA(r.curve, keys.public.At(i), digests.At(i), sigs.At(i)) },
 	}
 }
 
@@ -201,14 +161,22 @@ func ecdsaVerifyCompressed(ctx context.Context, r request, keys keyPairs) (*Work
 // ecdsaVerify has a key for each item.
 func ecdsaVerify(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
 	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	return verifying(ctx, r, ecdsaSigning(r, keys, sigs, digests), func(ctx context.Context, dev *device.Device) error {
+		return r.curve.Verify(ctx, dev, keys.public, digests, sigs, ecdsaOptions)
+	})
+}
+
+// ecdsaVerifyDER is ecdsaVerify with the default options.
+func ecdsaVerifyDER(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
+	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
 	signing := &Workload{
 		Run: func(ctx context.Context, dev *device.Device) error {
-			return r.curve.Sign(ctx, dev, sigs, keys.private, digests, ecdsaOptions)
+			return r.curve.Sign(ctx, dev, sigs, keys.private, digests, nil)
 		},
-		Check: func(i int) error { return checkECDSA(r.curve, keys.public.At(i), digests.At(i), sigs.At(i)) },
+		Check: func(i int) error { return checkDER(r.curve, keys.public.At(i), digests.At(i), sigs.At(i)) },
 	}
 	return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
-		return r.curve.Verify(ctx, dev, keys.public, digests, sigs, ecdsaOptions)
+		return r.curve.Verify(ctx, dev, keys.public, digests, sigs, nil)
 	})
 }
 
@@ -260,4 +228,21 @@ func checkECDSA(c *curve.Curve, public, digest, sig []byte) error {
 	}
 	r, s := splitP1363(sig)
 	return agree(ecdsa.Verify(key, digest, r, s))
+}
+
+// checkDER is checkECDSA for a signature in DER.
+func checkDER(c *curve.Curve, public, digest, sig []byte) error {
+	if c == curve.Secp256k1() {
+		key, keyErr := secp256k1.ParsePubKey(public)
+		parsed, sigErr := dcrd.ParseDERSignature(sig)
+		if err := errors.Join(keyErr, sigErr); err != nil {
+			return err
+		}
+		return agree(parsed.Verify(digest, key))
+	}
+	key, err := c.ParsePublicKey(public)
+	if err != nil {
+		return err
+	}
+	return agree(ecdsa.VerifyASN1(key, digest, sig))
 }

@@ -1,12 +1,14 @@
 package catalog
 
 import (
-	"bytes"
 	"context"
 	"crypto"
 	"crypto/ecdh"
 	stded25519 "crypto/ed25519"
+	"crypto/rand"
+	"crypto/sha512"
 	"errors"
+	"strings"
 
 	"github.com/pkgpu/pkgpu/curve/ed25519"
 	"github.com/pkgpu/pkgpu/curve/x25519"
@@ -16,40 +18,44 @@ import (
 var curve25519Scheme = scheme{
 	isCurve: true,
 	entries: []entry{
-		{pattern: "x25519-ecdh", prepare: x25519ECDH},
+		{pattern: "x25519-ecdh(-shared)?", prepare: x25519ECDH},
 		{pattern: "x25519-pubkey", prepare: x25519PublicKey},
+		{pattern: "x25519-keygen", prepare: x25519Keygen},
+		{pattern: "ed25519-keygen", prepare: ed25519Keygen},
 		{pattern: "ed25519-pubkey", prepare: withEd25519Pairs(ed25519PublicKey)},
-		{pattern: "ed25519-sign", prepare: withEd25519Pairs(ed25519Sign)},
+		{pattern: "ed25519-sign" + ed25519Suffix, prepare: withEd25519Pairs(ed25519Sign)},
 		{pattern: "ed25519-sign-each", prepare: withEd25519Pairs(ed25519SignEach)},
-		{pattern: "ed25519-verify", prepare: withEd25519Pairs(ed25519Verify(ed25519.VerifyEach))},
+		{pattern: "ed25519-verify" + ed25519Suffix, prepare: withEd25519Pairs(ed25519Verify(ed25519.VerifyEach))},
 		{pattern: "ed25519-verify-zip215", prepare: withEd25519Pairs(ed25519Verify(ed25519.VerifyZIP215))},
 		{pattern: "ed25519-verify-shared", prepare: withEd25519Pairs(ed25519VerifyShared)},
 	},
 }
 
-const x25519Size, ed25519MessageSize = 32, 32
+const x25519Size, ed25519Suffix = 32, "(-ctx|-ph|-long)?"
 
-// bytesWorkload expects run to set out[i] to what theirs returns.
-func bytesWorkload(run RunFunc, out *device.Batch, theirs func(i int) ([]byte, error)) *Workload {
-	return &Workload{
-		Run: run,
-		Check: func(i int) error {
-			want, err := theirs(i)
-			if err != nil {
-				return err
-			}
-			return agree(bytes.Equal(out.At(i), want))
-		},
-		Go: func(i int) { _, _ = theirs(i) },
+// ed25519Messages returns the messages and the options that a name asks for.
+func ed25519Messages(r request) (*device.Batch, *stded25519.Options) {
+	const short, long = 32, 1024
+	switch r.name[strings.LastIndex(r.name, "-"):] {
+	case "-ctx":
+		return RandomBatch(r.items, short), &stded25519.Options{Context: "pkgpu"}
+	case "-ph":
+		return RandomBatch(r.items, sha512.Size), &stded25519.Options{Hash: crypto.SHA512}
+	case "-long":
+		return RandomBatch(r.items, long), &stded25519.Options{}
 	}
+	return RandomBatch(r.items, short), &stded25519.Options{}
 }
 
-// x25519ECDH has a private key and a peer for each item. Go's time is that of two ladders, since
+// x25519ECDH has a peer for each item, and a private key for each or one for all. Go's time is that of two ladders, since
 // crypto/ecdh derives the public key of every private key that it is given.
 func x25519ECDH(ctx context.Context, r request) (*Workload, error) {
 	own, peers, out := RandomBatch(r.items, x25519Size), new(device.Batch), new(device.Batch)
 	if err := x25519.GenerateKeys(ctx, r.dev, out, peers, r.items); err != nil {
 		return nil, err
+	}
+	if strings.HasSuffix(r.name, "-shared") {
+		own = device.Repeat(own.At(0), r.items)
 	}
 	run := func(ctx context.Context, dev *device.Device) error { return x25519.ECDH(ctx, dev, out, own, peers) }
 	return bytesWorkload(run, out, func(i int) ([]byte, error) {
@@ -65,13 +71,39 @@ func x25519ECDH(ctx context.Context, r request) (*Workload, error) {
 func x25519PublicKey(_ context.Context, r request) (*Workload, error) {
 	private, out := RandomBatch(r.items, x25519Size), new(device.Batch)
 	run := func(ctx context.Context, dev *device.Device) error { return x25519.PublicKeys(ctx, dev, out, private) }
-	return bytesWorkload(run, out, func(i int) ([]byte, error) {
-		key, err := ecdh.X25519().NewPrivateKey(private.At(i))
-		if err != nil {
-			return nil, err
-		}
-		return key.PublicKey().Bytes(), nil
-	}), nil
+	return bytesWorkload(run, out, func(i int) ([]byte, error) { return x25519PublicInGo(private.At(i)) }), nil
+}
+
+func x25519PublicInGo(private []byte) ([]byte, error) {
+	key, err := ecdh.X25519().NewPrivateKey(private)
+	if err != nil {
+		return nil, err
+	}
+	return key.PublicKey().Bytes(), nil
+}
+
+func x25519Keygen(_ context.Context, r request) (*Workload, error) {
+	private, public := new(device.Batch), new(device.Batch)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return x25519.GenerateKeys(ctx, dev, private, public, r.items)
+	}
+	w := bytesWorkload(run, public, func(i int) ([]byte, error) { return x25519PublicInGo(private.At(i)) })
+	w.Go = func(int) { _, _ = ecdh.X25519().GenerateKey(rand.Reader) }
+	return w, nil
+}
+
+func ed25519Keygen(_ context.Context, r request) (*Workload, error) {
+	private, public := new(device.Batch), new(device.Batch)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return ed25519.GenerateKeys(ctx, dev, private, public, r.items)
+	}
+	w := bytesWorkload(run, public, func(i int) ([]byte, error) { return ed25519PublicInGo(private.At(i)), nil })
+	w.Go = func(int) { _, _, _ = stded25519.GenerateKey(rand.Reader) }
+	return w, nil
+}
+
+func ed25519PublicInGo(private []byte) []byte {
+	return stded25519.NewKeyFromSeed(private[:stded25519.SeedSize])[stded25519.SeedSize:]
 }
 
 type pairsFunc func(context.Context, request, keyPairs) (*Workload, error)
@@ -92,9 +124,7 @@ func ed25519PublicKey(_ context.Context, _ request, keys keyPairs) (*Workload, e
 	run := func(ctx context.Context, dev *device.Device) error {
 		return ed25519.PublicKeys(ctx, dev, out, keys.private)
 	}
-	return bytesWorkload(run, out, func(i int) ([]byte, error) {
-		return stded25519.NewKeyFromSeed(keys.private.At(i)[:stded25519.SeedSize])[stded25519.SeedSize:], nil
-	}), nil
+	return bytesWorkload(run, out, func(i int) ([]byte, error) { return ed25519PublicInGo(keys.private.At(i)), nil }), nil
 }
 
 // ed25519Sign has one key for all items.
@@ -103,11 +133,14 @@ func ed25519Sign(ctx context.Context, r request, keys keyPairs) (*Workload, erro
 }
 
 func ed25519SignEach(_ context.Context, r request, keys keyPairs) (*Workload, error) {
-	sigs, messages := new(device.Batch), RandomBatch(r.items, ed25519MessageSize)
+	sigs := new(device.Batch)
+	messages, options := ed25519Messages(r)
 	run := func(ctx context.Context, dev *device.Device) error {
-		return ed25519.SignEach(ctx, dev, sigs, keys.private, messages, nil)
+		return ed25519.SignEach(ctx, dev, sigs, keys.private, messages, options)
 	}
-	return bytesWorkload(run, sigs, func(i int) ([]byte, error) { return stded25519.Sign(keys.private.At(i), messages.At(i)), nil }), nil
+	return bytesWorkload(run, sigs, func(i int) ([]byte, error) {
+		return stded25519.PrivateKey(keys.private.At(i)).Sign(nil, messages.At(i), options)
+	}), nil
 }
 
 // ed25519VerifyShared has one key for all items.
@@ -118,15 +151,18 @@ func ed25519VerifyShared(ctx context.Context, r request, keys keyPairs) (*Worklo
 // ed25519Verify has a key for each item.
 func ed25519Verify(verify func(ctx context.Context, dev *device.Device, keys, messages, sigs *device.Batch, opts crypto.SignerOpts) error) pairsFunc {
 	return func(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
-		sigs, messages := new(device.Batch), RandomBatch(r.items, ed25519MessageSize)
+		sigs := new(device.Batch)
+		messages, options := ed25519Messages(r)
 		signing := &Workload{
 			Run: func(ctx context.Context, dev *device.Device) error {
-				return ed25519.SignEach(ctx, dev, sigs, keys.private, messages, nil)
+				return ed25519.SignEach(ctx, dev, sigs, keys.private, messages, options)
 			},
-			Check: func(i int) error { return agree(stded25519.Verify(keys.public.At(i), messages.At(i), sigs.At(i))) },
+			Check: func(i int) error {
+				return stded25519.VerifyWithOptions(keys.public.At(i), messages.At(i), sigs.At(i), options)
+			},
 		}
 		return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
-			return verify(ctx, dev, keys.public, messages, sigs, nil)
+			return verify(ctx, dev, keys.public, messages, sigs, options)
 		})
 	}
 }

@@ -2,9 +2,11 @@ package catalog
 
 import (
 	"context"
+	"crypto"
 	stddsa "crypto/dsa" //nolint:staticcheck // the oracle for package dsa
 	"crypto/rand"
 	"math/big"
+	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/dsa"
@@ -18,7 +20,7 @@ var dsaScheme = scheme{
 		return ok
 	},
 	entries: []entry{
-		{pattern: dsaPrefix + "sign", prepare: dsaSign},
+		{pattern: dsaPrefix + "sign(-deterministic)?", prepare: dsaSign},
 		{pattern: dsaPrefix + "verify", prepare: dsaVerify},
 	},
 }
@@ -44,14 +46,21 @@ func dsaSign(_ context.Context, r request) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dsaSigning(private, new(device.Batch), RandomBatch(r.items, private.Q.BitLen()/8)), nil
+	if strings.HasSuffix(r.name, "-deterministic") { // which Go lacks, so it is timed on random nonces
+		options := &dsa.Options{P1363: true, Deterministic: true, Hash: crypto.SHA1}
+		if private.Q.BitLen() == 8*crypto.SHA256.Size() {
+			options.Hash = crypto.SHA256
+		}
+		return dsaSigning(private, new(device.Batch), RandomBatch(r.items, options.Hash.Size()), options), nil
+	}
+	return dsaSigning(private, new(device.Batch), RandomBatch(r.items, private.Q.BitLen()/8), dsaOptions), nil
 }
 
-func dsaSigning(private *stddsa.PrivateKey, sigs, digests *device.Batch) *Workload {
+func dsaSigning(private *stddsa.PrivateKey, sigs, digests *device.Batch, options *dsa.Options) *Workload {
 	return &Workload{
 		Run: WithKey(
 			func(dev *device.Device) (*dsa.Key, error) { return dsa.NewKey(dev, private) },
-			func(ctx context.Context, key *dsa.Key) error { return key.SignBatch(ctx, sigs, digests, dsaOptions) }),
+			func(ctx context.Context, key *dsa.Key) error { return key.SignBatch(ctx, sigs, digests, options) }),
 		Check: func(i int) error {
 			r, s := splitP1363(sigs.At(i))
 			return agree(stddsa.Verify(&private.PublicKey, digests.At(i), r, s))
@@ -67,7 +76,7 @@ func dsaVerify(ctx context.Context, r request) (*Workload, error) {
 	}
 	public := []*stddsa.PublicKey{&private.PublicKey}
 	sigs, digests := new(device.Batch), RandomBatch(r.items, private.Q.BitLen()/8)
-	return verifying(ctx, r, dsaSigning(private, sigs, digests), func(ctx context.Context, dev *device.Device) error {
+	return verifying(ctx, r, dsaSigning(private, sigs, digests, dsaOptions), func(ctx context.Context, dev *device.Device) error {
 		return dsa.Verify(ctx, dev, public, digests, sigs, dsaOptions)
 	})
 }

@@ -23,6 +23,7 @@ var modularScheme = scheme{
 		{pattern: `modexp-(?P<bits>\d{1,4})-base`, prepare: modExp},
 		{pattern: "modmul" + modularSuffix, prepare: modMul},
 		{pattern: "modadd" + modularSuffix, prepare: modAdd},
+		{pattern: "modsub" + modularSuffix, prepare: modSub},
 		{pattern: "modinv" + modularSuffix, prepare: modInverse},
 	},
 }
@@ -41,6 +42,10 @@ func modMul(_ context.Context, r request) (*Workload, error) {
 
 func modAdd(_ context.Context, r request) (*Workload, error) {
 	return modularWorkload(r, field.Add, func(x, y, m *big.Int) *big.Int { return x.Add(x, y).Mod(x, m) }), nil
+}
+
+func modSub(_ context.Context, r request) (*Workload, error) {
+	return modularWorkload(r, field.Sub, func(x, y, m *big.Int) *big.Int { return x.Sub(x, y).Mod(x, m) }), nil
 }
 
 func modInverse(_ context.Context, r request) (*Workload, error) {

@@ -2,11 +2,14 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto"
 	"crypto/rand"
 	stdrsa "crypto/rsa"
 	"crypto/sha256"
+	"math/big"
+	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
@@ -21,95 +24,141 @@ const (
 var rsaScheme = scheme{
 	allowsBits: func(bits int) bool { return minRSABits <= bits && bits <= modexp.MaxBits },
 	entries: []entry{
-		{pattern: rsaPrefix + "sign", prepare: rsaSign},
-		{pattern: rsaPrefix + "verify", prepare: rsaVerify},
-		{pattern: rsaPrefix + "verify-pss", prepare: rsaVerifyPSS},
+		{pattern: rsaPrefix + "sign(-pss)?", prepare: withRSAKey(rsaSign)},
+		{pattern: rsaPrefix + "verify(-pss)?", prepare: withRSAKey(rsaVerify)},
+		{pattern: rsaPrefix + "encrypt", prepare: withRSAKey(rsaEncrypt)},
+		{pattern: rsaPrefix + "decrypt", prepare: withRSAKey(rsaDecrypt)},
+		{pattern: rsaPrefix + "raw-public", prepare: withRSAKey(rsaRawPublic)},
+		{pattern: rsaPrefix + "raw-private", prepare: withRSAKey(rsaRawPrivate)},
+		{pattern: "rsa-mixed-sign", prepare: rsaSignMixed},
 		{pattern: "rsa-mixed-verify", prepare: rsaVerifyMixed},
-		{pattern: rsaPrefix + "decrypt", prepare: rsaDecrypt},
 	},
 }
 
-var rsaKeys keyCache[*stdrsa.PrivateKey]
+var (
+	rsaKeys keyCache[*stdrsa.PrivateKey]
+	rsaPSS  = &stdrsa.PSSOptions{Hash: crypto.SHA256, SaltLength: stdrsa.PSSSaltLengthEqualsHash}
+	rsaOAEP = &stdrsa.OAEPOptions{Hash: crypto.SHA256}
+)
 
 // RSAKey returns the key of a size that every operation in this process uses.
 func RSAKey(bits int) (*stdrsa.PrivateKey, error) {
 	return rsaKeys.get(bits, func(bits int) (*stdrsa.PrivateKey, error) { return stdrsa.GenerateKey(rand.Reader, bits) })
 }
 
-// rsaSign makes PKCS #1 v1.5 signatures of SHA-256 digests.
-func rsaSign(_ context.Context, r request) (*Workload, error) {
-	private, err := RSAKey(r.bits)
-	if err != nil {
-		return nil, err
+// withRSAKey passes prepare that key. It looks for a long one on r.dev, since Go would take minutes.
+func withRSAKey(prepare func(context.Context, request, *stdrsa.PrivateKey) (*Workload, error)) prepareFunc {
+	const longestByGo = 4096
+	return func(ctx context.Context, r request) (*Workload, error) {
+		private, err := rsaKeys.get(r.bits, func(bits int) (*stdrsa.PrivateKey, error) {
+			if bits <= longestByGo || bits%2 == 1 {
+				return stdrsa.GenerateKey(rand.Reader, bits)
+			}
+			keys, err := rsa.GenerateKeys(ctx, r.dev, bits, 1)
+			if err != nil {
+				return nil, err
+			}
+			return keys[0], nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		return prepare(ctx, r, private)
 	}
-	return rsaSigning(private, new(device.Batch), RandomBatch(r.items, sha256.Size)), nil
 }
 
-func rsaSigning(private *stdrsa.PrivateKey, sigs, digests *device.Batch) *Workload {
+func withBoundRSAKey(private *stdrsa.PrivateKey, use func(context.Context, *rsa.Key) error) RunFunc {
+	return WithKey(func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) }, use)
+}
+
+// rsaSignerOpts asks for SHA-256 digests, with PKCS #1 v1.5 or with PSS and salts as long as those.
+func rsaSignerOpts(r request) crypto.SignerOpts {
+	if strings.HasSuffix(r.name, "-pss") {
+		return rsaPSS
+	}
+	return crypto.SHA256
+}
+
+func rsaSign(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
+	return rsaSigning(private, new(device.Batch), RandomBatch(r.items, sha256.Size), rsaSignerOpts(r)), nil
+}
+
+func rsaSigning(private *stdrsa.PrivateKey, sigs, digests *device.Batch, opts crypto.SignerOpts) *Workload {
 	return &Workload{
-		Run: WithKey(
-			func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) },
-			func(ctx context.Context, key *rsa.Key) error { return key.SignBatch(ctx, sigs, digests, crypto.SHA256) }),
+		Run: withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.SignBatch(ctx, sigs, digests, opts) }),
 		Check: func(i int) error {
+			if opts == rsaPSS {
+				return stdrsa.VerifyPSS(&private.PublicKey, crypto.SHA256, digests.At(i), sigs.At(i), rsaPSS)
+			}
 			return stdrsa.VerifyPKCS1v15(&private.PublicKey, crypto.SHA256, digests.At(i), sigs.At(i))
 		},
-		Go: func(i int) { _, _ = stdrsa.SignPKCS1v15(nil, private, crypto.SHA256, digests.At(i)) },
+		Go: func(i int) { _, _ = private.Sign(rand.Reader, digests.At(i), opts) },
 	}
 }
 
-func rsaVerify(ctx context.Context, r request) (*Workload, error) {
-	private, err := RSAKey(r.bits)
-	if err != nil {
-		return nil, err
-	}
+func rsaVerify(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
+	public, opts := []*stdrsa.PublicKey{&private.PublicKey}, rsaSignerOpts(r)
+	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	return verifying(ctx, r, rsaSigning(private, sigs, digests, opts), func(ctx context.Context, dev *device.Device) error {
+		return rsa.Verify(ctx, dev, public, digests, sigs, opts)
+	})
+}
+
+const rsaMessageSize = 32 // a symmetric key
+
+func rsaEncrypt(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
+	return rsaEncrypting(private, new(device.Batch), RandomBatch(r.items, rsaMessageSize)), nil
+}
+
+func rsaEncrypting(private *stdrsa.PrivateKey, ciphertexts, messages *device.Batch) *Workload {
 	public := []*stdrsa.PublicKey{&private.PublicKey}
-	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
-	return verifying(ctx, r, rsaSigning(private, sigs, digests), func(ctx context.Context, dev *device.Device) error {
-		return rsa.Verify(ctx, dev, public, digests, sigs, crypto.SHA256)
-	})
-}
-
-// rsaVerifyPSS has salts as long as the digests.
-func rsaVerifyPSS(ctx context.Context, r request) (*Workload, error) {
-	private, err := RSAKey(r.bits)
-	if err != nil {
-		return nil, err
-	}
-	key, err := rsa.NewKey(r.dev, private)
-	if err != nil {
-		return nil, err
-	}
-	public, pss := []*stdrsa.PublicKey{&private.PublicKey}, &stdrsa.PSSOptions{Hash: crypto.SHA256, SaltLength: stdrsa.PSSSaltLengthEqualsHash}
-	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
-	signing := &Workload{
-		Run:   func(ctx context.Context, _ *device.Device) error { return key.SignBatch(ctx, sigs, digests, pss) },
-		Check: func(i int) error { return stdrsa.VerifyPSS(public[0], crypto.SHA256, digests.At(i), sigs.At(i), pss) },
-	}
-	return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
-		return rsa.Verify(ctx, dev, public, digests, sigs, pss)
-	})
-}
-
-// rsaDecrypt decrypts OAEP with SHA-256.
-func rsaDecrypt(ctx context.Context, r request) (*Workload, error) {
-	const messageSize = 32 // a symmetric key
-	private, err := RSAKey(r.bits)
-	if err != nil {
-		return nil, err
-	}
-	public, oaep := []*stdrsa.PublicKey{&private.PublicKey}, &stdrsa.OAEPOptions{Hash: crypto.SHA256}
-	messages, ciphertexts, out := RandomBatch(r.items, messageSize), new(device.Batch), new(device.Batch)
-	if err := rsa.Encrypt(ctx, r.dev, public, ciphertexts, messages, oaep); err != nil {
-		return nil, err
-	}
 	return &Workload{
-		Run: WithKey(
-			func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) },
-			func(ctx context.Context, key *rsa.Key) error { return key.DecryptOAEP(ctx, out, ciphertexts, oaep) }),
-		Check: func(i int) error {
-			want, err := private.Decrypt(nil, ciphertexts.At(i), oaep)
-			return agree(err == nil && bytes.Equal(out.At(i), want) && bytes.Equal(want, messages.At(i)))
+		Run: func(ctx context.Context, dev *device.Device) error {
+			return rsa.Encrypt(ctx, dev, public, ciphertexts, messages, rsaOAEP)
 		},
-		Go: func(i int) { _, _ = private.Decrypt(nil, ciphertexts.At(i), oaep) },
+		Check: func(i int) error {
+			message, err := private.Decrypt(nil, ciphertexts.At(i), rsaOAEP)
+			return agree(err == nil && bytes.Equal(message, messages.At(i)))
+		},
+		Go: func(i int) { _, _ = stdrsa.EncryptOAEP(sha256.New(), rand.Reader, public[0], messages.At(i), nil) },
+	}
+}
+
+func rsaDecrypt(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
+	messages, ciphertexts, out := RandomBatch(r.items, rsaMessageSize), new(device.Batch), new(device.Batch)
+	encrypting := rsaEncrypting(private, ciphertexts, messages)
+	return &Workload{
+		Run:   withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.DecryptOAEP(ctx, out, ciphertexts, rsaOAEP) }),
+		Check: func(i int) error { return cmp.Or(encrypting.Check(i), agree(bytes.Equal(out.At(i), messages.At(i)))) },
+		Go:    func(i int) { _ = encrypting.Check(i) },
+	}, encrypting.Run(ctx, r.dev)
+}
+
+func rsaRawPublic(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
+	in, out, public := belowModulus(r, private), new(device.Batch), []*stdrsa.PublicKey{&private.PublicKey}
+	run := func(ctx context.Context, dev *device.Device) error { return rsa.RawPublic(ctx, dev, public, out, in) }
+	return bytesWorkload(run, out, func(i int) ([]byte, error) { return rawPublicInGo(private, in.At(i)), nil }), nil
+}
+
+// rsaRawPrivate times Go on signatures, since crypto/rsa has no raw operation.
+func rsaRawPrivate(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
+	in, out := belowModulus(r, private), new(device.Batch)
+	return &Workload{
+		Run:   withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.RawPrivate(ctx, out, in) }),
+		Check: func(i int) error { return agree(bytes.Equal(rawPublicInGo(private, out.At(i)), in.At(i))) },
+		Go:    func(i int) { _, _ = private.Sign(nil, in.At(i)[:sha256.Size], crypto.SHA256) },
 	}, nil
+}
+
+// belowModulus returns random numbers of the modulus's length, whose first byte is 0.
+func belowModulus(r request, key *stdrsa.PrivateKey) *device.Batch {
+	numbers := RandomBatch(r.items, key.Size())
+	for i := range r.items {
+		numbers.At(i)[0] = 0
+	}
+	return numbers
+}
+
+func rawPublicInGo(key *stdrsa.PrivateKey, x []byte) []byte {
+	return new(big.Int).Exp(integer(x), big.NewInt(int64(key.E)), key.N).FillBytes(make([]byte, key.Size()))
 }

@@ -31,42 +31,76 @@ const mixedRow = 36
 
 var mixedPrimes [len(mixedSizes)][2 * mixedRow]keyCache[*big.Int]
 
-// rsaVerifyMixed verifies PKCS #1 v1.5 signatures, each under one of many keys, in random order.
-func rsaVerifyMixed(ctx context.Context, r request) (*Workload, error) {
-	keys := make([]*rsa.Key, min(r.items, mixedKeys))
-	failures := make([]error, len(keys))
-	order := mathrand.Perm(len(keys)) // neighbours share a prime, and would wait for each other to find it
-	parallel.Each(len(keys), 1, func(turn int) {
-		k := order[turn]
-		if failures[k] = context.Cause(ctx); failures[k] == nil {
-			keys[k], failures[k] = mixedKey(r.dev, k)
-		}
-	})
-	if err := cmp.Or(failures...); err != nil {
+// rsaSignMixed makes PKCS #1 v1.5 signatures, each under one of many keys, in random order.
+func rsaSignMixed(ctx context.Context, r request) (*Workload, error) {
+	m, err := newMixedSigning(ctx, r)
+	if err != nil {
 		return nil, err
 	}
-	publicKeys := make([]*stdrsa.PublicKey, len(keys))
-	for k, key := range keys {
-		publicKeys[k] = key.Public().(*stdrsa.PublicKey)
-	}
-	signers, public := make([]*rsa.Key, r.items), make([]*stdrsa.PublicKey, r.items)
-	for i, place := range mathrand.Perm(r.items) {
-		signers[place], public[place] = keys[i%len(keys)], publicKeys[i%len(keys)]
-	}
+	return m.workload(), nil
+}
 
-	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
-	signing := &Workload{
-		Run: func(ctx context.Context, _ *device.Device) error {
-			return rsa.SignEach(ctx, signers, sigs, digests, crypto.SHA256)
-		},
-		Check: func(i int) error { return stdrsa.VerifyPKCS1v15(public[i], crypto.SHA256, digests.At(i), sigs.At(i)) },
+// rsaVerifyMixed verifies those.
+func rsaVerifyMixed(ctx context.Context, r request) (*Workload, error) {
+	m, err := newMixedSigning(ctx, r)
+	if err != nil {
+		return nil, err
 	}
-	return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
-		return rsa.Verify(ctx, dev, public, digests, sigs, crypto.SHA256)
+	public := make([]*stdrsa.PublicKey, r.items)
+	for i, k := range m.keyOf {
+		public[i] = &m.keys[k].PublicKey
+	}
+	return verifying(ctx, r, m.workload(), func(ctx context.Context, dev *device.Device) error {
+		return rsa.Verify(ctx, dev, public, m.digests, m.sigs, crypto.SHA256)
 	})
 }
 
-func mixedKey(dev *device.Device, k int) (*rsa.Key, error) {
+type mixedSigning struct {
+	keys          []*stdrsa.PrivateKey
+	keyOf         []int // for each item
+	digests, sigs *device.Batch
+}
+
+func newMixedSigning(ctx context.Context, r request) (mixedSigning, error) {
+	m := mixedSigning{make([]*stdrsa.PrivateKey, min(r.items, mixedKeys)), mathrand.Perm(r.items), RandomBatch(r.items, sha256.Size), new(device.Batch)}
+	for i := range m.keyOf {
+		m.keyOf[i] %= len(m.keys)
+	}
+	failures := make([]error, len(m.keys))
+	order := mathrand.Perm(len(m.keys)) // neighbours share a prime, and would wait for each other to find it
+	parallel.Each(len(m.keys), 1, func(turn int) {
+		k := order[turn]
+		if failures[k] = context.Cause(ctx); failures[k] == nil {
+			m.keys[k], failures[k] = mixedKey(k)
+		}
+	})
+	return m, cmp.Or(failures...)
+}
+
+func (m mixedSigning) workload() *Workload {
+	return &Workload{
+		Run: WithKey(m.bind, func(ctx context.Context, signers []*rsa.Key) error {
+			return rsa.SignEach(ctx, signers, m.sigs, m.digests, crypto.SHA256)
+		}),
+		Check: func(i int) error {
+			return stdrsa.VerifyPKCS1v15(&m.keys[m.keyOf[i]].PublicKey, crypto.SHA256, m.digests.At(i), m.sigs.At(i))
+		},
+		Go: func(i int) { _, _ = m.keys[m.keyOf[i]].Sign(nil, m.digests.At(i), crypto.SHA256) },
+	}
+}
+
+// bind returns each item's key.
+func (m mixedSigning) bind(dev *device.Device) ([]*rsa.Key, error) {
+	bound, failures := make([]*rsa.Key, len(m.keys)), make([]error, len(m.keys))
+	parallel.Each(len(bound), 1, func(k int) { bound[k], failures[k] = rsa.NewKey(dev, m.keys[k]) })
+	signers := make([]*rsa.Key, len(m.keyOf))
+	for i, k := range m.keyOf {
+		signers[i] = bound[k]
+	}
+	return signers, cmp.Or(failures...)
+}
+
+func mixedKey(k int) (*stdrsa.PrivateKey, error) {
 	size, pair := k%len(mixedSizes), k/len(mixedSizes)
 	p, errP := mixedPrimes[size][pair%mixedRow].get(mixedSizes[size]/2, mixedPrime)
 	q, errQ := mixedPrimes[size][mixedRow+pair/mixedRow].get(mixedSizes[size]/2, mixedPrime)
@@ -76,7 +110,9 @@ func mixedKey(dev *device.Device, k int) (*rsa.Key, error) {
 	e := mixedExponents[pair%len(mixedExponents)]
 	d := new(big.Int).ModInverse(big.NewInt(int64(e)), new(big.Int).Mul(lessOne(p), lessOne(q)))
 	public := stdrsa.PublicKey{N: new(big.Int).Mul(p, q), E: e}
-	return rsa.NewKey(dev, &stdrsa.PrivateKey{PublicKey: public, D: d, Primes: []*big.Int{p, q}})
+	key := &stdrsa.PrivateKey{PublicKey: public, D: d, Primes: []*big.Int{p, q}}
+	key.Precompute()
+	return key, nil
 }
 
 // mixedPrime returns a prime with its top two bits set, and no exponent in p - 1. Each of those is a prime.

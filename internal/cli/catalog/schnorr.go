@@ -6,6 +6,7 @@ import (
 
 	"github.com/btcsuite/btcd/btcec/v2"
 	btcschnorr "github.com/btcsuite/btcd/btcec/v2/schnorr"
+	"github.com/decred/dcrd/dcrec/secp256k1/v4"
 
 	"github.com/pkgpu/pkgpu/curve/schnorr"
 	"github.com/pkgpu/pkgpu/device"
@@ -17,6 +18,9 @@ var schnorrScheme = scheme{
 	isCurve: true,
 	entries: []entry{
 		{pattern: schnorrPrefix + "sign", prepare: withKeyPairs(schnorrSign)},
+		{pattern: schnorrPrefix + "sign-each", prepare: withKeyPairs(schnorrSignEach)},
+		{pattern: schnorrPrefix + "sign-aux", prepare: withKeyPairs(schnorrSignAux)},
+		{pattern: schnorrPrefix + "pubkey", prepare: withKeyPairs(schnorrPublicKey)},
 		{pattern: schnorrPrefix + "verify", prepare: withKeyPairs(schnorrVerify)},
 	},
 }
@@ -34,6 +38,51 @@ func schnorrSign(_ context.Context, r request, keys keyPairs) (*Workload, error)
 			_, _ = btcschnorr.Sign(private, messages.At(i), btcschnorr.FastSign(), btcschnorr.CustomNonce([32]byte{}))
 		},
 	}, nil
+}
+
+// schnorrSignEach has a key for each item.
+func schnorrSignEach(_ context.Context, r request, keys keyPairs) (*Workload, error) {
+	sigs, messages := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	return &Workload{
+		Run: func(ctx context.Context, dev *device.Device) error {
+			return schnorr.Sign(ctx, dev, sigs, keys.private, messages, nil)
+		},
+		Check: func(i int) error {
+			return checkSchnorr(schnorrPublicInGo(keys.private.At(i)), messages.At(i), sigs.At(i))
+		},
+		Go: func(i int) {
+			_, _ = btcschnorr.Sign(secp256k1.PrivKeyFromBytes(keys.private.At(i)), messages.At(i), btcschnorr.FastSign(), btcschnorr.CustomNonce([32]byte{}))
+		},
+	}, nil
+}
+
+// schnorrSignAux has one key, and auxiliary data for each item. Both sides verify their signatures.
+func schnorrSignAux(_ context.Context, r request, keys keyPairs) (*Workload, error) {
+	private := secp256k1.PrivKeyFromBytes(keys.private.At(0))
+	sigs, messages, aux := new(device.Batch), RandomBatch(r.items, sha256.Size), RandomBatch(r.items, sha256.Size)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return schnorr.Sign(ctx, dev, sigs, keys.first().private, messages, &schnorr.Options{Aux: aux})
+	}
+	return bytesWorkload(run, sigs, func(i int) ([]byte, error) {
+		sig, err := btcschnorr.Sign(private, messages.At(i), btcschnorr.CustomNonce([32]byte(aux.At(i))))
+		if err != nil {
+			return nil, err
+		}
+		return sig.Serialize(), nil
+	}), nil
+}
+
+func schnorrPublicKey(_ context.Context, _ request, keys keyPairs) (*Workload, error) {
+	out := new(device.Batch)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return schnorr.PublicKeys(ctx, dev, out, keys.private)
+	}
+	return bytesWorkload(run, out, func(i int) ([]byte, error) { return schnorrPublicInGo(keys.private.At(i)), nil }), nil
+}
+
+func schnorrPublicInGo(private []byte) []byte {
+	_, public := btcec.PrivKeyFromBytes(private)
+	return btcschnorr.SerializePubKey(public)
 }
 
 // schnorrVerify has a key for each item.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +47,21 @@ func agree(same bool) error {
 		return errMismatch
 	}
 	return nil
+}
+
+// bytesWorkload expects run to set out[i] to what theirs returns.
+func bytesWorkload(run RunFunc, out *device.Batch, theirs func(i int) ([]byte, error)) *Workload {
+	return &Workload{
+		Run: run,
+		Check: func(i int) error {
+			want, err := theirs(i)
+			if err != nil {
+				return err
+			}
+			return agree(bytes.Equal(out.At(i), want))
+		},
+		Go: func(i int) { _, _ = theirs(i) },
+	}
 }
 
 // verifying turns a workload that signs into one that verifies, by running it once on r.dev. Its

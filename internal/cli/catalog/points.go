@@ -1,0 +1,153 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/pkgpu/pkgpu/device"
+)
+
+// Go's answers here come from crypto/elliptic, since crypto/ecdh has neither P-224 nor secp256k1, nor sums.
+var pointScheme = scheme{
+	isCurve: true,
+	entries: []entry{
+		{pattern: curvePrefix + "ecdh(-shared)?", prepare: withKeyPairs(curveECDH)},
+		{pattern: curvePrefix + "(pubkey|basemult)", prepare: withKeyPairs(curvePublicKey)},
+		{pattern: curvePrefix + "keygen", prepare: withKeyPairs(curveKeygen)},
+		{pattern: curvePrefix + "mult", prepare: withKeyPairs(curveMult)},
+		{pattern: curvePrefix + "add", prepare: withKeyPairs(curveAdd)},
+		{pattern: curvePrefix + "combined(-shared)?", prepare: withKeyPairs(curveCombined)},
+	},
+}
+
+// curveECDH multiplies a point for each item by a scalar for each item, or by one for all.
+func curveECDH(ctx context.Context, r request, peers keyPairs) (*Workload, error) {
+	own, err := generateKeyPairs(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	if strings.HasSuffix(r.name, "-shared") {
+		own = own.first()
+	}
+	out := new(device.Batch)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return r.curve.ECDH(ctx, dev, out, own.private, peers.public)
+	}
+	return pointWorkload(r, run, out, peers.public, func(i int, peer point) []byte { return peer.times(own.private.At(i)).xBytes() }), nil
+}
+
+func curvePublicKey(_ context.Context, r request, keys keyPairs) (*Workload, error) {
+	out, multiply := new(device.Batch), r.curve.PublicKeys
+	if strings.HasSuffix(r.name, "-basemult") {
+		multiply = r.curve.ScalarBaseMult
+	}
+	run := func(ctx context.Context, dev *device.Device) error { return multiply(ctx, dev, out, keys.private) }
+	return pointWorkload(r, run, out, keys.public, func(i int, p point) []byte { return p.generatorTimes(keys.private.At(i)).bytes() }), nil
+}
+
+func curveKeygen(_ context.Context, r request, keys keyPairs) (*Workload, error) {
+	p, err := parsePoint(r, keys.public.At(0))
+	return &Workload{
+		Run: func(ctx context.Context, dev *device.Device) error {
+			return r.curve.GenerateKeys(ctx, dev, keys.private, keys.public, r.items)
+		},
+		Check: func(i int) error {
+			return agree(bytes.Equal(keys.public.At(i), p.generatorTimes(keys.private.At(i)).bytes()))
+		},
+		Go: func(int) { _, _ = ecdsa.GenerateKey(p.curve, rand.Reader) },
+	}, err
+}
+
+func curveMult(ctx context.Context, r request, points keyPairs) (*Workload, error) {
+	scalars, err := generateKeyPairs(ctx, r)
+	out := new(device.Batch)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return r.curve.ScalarMult(ctx, dev, out, scalars.private, points.public)
+	}
+	return pointWorkload(r, run, out, points.public, func(i int, p point) []byte { return p.times(scalars.private.At(i)).bytes() }), err
+}
+
+func curveAdd(ctx context.Context, r request, points keyPairs) (*Workload, error) {
+	others, err := generateKeyPairs(ctx, r)
+	out := new(device.Batch)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return r.curve.Add(ctx, dev, out, points.public, others.public)
+	}
+	return pointWorkload(r, run, out, points.public, func(i int, p point) []byte {
+		q, err := parsePoint(r, others.public.At(i))
+		if err != nil {
+			return nil // which no result equals
+		}
+		return p.plus(q).bytes()
+	}), err
+}
+
+// curveCombined has two scalars for each item, and a point for each or one for all.
+func curveCombined(_ context.Context, r request, points keyPairs) (*Workload, error) {
+	size, out := len(points.private.At(0)), new(device.Batch)
+	a, b := RandomBatch(r.items, size), RandomBatch(r.items, size)
+	if strings.HasSuffix(r.name, "-shared") {
+		points = points.first()
+	}
+	run := func(ctx context.Context, dev *device.Device) error {
+		return r.curve.CombinedMultVarTime(ctx, dev, out, a, b, points.public)
+	}
+	return pointWorkload(r, run, out, points.public, func(i int, p point) []byte {
+		return p.generatorTimes(a.At(i)).plus(p.times(b.At(i))).bytes()
+	}), nil
+}
+
+// pointWorkload expects run to set out[i] to what theirs makes of points[i]. Go's time includes
+// parsing the point.
+func pointWorkload(r request, run RunFunc, out, points *device.Batch, theirs func(i int, p point) []byte) *Workload {
+	return bytesWorkload(run, out, func(i int) ([]byte, error) {
+		p, err := parsePoint(r, points.At(i))
+		if err != nil {
+			return nil, err
+		}
+		return theirs(i, p), nil
+	})
+}
+
+// point is a point as crypto/elliptic has it.
+type point struct {
+	curve elliptic.Curve
+	x, y  *big.Int
+}
+
+//nolint:staticcheck // see pointScheme
+func parsePoint(r request, encoded []byte) (point, error) {
+	key, err := r.curve.ParsePublicKey(encoded)
+	if err != nil {
+		return point{}, err
+	}
+	return point{key.Curve, key.X, key.Y}, nil
+}
+
+func (p point) at(x, y *big.Int) point { return point{p.curve, x, y} }
+
+//nolint:staticcheck // see pointScheme
+func (p point) times(k []byte) point { return p.at(p.curve.ScalarMult(p.x, p.y, k)) }
+
+//nolint:staticcheck // see pointScheme
+func (p point) generatorTimes(k []byte) point { return p.at(p.curve.ScalarBaseMult(k)) }
+
+//nolint:staticcheck // see pointScheme
+func (p point) plus(q point) point { return p.at(p.curve.Add(p.x, p.y, q.x, q.y)) }
+
+func (p point) xBytes() []byte { return p.coordinate(p.x) }
+
+func (p point) bytes() []byte {
+	const uncompressed = 4 // SEC 1, section 2.3.3
+	return slices.Concat([]byte{uncompressed}, p.coordinate(p.x), p.coordinate(p.y))
+}
+
+func (p point) coordinate(c *big.Int) []byte {
+	return c.FillBytes(make([]byte, (p.curve.Params().BitSize+7)/8))
+}
