@@ -87,6 +87,9 @@ func (m *Meter) Measure(ctx context.Context, op catalog.Op, n int) (Result, *cat
 	if err := w.CheckSome(); err != nil {
 		return Result{}, nil, fmt.Errorf("%s: %w", op.Name, err)
 	}
+	if len(trace.Shapes) == 0 { // the host has settled every item
+		trace.Method = onCPU
+	}
 	info := m.Device.Info()
 	result := Result{
 		Op:        op.Name,

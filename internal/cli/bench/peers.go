@@ -25,18 +25,17 @@ const (
 // Go times Go's own packages on the first n items of a workload, on all cores, or on one for n = 1.
 func (m *Meter) Go(op catalog.Op, w *catalog.Workload, n int) Result {
 	threads := min(n, runtime.GOMAXPROCS(0))
-	var done atomic.Int64
+	var begun atomic.Int64 // every item is also ended
 	start := clock.Now()
-	parallel.Each(threads, 1, func(thread int) {
-		for i := thread; ; i += threads {
-			w.Go(i % n)
-			done.Add(1)
+	parallel.Each(threads, 1, func(int) {
+		for {
+			w.Go(int(begun.Add(1)-1) % n)
 			if clock.Since(start) >= m.Time {
 				return
 			}
 		}
 	})
-	return peerResult(op, runtime.Version(), methodGo, threads, float64(done.Load())/clock.Since(start).Seconds())
+	return peerResult(op, runtime.Version(), methodGo, threads, float64(begun.Load())/clock.Since(start).Seconds())
 }
 
 // peerResult describes a CPU library that works on one item in each of its threads.

@@ -23,32 +23,32 @@ func sweptOps() (names []string) {
 		}
 	}
 	for _, bits := range []int{256, 512, 768, 1024, 1536, 2048, 3072, 4096, 6144, 8192} {
-		add(fmt.Sprint("modexp-", bits), "", "-each", "-even", "-vartime", "-base")
+		add(fmt.Sprint("modexp-", bits), "", "-each", "-even", "-vartime", "-base", "-exponent", "-exponent-vartime")
 		add(fmt.Sprint("modmul-", bits), "", "-each")
 		add(fmt.Sprint("modinv-", bits), "", "-each", "-even")
 		add(fmt.Sprint("modadd-", bits), "", "-each")
 		add(fmt.Sprint("modsub-", bits), "")
 	}
 	for _, bits := range []int{1024, 1536, 2048, 3072, 4096, 6144, 8192} {
-		add(fmt.Sprint("rsa-", bits), "-sign", "-sign-pss", "-verify", "-verify-pss", "-encrypt", "-decrypt", "-raw-public", "-raw-private")
+		add(fmt.Sprint("rsa-", bits), "-sign", "-sign-pss", "-verify", "-verify-pss", "-verify-pss-auto", "-encrypt", "-decrypt", "-raw-public", "-raw-private")
 	}
 	for _, bits := range []int{1024, 2048, 3072} {
-		add(fmt.Sprint("dsa-", bits), "-sign", "-sign-deterministic", "-verify")
+		add(fmt.Sprint("dsa-", bits), "-sign", "-sign-der", "-sign-deterministic", "-verify", "-verify-der")
 	}
 	for _, curve := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
-		add(curve, "-keygen", "-pubkey", "-ecdh", "-ecdh-shared", "-basemult", "-mult", "-add", "-combined", "-combined-shared")
-		add(curve+"-sign", "", "-each", "-der", "-deterministic", "-recoverable")
-		add(curve, "-verify", "-verify-der", "-verify-invalid", "-verify-shared", "-verify-compressed", "-recover")
+		add(curve, "-keygen", "-pubkey", "-ecdh", "-ecdh-shared", "-basemult", "-mult", "-add", "-combined", "-combined-shared", "-compress", "-recover")
+		add(curve+"-sign", "", "-each", "-der", "-lows", "-recoverable", "-deterministic", "-deterministic-sha512")
+		add(curve+"-verify", "", "-der", "-lows", "-recoverable", "-invalid", "-shared", "-compressed")
 	}
 	add("secp256k1-schnorr", "-pubkey", "-sign", "-sign-each", "-sign-aux", "-verify")
 	add("ed25519", "-keygen", "-pubkey")
-	add("ed25519-sign", "", "-each", "-ctx", "-ph", "-long")
+	add("ed25519-sign", "", "-key", "-each", "-ctx", "-ph", "-long")
 	add("ed25519-verify", "", "-zip215", "-shared", "-ctx", "-ph", "-long")
 	add("x25519", "-keygen", "-pubkey", "-ecdh", "-ecdh-shared")
 	for _, bits := range []int{256, 1024, 2048} {
 		add(fmt.Sprint("prime-", bits), "-test", "-test-random", "-generate")
 	}
-	return append(names, "prime-256-generate-safe", "rsa-mixed-sign", "rsa-mixed-verify", "rsa-1024-keygen", "rsa-2048-keygen", "rsa-3072-keygen")
+	return append(names, "prime-256-generate-safe", "rsa-mixed-sign", "rsa-mixed-encrypt", "rsa-mixed-verify", "rsa-1024-keygen", "rsa-2048-keygen", "rsa-3072-keygen")
 }
 
 // sweepStep is the ratio of one batch size to the last.
@@ -58,7 +58,7 @@ const sweepStep = 16
 // at five batch sizes, and reports the ratio of the two times: above 1, Go is faster. Run it with
 // -benchtime 1x. A size is left out if the one before it shows that it would take seconds.
 func BenchmarkSweep(b *testing.B) {
-	const tooLong = 2 * time.Second
+	const tooLong, tooLongToPrepare = 2 * time.Second, 2 * time.Minute
 	dev, err := device.Open(b.Context(), nil)
 	require.NoError(b, err)
 	defer func() { _ = dev.Close() }()
@@ -66,11 +66,15 @@ func BenchmarkSweep(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			op, err := catalog.Parse(name)
 			require.NoError(b, err)
-			var ours time.Duration
+			var ours, preparing time.Duration
 			var theirs goTiming
-			for n := 1; n <= 1<<16 && sweepStep*ours < tooLong; n *= sweepStep {
+			for n := 1; n <= 1<<16 && sweepStep*ours < tooLong && sweepStep*preparing < tooLongToPrepare; n *= sweepStep {
+				start := clock.Now()
 				w, err := op.Prepare(b.Context(), dev, n)
 				require.NoError(b, err)
+				if n > 1 { // the first may have to find a key
+					preparing = clock.Since(start)
+				}
 				ours = steadyTime(func() { require.NoError(b, w.Run(b.Context(), dev)) })
 				require.NoError(b, w.CheckSome())
 				b.ReportMetric(float64(ours)/float64(theirs.of(w)), fmt.Sprintf("x-go-at-%05d", n))

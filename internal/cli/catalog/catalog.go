@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/device"
@@ -47,6 +48,9 @@ type request struct {
 	items int
 	dev   *device.Device // for inputs that take a public-key operation to make
 }
+
+// lastWord returns what follows the name's last hyphen.
+func (r request) lastWord() string { return r.name[strings.LastIndex(r.name, "-")+1:] }
 
 // Op is a named operation.
 type Op struct {

@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/cli/catalog"
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
 func TestParseRefusesOtherNames(t *testing.T) {
@@ -38,11 +40,16 @@ func TestEveryOperationAgreesWithGo(t *testing.T) {
 		"p256-ecdh-shared", "p224-basemult", "secp256k1-keygen", "p384-mult", "secp256k1-add", "p521-combined", "secp256k1-combined-shared",
 		"p256-sign-each", "p224-verify-der", "secp256k1-verify-der", "secp256k1-schnorr-sign-each", "secp256k1-schnorr-sign-aux", "secp256k1-schnorr-pubkey",
 		"x25519-ecdh-shared", "x25519-keygen", "ed25519-keygen", "ed25519-sign-ctx", "ed25519-sign-long", "ed25519-verify-ph",
+		"modexp-256-exponent-vartime", "rsa-1024-verify-pss-auto", "rsa-mixed-encrypt", "dsa-1024-sign-der", "dsa-1024-verify-der", "ed25519-sign-key",
+		"secp256k1-compress", "p256-sign-lows", "p224-verify-lows", "secp256k1-verify-recoverable", "p521-sign-deterministic-sha512", "secp256k1-sign-deterministic-sha512",
 	} {
 		op, err := catalog.Parse(name)
 		require.NoError(t, err, name)
 		w, err := op.Prepare(t.Context(), cpu, 3)
 		require.NoError(t, err, name)
+		if !strings.Contains(name, "verify") { // whose check is of the inputs
+			require.Error(t, parallel.Catch(w.CheckSome), "%s passes without a run", name)
+		}
 		require.NoError(t, w.Run(t.Context(), cpu), name)
 		assert.NoError(t, w.CheckSome(), name)
 	}

@@ -23,13 +23,9 @@ const curvePrefix = `(?P<curve>p224|p256|p384|p521|secp256k1)-`
 var curveScheme = scheme{
 	isCurve: true,
 	entries: []entry{
-		{pattern: curvePrefix + "sign", prepare: withKeyPairs(ecdsaSign(ecdsaOptions))},
-		{pattern: curvePrefix + "sign-der", prepare: withKeyPairs(ecdsaSign(&curve.Options{}))},
-		{pattern: curvePrefix + "sign-deterministic", prepare: withKeyPairs(ecdsaSign(&curve.Options{Hash: crypto.SHA256, P1363: true, Deterministic: true}))},
-		{pattern: curvePrefix + "sign-recoverable", prepare: withKeyPairs(ecdsaSign(recoverableOptions))},
+		{pattern: curvePrefix + "sign(-der|-lows|-recoverable|-deterministic|-deterministic-sha512)?", prepare: withKeyPairs(ecdsaSign)},
 		{pattern: curvePrefix + "sign-each", prepare: withKeyPairs(ecdsaSignEach)},
-		{pattern: curvePrefix + "verify", prepare: withKeyPairs(ecdsaVerify)},
-		{pattern: curvePrefix + "verify-der", prepare: withKeyPairs(ecdsaVerifyDER)},
+		{pattern: curvePrefix + "verify(-der|-lows|-recoverable)?", prepare: withKeyPairs(ecdsaVerify)},
 		{pattern: curvePrefix + "verify-invalid", prepare: withKeyPairs(ecdsaVerifyInvalid)},
 		{pattern: curvePrefix + "verify-shared", prepare: withKeyPairs(ecdsaVerifyShared)},
 		{pattern: curvePrefix + "verify-compressed", prepare: withKeyPairs(ecdsaVerifyCompressed)},
@@ -41,6 +37,17 @@ var (
 	ecdsaOptions       = &curve.Options{P1363: true}
 	recoverableOptions = &curve.Options{Recoverable: true}
 )
+
+// ecdsaOptionsOf returns the options that the end of a name asks for.
+func ecdsaOptionsOf(r request) *curve.Options {
+	return cmp.Or(map[string]*curve.Options{
+		"der":           {},
+		"lows":          {P1363: true, LowS: true},
+		"recoverable":   recoverableOptions,
+		"deterministic": {P1363: true, Deterministic: true, Hash: crypto.SHA256},
+		"sha512":        {P1363: true, Deterministic: true, Hash: crypto.SHA512},
+	}[r.lastWord()], ecdsaOptions)
+}
 
 // keyPairs holds a key pair for each item.
 type keyPairs struct{ private, public *device.Batch }
@@ -67,35 +74,26 @@ func (k keyPairs) first() keyPairs {
 	return keyPairs{private: device.Repeat(k.private.At(0), n), public: device.Repeat(k.public.At(0), n)}
 }
 
-// ecdsaSign signs SHA-256 digests with one key.
-func ecdsaSign(options *curve.Options) func(context.Context, request, keyPairs) (*Workload, error) {
-	return func(_ context.Context, r request, keys keyPairs) (*Workload, error) {
-		bind := func(dev *device.Device) (*curve.Key, error) { return r.curve.NewKey(dev, keys.private.At(0)) }
-		key, err := bind(r.dev)
-		if err != nil {
-			return nil, err
-		}
-		theirs := goSigner(r.curve, key.ECDSA(), keys.private.At(0), options.Deterministic)
-		sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
-		return &Workload{
-			Run: WithKey(bind, func(ctx context.Context, key *curve.Key) error { return key.SignBatch(ctx, sigs, digests, options) }),
-			Check: func(i int) error {
-				if options.Recoverable {
-					return checkRecoverable(r.curve, keys.public.At(0), digests.At(i), sigs.At(i))
-				}
-				if !options.P1363 {
-					return checkDER(r.curve, keys.public.At(0), digests.At(i), sigs.At(i))
-				}
-				return checkECDSA(r.curve, keys.public.At(0), digests.At(i), sigs.At(i))
-			},
-			Go: func(i int) { theirs(digests.At(i)) },
-		}, nil
+// ecdsaSign signs with one key. The digests are SHA-256's unless the options name a hash.
+func ecdsaSign(_ context.Context, r request, keys keyPairs) (*Workload, error) {
+	bind := func(dev *device.Device) (*curve.Key, error) { return r.curve.NewKey(dev, keys.private.At(0)) }
+	key, err := bind(r.dev)
+	if err != nil {
+		return nil, err
 	}
+	options := ecdsaOptionsOf(r)
+	theirs := goSigner(r.curve, key.ECDSA(), keys.private.At(0), options)
+	sigs, digests := new(device.Batch), RandomBatch(r.items, cmp.Or(options.Hash, crypto.SHA256).Size())
+	return &Workload{
+		Run:   WithKey(bind, func(ctx context.Context, key *curve.Key) error { return key.SignBatch(ctx, sigs, digests, options) }),
+		Check: func(i int) error { return checkerOf(options)(r.curve, keys.public.At(0), digests.At(i), sigs.At(i)) },
+		Go:    func(i int) { theirs(digests.At(i)) },
+	}, nil
 }
 
 // ecdsaSignEach has a key for each item. Go is timed with the first, since it cannot take one without deriving its public key.
 func ecdsaSignEach(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
-	withOneKey, err := ecdsaSign(ecdsaOptions)(ctx, r, keys)
+	withOneKey, err := ecdsaSign(ctx, r, keys)
 	if err != nil {
 		return nil, err
 	}
@@ -105,22 +103,23 @@ func ecdsaSignEach(ctx context.Context, r request, keys keyPairs) (*Workload, er
 }
 
 func ecdsaSigning(r request, keys keyPairs, sigs, digests *device.Batch) *Workload {
+	options := ecdsaOptionsOf(r)
 	return &Workload{
 		Run: func(ctx context.Context, dev *device.Device) error {
-			return r.curve.Sign(ctx, dev, sigs, keys.private, digests, ecdsaOptions)
+			return r.curve.Sign(ctx, dev, sigs, keys.private, digests, options)
 		},
-		Check: func(i int) error { return checkECDSA(r.curve, keys.public.At(i), digests.At(i), sigs.At(i)) },
+		Check: func(i int) error { return checkerOf(options)(r.curve, keys.public.At(i), digests.At(i), sigs.At(i)) },
 	}
 }
 
 // goSigner signs with the fastest Go library for a curve. dcrd is always deterministic.
-func goSigner(c *curve.Curve, key *ecdsa.PrivateKey, scalar []byte, deterministic bool) func(digest []byte) {
+func goSigner(c *curve.Curve, key *ecdsa.PrivateKey, scalar []byte, options *curve.Options) func(digest []byte) {
 	switch {
 	case c == curve.Secp256k1():
 		private := secp256k1.PrivKeyFromBytes(scalar)
 		return func(digest []byte) { dcrd.Sign(private, digest) }
-	case deterministic:
-		return func(digest []byte) { _, _ = key.Sign(nil, digest, crypto.SHA256) }
+	case options.Deterministic:
+		return func(digest []byte) { _, _ = key.Sign(nil, digest, options.Hash) }
 	}
 	return func(digest []byte) { _, _ = ecdsa.SignASN1(rand.Reader, key, digest) }
 }
@@ -160,23 +159,9 @@ func ecdsaVerifyCompressed(ctx context.Context, r request, keys keyPairs) (*Work
 
 // ecdsaVerify has a key for each item.
 func ecdsaVerify(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
-	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	sigs, digests, options := new(device.Batch), RandomBatch(r.items, sha256.Size), ecdsaOptionsOf(r)
 	return verifying(ctx, r, ecdsaSigning(r, keys, sigs, digests), func(ctx context.Context, dev *device.Device) error {
-		return r.curve.Verify(ctx, dev, keys.public, digests, sigs, ecdsaOptions)
-	})
-}
-
-// ecdsaVerifyDER is ecdsaVerify with the default options.
-func ecdsaVerifyDER(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
-	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
-	signing := &Workload{
-		Run: func(ctx context.Context, dev *device.Device) error {
-			return r.curve.Sign(ctx, dev, sigs, keys.private, digests, nil)
-		},
-		Check: func(i int) error { return checkDER(r.curve, keys.public.At(i), digests.At(i), sigs.At(i)) },
-	}
-	return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
-		return r.curve.Verify(ctx, dev, keys.public, digests, sigs, nil)
+		return r.curve.Verify(ctx, dev, keys.public, digests, sigs, options)
 	})
 }
 
@@ -194,6 +179,17 @@ func ecdsaRecover(ctx context.Context, r request, keys keyPairs) (*Workload, err
 		Check: func(i int) error { return cmp.Or(agree(bytes.Equal(recovered.At(i), keys.public.At(i))), theirs(i)) },
 		Go:    func(i int) { _ = theirs(i) },
 	}, nil
+}
+
+// checkerOf returns Go's check of a signature in the options' encoding.
+func checkerOf(options *curve.Options) func(c *curve.Curve, public, digest, sig []byte) error {
+	switch {
+	case options.Recoverable:
+		return checkRecoverable
+	case options.P1363:
+		return checkECDSA
+	}
+	return checkDER
 }
 
 // checkRecoverable recovers the key with dcrd. Go has no recovery on the other curves, so there it

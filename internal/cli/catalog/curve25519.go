@@ -24,6 +24,7 @@ var curve25519Scheme = scheme{
 		{pattern: "ed25519-keygen", prepare: ed25519Keygen},
 		{pattern: "ed25519-pubkey", prepare: withEd25519Pairs(ed25519PublicKey)},
 		{pattern: "ed25519-sign" + ed25519Suffix, prepare: withEd25519Pairs(ed25519Sign)},
+		{pattern: "ed25519-sign-key", prepare: withEd25519Pairs(ed25519SignByKey)},
 		{pattern: "ed25519-sign-each", prepare: withEd25519Pairs(ed25519SignEach)},
 		{pattern: "ed25519-verify" + ed25519Suffix, prepare: withEd25519Pairs(ed25519Verify(ed25519.VerifyEach))},
 		{pattern: "ed25519-verify-zip215", prepare: withEd25519Pairs(ed25519Verify(ed25519.VerifyZIP215))},
@@ -36,12 +37,12 @@ const x25519Size, ed25519Suffix = 32, "(-ctx|-ph|-long)?"
 // ed25519Messages returns the messages and the options that a name asks for.
 func ed25519Messages(r request) (*device.Batch, *stded25519.Options) {
 	const short, long = 32, 1024
-	switch r.name[strings.LastIndex(r.name, "-"):] {
-	case "-ctx":
+	switch r.lastWord() {
+	case "ctx":
 		return RandomBatch(r.items, short), &stded25519.Options{Context: "pkgpu"}
-	case "-ph":
+	case "ph":
 		return RandomBatch(r.items, sha512.Size), &stded25519.Options{Hash: crypto.SHA512}
-	case "-long":
+	case "long":
 		return RandomBatch(r.items, long), &stded25519.Options{}
 	}
 	return RandomBatch(r.items, short), &stded25519.Options{}
@@ -130,6 +131,16 @@ func ed25519PublicKey(_ context.Context, _ request, keys keyPairs) (*Workload, e
 // ed25519Sign has one key for all items.
 func ed25519Sign(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
 	return ed25519SignEach(ctx, r, keys.first())
+}
+
+// ed25519SignByKey is that through a Key.
+func ed25519SignByKey(_ context.Context, r request, keys keyPairs) (*Workload, error) {
+	private, sigs := stded25519.PrivateKey(keys.private.At(0)), new(device.Batch)
+	messages, options := ed25519Messages(r)
+	run := WithKey(
+		func(dev *device.Device) (*ed25519.Key, error) { return ed25519.NewKey(dev, private) },
+		func(ctx context.Context, key *ed25519.Key) error { return key.SignBatch(ctx, sigs, messages, options) })
+	return bytesWorkload(run, sigs, func(i int) ([]byte, error) { return private.Sign(nil, messages.At(i), options) }), nil
 }
 
 func ed25519SignEach(_ context.Context, r request, keys keyPairs) (*Workload, error) {

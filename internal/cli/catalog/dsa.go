@@ -5,8 +5,8 @@ import (
 	"crypto"
 	stddsa "crypto/dsa" //nolint:staticcheck // the oracle for package dsa
 	"crypto/rand"
+	"encoding/asn1"
 	"math/big"
-	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/dsa"
@@ -20,16 +20,15 @@ var dsaScheme = scheme{
 		return ok
 	},
 	entries: []entry{
-		{pattern: dsaPrefix + "sign(-deterministic)?", prepare: dsaSign},
-		{pattern: dsaPrefix + "verify", prepare: dsaVerify},
+		{pattern: dsaPrefix + "sign(-der|-deterministic)?", prepare: dsaSign},
+		{pattern: dsaPrefix + "verify(-der)?", prepare: dsaVerify},
 	},
 }
 
 var (
 	// dsaSizes has, for each length of p in FIPS 186-4, section 4.2, the longest q.
-	dsaSizes   = map[int]stddsa.ParameterSizes{1024: stddsa.L1024N160, 2048: stddsa.L2048N256, 3072: stddsa.L3072N256}
-	dsaKeys    keyCache[*stddsa.PrivateKey]
-	dsaOptions = &dsa.Options{P1363: true}
+	dsaSizes = map[int]stddsa.ParameterSizes{1024: stddsa.L1024N160, 2048: stddsa.L2048N256, 3072: stddsa.L3072N256}
+	dsaKeys  keyCache[*stddsa.PrivateKey]
 )
 
 func generateDSAKey(bits int) (*stddsa.PrivateKey, error) {
@@ -46,14 +45,19 @@ func dsaSign(_ context.Context, r request) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasSuffix(r.name, "-deterministic") { // which Go lacks, so it is timed on random nonces
-		options := &dsa.Options{P1363: true, Deterministic: true, Hash: crypto.SHA1}
-		if private.Q.BitLen() == 8*crypto.SHA256.Size() {
-			options.Hash = crypto.SHA256
-		}
-		return dsaSigning(private, new(device.Batch), RandomBatch(r.items, options.Hash.Size()), options), nil
+	return dsaSigning(private, new(device.Batch), RandomBatch(r.items, private.Q.BitLen()/8), dsaOptionsOf(r)), nil
+}
+
+// dsaOptionsOf returns the options that the end of a name asks for. Go has no deterministic nonces, so it
+// only verifies such signatures, and is timed on random ones.
+func dsaOptionsOf(r request) *dsa.Options {
+	switch {
+	case r.lastWord() != "deterministic":
+		return &dsa.Options{P1363: r.lastWord() != "der"}
+	case dsaSizes[r.bits] == stddsa.L1024N160:
+		return &dsa.Options{P1363: true, Deterministic: true, Hash: crypto.SHA1}
 	}
-	return dsaSigning(private, new(device.Batch), RandomBatch(r.items, private.Q.BitLen()/8), dsaOptions), nil
+	return &dsa.Options{P1363: true, Deterministic: true, Hash: crypto.SHA256}
 }
 
 func dsaSigning(private *stddsa.PrivateKey, sigs, digests *device.Batch, options *dsa.Options) *Workload {
@@ -62,8 +66,13 @@ func dsaSigning(private *stddsa.PrivateKey, sigs, digests *device.Batch, options
 			func(dev *device.Device) (*dsa.Key, error) { return dsa.NewKey(dev, private) },
 			func(ctx context.Context, key *dsa.Key) error { return key.SignBatch(ctx, sigs, digests, options) }),
 		Check: func(i int) error {
-			r, s := splitP1363(sigs.At(i))
-			return agree(stddsa.Verify(&private.PublicKey, digests.At(i), r, s))
+			var sig struct{ R, S *big.Int }
+			if options.P1363 {
+				sig.R, sig.S = splitP1363(sigs.At(i))
+			} else if _, err := asn1.Unmarshal(sigs.At(i), &sig); err != nil {
+				return err
+			}
+			return agree(stddsa.Verify(&private.PublicKey, digests.At(i), sig.R, sig.S))
 		},
 		Go: func(i int) { _, _, _ = stddsa.Sign(rand.Reader, private, digests.At(i)) },
 	}
@@ -74,10 +83,10 @@ func dsaVerify(ctx context.Context, r request) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	public := []*stddsa.PublicKey{&private.PublicKey}
+	public, options := []*stddsa.PublicKey{&private.PublicKey}, dsaOptionsOf(r)
 	sigs, digests := new(device.Batch), RandomBatch(r.items, private.Q.BitLen()/8)
-	return verifying(ctx, r, dsaSigning(private, sigs, digests, dsaOptions), func(ctx context.Context, dev *device.Device) error {
-		return dsa.Verify(ctx, dev, public, digests, sigs, dsaOptions)
+	return verifying(ctx, r, dsaSigning(private, sigs, digests, options), func(ctx context.Context, dev *device.Device) error {
+		return dsa.Verify(ctx, dev, public, digests, sigs, options)
 	})
 }
 

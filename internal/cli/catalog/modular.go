@@ -20,7 +20,7 @@ var modularScheme = scheme{
 	allowsBits: func(bits int) bool { return bits > 0 && bits%8 == 0 && bits <= modexp.MaxBits },
 	entries: []entry{
 		{pattern: "modexp" + modularSuffix, prepare: modExp},
-		{pattern: `modexp-(?P<bits>\d{1,4})-base`, prepare: modExp},
+		{pattern: `modexp-(?P<bits>\d{1,4})-(base|exponent|exponent-vartime)`, prepare: modExp},
 		{pattern: "modmul" + modularSuffix, prepare: modMul},
 		{pattern: "modadd" + modularSuffix, prepare: modAdd},
 		{pattern: "modsub" + modularSuffix, prepare: modSub},
@@ -66,6 +66,9 @@ func modularWorkload(r request, ours modularFunc, theirs func(x, y, m *big.Int) 
 	x, y, moduli := RandomBatch(r.items, size), fullLength(r.items, size), randomModuli(r)
 	if strings.HasSuffix(r.name, "-base") {
 		x = device.Repeat(x.At(0), r.items)
+	}
+	if strings.Contains(r.name, "-exponent") {
+		y = device.Repeat(y.At(0), r.items)
 	}
 	out := new(device.Batch)
 	expect := func(i int) *big.Int { return theirs(integer(x.At(i)), integer(y.At(i)), integer(moduli.At(i))) }

@@ -20,6 +20,7 @@ var pointScheme = scheme{
 		{pattern: curvePrefix + "ecdh(-shared)?", prepare: withKeyPairs(curveECDH)},
 		{pattern: curvePrefix + "(pubkey|basemult)", prepare: withKeyPairs(curvePublicKey)},
 		{pattern: curvePrefix + "keygen", prepare: withKeyPairs(curveKeygen)},
+		{pattern: curvePrefix + "compress", prepare: withKeyPairs(curveCompress)},
 		{pattern: curvePrefix + "mult", prepare: withKeyPairs(curveMult)},
 		{pattern: curvePrefix + "add", prepare: withKeyPairs(curveAdd)},
 		{pattern: curvePrefix + "combined(-shared)?", prepare: withKeyPairs(curveCombined)},
@@ -53,6 +54,7 @@ func curvePublicKey(_ context.Context, r request, keys keyPairs) (*Workload, err
 
 func curveKeygen(_ context.Context, r request, keys keyPairs) (*Workload, error) {
 	p, err := parsePoint(r, keys.public.At(0))
+	keys = keyPairs{private: new(device.Batch), public: new(device.Batch)}
 	return &Workload{
 		Run: func(ctx context.Context, dev *device.Device) error {
 			return r.curve.GenerateKeys(ctx, dev, keys.private, keys.public, r.items)
@@ -62,6 +64,12 @@ func curveKeygen(_ context.Context, r request, keys keyPairs) (*Workload, error)
 		},
 		Go: func(int) { _, _ = ecdsa.GenerateKey(p.curve, rand.Reader) },
 	}, err
+}
+
+func curveCompress(_ context.Context, r request, points keyPairs) (*Workload, error) {
+	out := new(device.Batch)
+	run := func(context.Context, *device.Device) error { return r.curve.Compress(out, points.public) }
+	return pointWorkload(r, run, out, points.public, func(_ int, p point) []byte { return elliptic.MarshalCompressed(p.curve, p.x, p.y) }), nil
 }
 
 func curveMult(ctx context.Context, r request, points keyPairs) (*Workload, error) {

@@ -9,7 +9,6 @@ import (
 	stdrsa "crypto/rsa"
 	"crypto/sha256"
 	"math/big"
-	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
@@ -25,41 +24,42 @@ var rsaScheme = scheme{
 	allowsBits: func(bits int) bool { return minRSABits <= bits && bits <= modexp.MaxBits },
 	entries: []entry{
 		{pattern: rsaPrefix + "sign(-pss)?", prepare: withRSAKey(rsaSign)},
-		{pattern: rsaPrefix + "verify(-pss)?", prepare: withRSAKey(rsaVerify)},
+		{pattern: rsaPrefix + "verify(-pss|-pss-auto)?", prepare: withRSAKey(rsaVerify)},
 		{pattern: rsaPrefix + "encrypt", prepare: withRSAKey(rsaEncrypt)},
 		{pattern: rsaPrefix + "decrypt", prepare: withRSAKey(rsaDecrypt)},
 		{pattern: rsaPrefix + "raw-public", prepare: withRSAKey(rsaRawPublic)},
 		{pattern: rsaPrefix + "raw-private", prepare: withRSAKey(rsaRawPrivate)},
 		{pattern: "rsa-mixed-sign", prepare: rsaSignMixed},
+		{pattern: "rsa-mixed-encrypt", prepare: rsaEncryptMixed},
 		{pattern: "rsa-mixed-verify", prepare: rsaVerifyMixed},
 	},
 }
 
 var (
 	rsaKeys keyCache[*stdrsa.PrivateKey]
-	rsaPSS  = &stdrsa.PSSOptions{Hash: crypto.SHA256, SaltLength: stdrsa.PSSSaltLengthEqualsHash}
 	rsaOAEP = &stdrsa.OAEPOptions{Hash: crypto.SHA256}
 )
 
 // RSAKey returns the key of a size that every operation in this process uses.
-func RSAKey(bits int) (*stdrsa.PrivateKey, error) {
-	return rsaKeys.get(bits, func(bits int) (*stdrsa.PrivateKey, error) { return stdrsa.GenerateKey(rand.Reader, bits) })
-}
+func RSAKey(bits int) (*stdrsa.PrivateKey, error) { return rsaKeys.get(bits, rsaKeyByGo) }
 
-// withRSAKey passes prepare that key. It looks for a long one on r.dev, since Go would take minutes.
+func rsaKeyByGo(bits int) (*stdrsa.PrivateKey, error) { return stdrsa.GenerateKey(rand.Reader, bits) }
+
+// withRSAKey passes prepare that key. A GPU finds a long one, since Go may take minutes.
 func withRSAKey(prepare func(context.Context, request, *stdrsa.PrivateKey) (*Workload, error)) prepareFunc {
 	const longestByGo = 4096
 	return func(ctx context.Context, r request) (*Workload, error) {
-		private, err := rsaKeys.get(r.bits, func(bits int) (*stdrsa.PrivateKey, error) {
-			if bits <= longestByGo || bits%2 == 1 {
-				return stdrsa.GenerateKey(rand.Reader, bits)
+		generate := rsaKeyByGo
+		if r.bits > longestByGo && r.bits%2 == 0 && r.dev.Info().Kind == device.Hardware {
+			generate = func(bits int) (*stdrsa.PrivateKey, error) {
+				keys, err := rsa.GenerateKeys(ctx, r.dev, bits, 1)
+				if err != nil {
+					return nil, err
+				}
+				return keys[0], nil
 			}
-			keys, err := rsa.GenerateKeys(ctx, r.dev, bits, 1)
-			if err != nil {
-				return nil, err
-			}
-			return keys[0], nil
-		})
+		}
+		private, err := rsaKeys.get(r.bits, generate)
 		if err != nil {
 			return nil, err
 		}
@@ -71,10 +71,13 @@ func withBoundRSAKey(private *stdrsa.PrivateKey, use func(context.Context, *rsa.
 	return WithKey(func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) }, use)
 }
 
-// rsaSignerOpts asks for SHA-256 digests, with PKCS #1 v1.5 or with PSS and salts as long as those.
+// rsaSignerOpts asks for SHA-256 digests, with PKCS #1 v1.5 or PSS. A salt is as long as a digest, or left open.
 func rsaSignerOpts(r request) crypto.SignerOpts {
-	if strings.HasSuffix(r.name, "-pss") {
-		return rsaPSS
+	switch r.lastWord() {
+	case "pss":
+		return &stdrsa.PSSOptions{Hash: crypto.SHA256, SaltLength: stdrsa.PSSSaltLengthEqualsHash}
+	case "auto":
+		return &stdrsa.PSSOptions{Hash: crypto.SHA256}
 	}
 	return crypto.SHA256
 }
@@ -87,8 +90,8 @@ func rsaSigning(private *stdrsa.PrivateKey, sigs, digests *device.Batch, opts cr
 	return &Workload{
 		Run: withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.SignBatch(ctx, sigs, digests, opts) }),
 		Check: func(i int) error {
-			if opts == rsaPSS {
-				return stdrsa.VerifyPSS(&private.PublicKey, crypto.SHA256, digests.At(i), sigs.At(i), rsaPSS)
+			if pss, ok := opts.(*stdrsa.PSSOptions); ok {
+				return stdrsa.VerifyPSS(&private.PublicKey, crypto.SHA256, digests.At(i), sigs.At(i), pss)
 			}
 			return stdrsa.VerifyPKCS1v15(&private.PublicKey, crypto.SHA256, digests.At(i), sigs.At(i))
 		},
@@ -107,26 +110,31 @@ func rsaVerify(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Wor
 const rsaMessageSize = 32 // a symmetric key
 
 func rsaEncrypt(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
-	return rsaEncrypting(private, new(device.Batch), RandomBatch(r.items, rsaMessageSize)), nil
+	return rsaEncryptingTo(private, new(device.Batch), RandomBatch(r.items, rsaMessageSize)), nil
 }
 
-func rsaEncrypting(private *stdrsa.PrivateKey, ciphertexts, messages *device.Batch) *Workload {
-	public := []*stdrsa.PublicKey{&private.PublicKey}
+func rsaEncryptingTo(private *stdrsa.PrivateKey, ciphertexts, messages *device.Batch) *Workload {
+	return rsaEncrypting([]*stdrsa.PublicKey{&private.PublicKey}, func(int) *stdrsa.PrivateKey { return private }, ciphertexts, messages)
+}
+
+func rsaEncrypting(public []*stdrsa.PublicKey, private func(i int) *stdrsa.PrivateKey, ciphertexts, messages *device.Batch) *Workload {
 	return &Workload{
 		Run: func(ctx context.Context, dev *device.Device) error {
 			return rsa.Encrypt(ctx, dev, public, ciphertexts, messages, rsaOAEP)
 		},
 		Check: func(i int) error {
-			message, err := private.Decrypt(nil, ciphertexts.At(i), rsaOAEP)
+			message, err := private(i).Decrypt(nil, ciphertexts.At(i), rsaOAEP)
 			return agree(err == nil && bytes.Equal(message, messages.At(i)))
 		},
-		Go: func(i int) { _, _ = stdrsa.EncryptOAEP(sha256.New(), rand.Reader, public[0], messages.At(i), nil) },
+		Go: func(i int) {
+			_, _ = stdrsa.EncryptOAEP(sha256.New(), rand.Reader, &private(i).PublicKey, messages.At(i), nil)
+		},
 	}
 }
 
 func rsaDecrypt(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
 	messages, ciphertexts, out := RandomBatch(r.items, rsaMessageSize), new(device.Batch), new(device.Batch)
-	encrypting := rsaEncrypting(private, ciphertexts, messages)
+	encrypting := rsaEncryptingTo(private, ciphertexts, messages)
 	return &Workload{
 		Run:   withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.DecryptOAEP(ctx, out, ciphertexts, rsaOAEP) }),
 		Check: func(i int) error { return cmp.Or(encrypting.Check(i), agree(bytes.Equal(out.At(i), messages.At(i)))) },
@@ -144,9 +152,12 @@ func rsaRawPublic(_ context.Context, r request, private *stdrsa.PrivateKey) (*Wo
 func rsaRawPrivate(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
 	in, out := belowModulus(r, private), new(device.Batch)
 	return &Workload{
-		Run:   withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.RawPrivate(ctx, out, in) }),
-		Check: func(i int) error { return agree(bytes.Equal(rawPublicInGo(private, out.At(i)), in.At(i))) },
-		Go:    func(i int) { _, _ = private.Sign(nil, in.At(i)[:sha256.Size], crypto.SHA256) },
+		Run: withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.RawPrivate(ctx, out, in) }),
+		Check: func(i int) error {
+			reduced := len(out.At(i)) == private.Size() && integer(out.At(i)).Cmp(private.N) < 0
+			return agree(reduced && bytes.Equal(rawPublicInGo(private, out.At(i)), in.At(i)))
+		},
+		Go: func(i int) { _, _ = private.Sign(nil, in.At(i)[:sha256.Size], crypto.SHA256) },
 	}, nil
 }
 

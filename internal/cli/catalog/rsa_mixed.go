@@ -46,13 +46,19 @@ func rsaVerifyMixed(ctx context.Context, r request) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	public := make([]*stdrsa.PublicKey, r.items)
-	for i, k := range m.keyOf {
-		public[i] = &m.keys[k].PublicKey
-	}
+	public := m.public()
 	return verifying(ctx, r, m.workload(), func(ctx context.Context, dev *device.Device) error {
 		return rsa.Verify(ctx, dev, public, m.digests, m.sigs, crypto.SHA256)
 	})
+}
+
+// rsaEncryptMixed encrypts the digests under those keys.
+func rsaEncryptMixed(ctx context.Context, r request) (*Workload, error) {
+	m, err := newMixedSigning(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return rsaEncrypting(m.public(), m.key, new(device.Batch), m.digests), nil
 }
 
 type mixedSigning struct {
@@ -77,15 +83,26 @@ func newMixedSigning(ctx context.Context, r request) (mixedSigning, error) {
 	return m, cmp.Or(failures...)
 }
 
+func (m mixedSigning) key(i int) *stdrsa.PrivateKey { return m.keys[m.keyOf[i]] }
+
+// public returns each item's public key.
+func (m mixedSigning) public() []*stdrsa.PublicKey {
+	public := make([]*stdrsa.PublicKey, len(m.keyOf))
+	for i := range public {
+		public[i] = &m.key(i).PublicKey
+	}
+	return public
+}
+
 func (m mixedSigning) workload() *Workload {
 	return &Workload{
 		Run: WithKey(m.bind, func(ctx context.Context, signers []*rsa.Key) error {
 			return rsa.SignEach(ctx, signers, m.sigs, m.digests, crypto.SHA256)
 		}),
 		Check: func(i int) error {
-			return stdrsa.VerifyPKCS1v15(&m.keys[m.keyOf[i]].PublicKey, crypto.SHA256, m.digests.At(i), m.sigs.At(i))
+			return stdrsa.VerifyPKCS1v15(&m.key(i).PublicKey, crypto.SHA256, m.digests.At(i), m.sigs.At(i))
 		},
-		Go: func(i int) { _, _ = m.keys[m.keyOf[i]].Sign(nil, m.digests.At(i), crypto.SHA256) },
+		Go: func(i int) { _, _ = m.key(i).Sign(nil, m.digests.At(i), crypto.SHA256) },
 	}
 }
 
