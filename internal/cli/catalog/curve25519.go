@@ -8,7 +8,6 @@ import (
 	"crypto/rand"
 	"crypto/sha512"
 	"errors"
-	"strings"
 
 	"github.com/pkgpu/pkgpu/curve/ed25519"
 	"github.com/pkgpu/pkgpu/curve/x25519"
@@ -55,7 +54,7 @@ func x25519ECDH(ctx context.Context, r request) (*Workload, error) {
 	if err := x25519.GenerateKeys(ctx, r.dev, out, peers, r.items); err != nil {
 		return nil, err
 	}
-	if strings.HasSuffix(r.name, "-shared") {
+	if r.lastWord() == "shared" {
 		own = device.Repeat(own.At(0), r.items)
 	}
 	run := func(ctx context.Context, dev *device.Device) error { return x25519.ECDH(ctx, dev, out, own, peers) }
@@ -84,27 +83,15 @@ func x25519PublicInGo(private []byte) ([]byte, error) {
 }
 
 func x25519Keygen(_ context.Context, r request) (*Workload, error) {
-	private, public := new(device.Batch), new(device.Batch)
-	run := func(ctx context.Context, dev *device.Device) error {
-		return x25519.GenerateKeys(ctx, dev, private, public, r.items)
-	}
-	w := bytesWorkload(run, public, func(i int) ([]byte, error) { return x25519PublicInGo(private.At(i)) })
-	w.Go = func(int) { _, _ = ecdh.X25519().GenerateKey(rand.Reader) }
-	return w, nil
+	return keygenWorkload(r, x25519.GenerateKeys, x25519PublicInGo, func() { _, _ = ecdh.X25519().GenerateKey(rand.Reader) }), nil
 }
 
 func ed25519Keygen(_ context.Context, r request) (*Workload, error) {
-	private, public := new(device.Batch), new(device.Batch)
-	run := func(ctx context.Context, dev *device.Device) error {
-		return ed25519.GenerateKeys(ctx, dev, private, public, r.items)
-	}
-	w := bytesWorkload(run, public, func(i int) ([]byte, error) { return ed25519PublicInGo(private.At(i)), nil })
-	w.Go = func(int) { _, _, _ = stded25519.GenerateKey(rand.Reader) }
-	return w, nil
+	return keygenWorkload(r, ed25519.GenerateKeys, ed25519PublicInGo, func() { _, _, _ = stded25519.GenerateKey(rand.Reader) }), nil
 }
 
-func ed25519PublicInGo(private []byte) []byte {
-	return stded25519.NewKeyFromSeed(private[:stded25519.SeedSize])[stded25519.SeedSize:]
+func ed25519PublicInGo(private []byte) ([]byte, error) {
+	return stded25519.NewKeyFromSeed(private[:stded25519.SeedSize])[stded25519.SeedSize:], nil
 }
 
 type pairsFunc func(context.Context, request, keyPairs) (*Workload, error)
@@ -125,7 +112,7 @@ func ed25519PublicKey(_ context.Context, _ request, keys keyPairs) (*Workload, e
 	run := func(ctx context.Context, dev *device.Device) error {
 		return ed25519.PublicKeys(ctx, dev, out, keys.private)
 	}
-	return bytesWorkload(run, out, func(i int) ([]byte, error) { return ed25519PublicInGo(keys.private.At(i)), nil }), nil
+	return bytesWorkload(run, out, func(i int) ([]byte, error) { return ed25519PublicInGo(keys.private.At(i)) }), nil
 }
 
 // ed25519Sign has one key for all items.

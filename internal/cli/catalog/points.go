@@ -1,14 +1,13 @@
 package catalog
 
 import (
-	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"errors"
 	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
 )
@@ -19,7 +18,7 @@ var pointScheme = scheme{
 	entries: []entry{
 		{pattern: curvePrefix + "ecdh(-shared)?", prepare: withKeyPairs(curveECDH)},
 		{pattern: curvePrefix + "(pubkey|basemult)", prepare: withKeyPairs(curvePublicKey)},
-		{pattern: curvePrefix + "keygen", prepare: withKeyPairs(curveKeygen)},
+		{pattern: curvePrefix + "keygen", prepare: curveKeygen},
 		{pattern: curvePrefix + "compress", prepare: withKeyPairs(curveCompress)},
 		{pattern: curvePrefix + "mult", prepare: withKeyPairs(curveMult)},
 		{pattern: curvePrefix + "add", prepare: withKeyPairs(curveAdd)},
@@ -33,7 +32,7 @@ func curveECDH(ctx context.Context, r request, peers keyPairs) (*Workload, error
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasSuffix(r.name, "-shared") {
+	if r.lastWord() == "shared" {
 		own = own.first()
 	}
 	out := new(device.Batch)
@@ -45,25 +44,21 @@ func curveECDH(ctx context.Context, r request, peers keyPairs) (*Workload, error
 
 func curvePublicKey(_ context.Context, r request, keys keyPairs) (*Workload, error) {
 	out, multiply := new(device.Batch), r.curve.PublicKeys
-	if strings.HasSuffix(r.name, "-basemult") {
+	if r.lastWord() == "basemult" {
 		multiply = r.curve.ScalarBaseMult
 	}
 	run := func(ctx context.Context, dev *device.Device) error { return multiply(ctx, dev, out, keys.private) }
 	return pointWorkload(r, run, out, keys.public, func(i int, p point) []byte { return p.generatorTimes(keys.private.At(i)).bytes() }), nil
 }
 
-func curveKeygen(_ context.Context, r request, keys keyPairs) (*Workload, error) {
-	p, err := parsePoint(r, keys.public.At(0))
-	keys = keyPairs{private: new(device.Batch), public: new(device.Batch)}
-	return &Workload{
-		Run: func(ctx context.Context, dev *device.Device) error {
-			return r.curve.GenerateKeys(ctx, dev, keys.private, keys.public, r.items)
-		},
-		Check: func(i int) error {
-			return agree(bytes.Equal(keys.public.At(i), p.generatorTimes(keys.private.At(i)).bytes()))
-		},
-		Go: func(int) { _, _ = ecdsa.GenerateKey(p.curve, rand.Reader) },
-	}, err
+func curveKeygen(ctx context.Context, r request) (*Workload, error) {
+	sample, err := generateKeyPairs(ctx, request{curve: r.curve, dev: r.dev, items: 1}) // which names the curve to Go
+	if err != nil {
+		return nil, err
+	}
+	p, err := parsePoint(r, sample.public.At(0))
+	publicInGo := func(private []byte) ([]byte, error) { return p.generatorTimes(private).bytes(), nil }
+	return keygenWorkload(r, r.curve.GenerateKeys, publicInGo, func() { _, _ = ecdsa.GenerateKey(p.curve, rand.Reader) }), err
 }
 
 func curveCompress(_ context.Context, r request, points keyPairs) (*Workload, error) {
@@ -87,12 +82,13 @@ func curveAdd(ctx context.Context, r request, points keyPairs) (*Workload, error
 	run := func(ctx context.Context, dev *device.Device) error {
 		return r.curve.Add(ctx, dev, out, points.public, others.public)
 	}
-	return pointWorkload(r, run, out, points.public, func(i int, p point) []byte {
-		q, err := parsePoint(r, others.public.At(i))
-		if err != nil {
-			return nil // which no result equals
+	return bytesWorkload(run, out, func(i int) ([]byte, error) {
+		p, errP := parsePoint(r, points.public.At(i))
+		q, errQ := parsePoint(r, others.public.At(i))
+		if err := errors.Join(errP, errQ); err != nil {
+			return nil, err
 		}
-		return p.plus(q).bytes()
+		return p.plus(q).bytes(), nil
 	}), err
 }
 
@@ -100,7 +96,7 @@ func curveAdd(ctx context.Context, r request, points keyPairs) (*Workload, error
 func curveCombined(_ context.Context, r request, points keyPairs) (*Workload, error) {
 	size, out := len(points.private.At(0)), new(device.Batch)
 	a, b := RandomBatch(r.items, size), RandomBatch(r.items, size)
-	if strings.HasSuffix(r.name, "-shared") {
+	if r.lastWord() == "shared" {
 		points = points.first()
 	}
 	run := func(ctx context.Context, dev *device.Device) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/call"
 	"github.com/pkgpu/pkgpu/rsa"
 )
 
@@ -45,26 +46,36 @@ func RSAKey(bits int) (*stdrsa.PrivateKey, error) { return rsaKeys.get(bits, rsa
 
 func rsaKeyByGo(bits int) (*stdrsa.PrivateKey, error) { return stdrsa.GenerateKey(rand.Reader, bits) }
 
-// withRSAKey passes prepare that key. A GPU finds a long one, since Go may take minutes.
-func withRSAKey(prepare func(context.Context, request, *stdrsa.PrivateKey) (*Workload, error)) prepareFunc {
+// newRSAKey has a GPU find a long key, since Go may take minutes.
+func newRSAKey(ctx context.Context, dev *device.Device, bits int) (*stdrsa.PrivateKey, error) {
 	const longestByGo = 4096
+	if bits <= longestByGo || bits%2 == 1 || dev.Info().Kind != device.Hardware {
+		return rsaKeyByGo(bits)
+	}
+	keys, err := rsa.GenerateKeys(ctx, dev, bits, 1)
+	if err != nil {
+		return nil, err
+	}
+	return keys[0], nil
+}
+
+// withRSAKey passes prepare the process's key of the request's size.
+func withRSAKey(prepare func(context.Context, request, *stdrsa.PrivateKey) (*Workload, error)) prepareFunc {
 	return func(ctx context.Context, r request) (*Workload, error) {
-		generate := rsaKeyByGo
-		if r.bits > longestByGo && r.bits%2 == 0 && r.dev.Info().Kind == device.Hardware {
-			generate = func(bits int) (*stdrsa.PrivateKey, error) {
-				keys, err := rsa.GenerateKeys(ctx, r.dev, bits, 1)
-				if err != nil {
-					return nil, err
-				}
-				return keys[0], nil
-			}
-		}
-		private, err := rsaKeys.get(r.bits, generate)
+		private, err := rsaKeys.get(r.bits, func(bits int) (*stdrsa.PrivateKey, error) { return newRSAKey(ctx, r.dev, bits) })
 		if err != nil {
 			return nil, err
 		}
 		return prepare(ctx, r, private)
 	}
+}
+
+func publicKeysOf(private ...*stdrsa.PrivateKey) []*stdrsa.PublicKey {
+	public := make([]*stdrsa.PublicKey, len(private))
+	for i, key := range private {
+		public[i] = &key.PublicKey
+	}
+	return public
 }
 
 func withBoundRSAKey(private *stdrsa.PrivateKey, use func(context.Context, *rsa.Key) error) RunFunc {
@@ -100,7 +111,7 @@ func rsaSigning(private *stdrsa.PrivateKey, sigs, digests *device.Batch, opts cr
 }
 
 func rsaVerify(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
-	public, opts := []*stdrsa.PublicKey{&private.PublicKey}, rsaSignerOpts(r)
+	public, opts := publicKeysOf(private), rsaSignerOpts(r)
 	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
 	return verifying(ctx, r, rsaSigning(private, sigs, digests, opts), func(ctx context.Context, dev *device.Device) error {
 		return rsa.Verify(ctx, dev, public, digests, sigs, opts)
@@ -110,31 +121,29 @@ func rsaVerify(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Wor
 const rsaMessageSize = 32 // a symmetric key
 
 func rsaEncrypt(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
-	return rsaEncryptingTo(private, new(device.Batch), RandomBatch(r.items, rsaMessageSize)), nil
+	return rsaEncrypting(new(device.Batch), RandomBatch(r.items, rsaMessageSize), private), nil
 }
 
-func rsaEncryptingTo(private *stdrsa.PrivateKey, ciphertexts, messages *device.Batch) *Workload {
-	return rsaEncrypting([]*stdrsa.PublicKey{&private.PublicKey}, func(int) *stdrsa.PrivateKey { return private }, ciphertexts, messages)
-}
-
-func rsaEncrypting(public []*stdrsa.PublicKey, private func(i int) *stdrsa.PrivateKey, ciphertexts, messages *device.Batch) *Workload {
+// rsaEncrypting takes one key, or one for each item.
+func rsaEncrypting(ciphertexts, messages *device.Batch, keys ...*stdrsa.PrivateKey) *Workload {
+	public := publicKeysOf(keys...)
 	return &Workload{
 		Run: func(ctx context.Context, dev *device.Device) error {
 			return rsa.Encrypt(ctx, dev, public, ciphertexts, messages, rsaOAEP)
 		},
 		Check: func(i int) error {
-			message, err := private(i).Decrypt(nil, ciphertexts.At(i), rsaOAEP)
+			message, err := call.KeyOf(keys, i).Decrypt(nil, ciphertexts.At(i), rsaOAEP)
 			return agree(err == nil && bytes.Equal(message, messages.At(i)))
 		},
 		Go: func(i int) {
-			_, _ = stdrsa.EncryptOAEP(sha256.New(), rand.Reader, &private(i).PublicKey, messages.At(i), nil)
+			_, _ = stdrsa.EncryptOAEP(sha256.New(), rand.Reader, call.KeyOf(public, i), messages.At(i), nil)
 		},
 	}
 }
 
 func rsaDecrypt(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
 	messages, ciphertexts, out := RandomBatch(r.items, rsaMessageSize), new(device.Batch), new(device.Batch)
-	encrypting := rsaEncryptingTo(private, ciphertexts, messages)
+	encrypting := rsaEncrypting(ciphertexts, messages, private)
 	return &Workload{
 		Run:   withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.DecryptOAEP(ctx, out, ciphertexts, rsaOAEP) }),
 		Check: func(i int) error { return cmp.Or(encrypting.Check(i), agree(bytes.Equal(out.At(i), messages.At(i)))) },
@@ -143,7 +152,7 @@ func rsaDecrypt(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Wo
 }
 
 func rsaRawPublic(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
-	in, out, public := belowModulus(r, private), new(device.Batch), []*stdrsa.PublicKey{&private.PublicKey}
+	in, out, public := belowModulus(r, private), new(device.Batch), publicKeysOf(private)
 	run := func(ctx context.Context, dev *device.Device) error { return rsa.RawPublic(ctx, dev, public, out, in) }
 	return bytesWorkload(run, out, func(i int) ([]byte, error) { return rawPublicInGo(private, in.At(i)), nil }), nil
 }

@@ -46,7 +46,7 @@ func rsaVerifyMixed(ctx context.Context, r request) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	public := m.public()
+	public := publicKeysOf(forItems(m, m.keys)...)
 	return verifying(ctx, r, m.workload(), func(ctx context.Context, dev *device.Device) error {
 		return rsa.Verify(ctx, dev, public, m.digests, m.sigs, crypto.SHA256)
 	})
@@ -58,7 +58,7 @@ func rsaEncryptMixed(ctx context.Context, r request) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rsaEncrypting(m.public(), m.key, new(device.Batch), m.digests), nil
+	return rsaEncrypting(new(device.Batch), m.digests, forItems(m, m.keys)...), nil
 }
 
 type mixedSigning struct {
@@ -85,13 +85,13 @@ func newMixedSigning(ctx context.Context, r request) (mixedSigning, error) {
 
 func (m mixedSigning) key(i int) *stdrsa.PrivateKey { return m.keys[m.keyOf[i]] }
 
-// public returns each item's public key.
-func (m mixedSigning) public() []*stdrsa.PublicKey {
-	public := make([]*stdrsa.PublicKey, len(m.keyOf))
-	for i := range public {
-		public[i] = &m.key(i).PublicKey
+// forItems returns each item's key, out of some form of m.keys.
+func forItems[K any](m mixedSigning, keys []K) []K {
+	each := make([]K, len(m.keyOf))
+	for i, k := range m.keyOf {
+		each[i] = keys[k]
 	}
-	return public
+	return each
 }
 
 func (m mixedSigning) workload() *Workload {
@@ -110,11 +110,7 @@ func (m mixedSigning) workload() *Workload {
 func (m mixedSigning) bind(dev *device.Device) ([]*rsa.Key, error) {
 	bound, failures := make([]*rsa.Key, len(m.keys)), make([]error, len(m.keys))
 	parallel.Each(len(bound), 1, func(k int) { bound[k], failures[k] = rsa.NewKey(dev, m.keys[k]) })
-	signers := make([]*rsa.Key, len(m.keyOf))
-	for i, k := range m.keyOf {
-		signers[i] = bound[k]
-	}
-	return signers, cmp.Or(failures...)
+	return forItems(m, bound), cmp.Or(failures...)
 }
 
 func mixedKey(k int) (*stdrsa.PrivateKey, error) {

@@ -34,34 +34,37 @@ func schnorrSign(_ context.Context, r request, keys keyPairs) (*Workload, error)
 	return &Workload{
 		Run:   WithKey(bind, func(ctx context.Context, key *schnorr.Key) error { return key.SignBatch(ctx, sigs, messages, nil) }),
 		Check: func(i int) error { return checkSchnorr(btcschnorr.SerializePubKey(public), messages.At(i), sigs.At(i)) },
-		Go: func(i int) {
-			_, _ = btcschnorr.Sign(private, messages.At(i), btcschnorr.FastSign(), btcschnorr.CustomNonce([32]byte{}))
-		},
+		Go:    func(i int) { schnorrSignInGo(private, messages.At(i)) },
 	}, nil
+}
+
+func schnorrSignInGo(private *btcec.PrivateKey, message []byte) {
+	_, _ = btcschnorr.Sign(private, message, btcschnorr.FastSign(), btcschnorr.CustomNonce([32]byte{}))
 }
 
 // schnorrSignEach has a key for each item.
 func schnorrSignEach(_ context.Context, r request, keys keyPairs) (*Workload, error) {
-	sigs, messages := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	public := func(i int) []byte { return schnorrPublicInGo(keys.private.At(i)) }
+	return schnorrSigning(keys.private, public, new(device.Batch), RandomBatch(r.items, sha256.Size)), nil
+}
+
+func schnorrSigning(private *device.Batch, public func(i int) []byte, sigs, messages *device.Batch) *Workload {
 	return &Workload{
 		Run: func(ctx context.Context, dev *device.Device) error {
-			return schnorr.Sign(ctx, dev, sigs, keys.private, messages, nil)
+			return schnorr.Sign(ctx, dev, sigs, private, messages, nil)
 		},
-		Check: func(i int) error {
-			return checkSchnorr(schnorrPublicInGo(keys.private.At(i)), messages.At(i), sigs.At(i))
-		},
-		Go: func(i int) {
-			_, _ = btcschnorr.Sign(secp256k1.PrivKeyFromBytes(keys.private.At(i)), messages.At(i), btcschnorr.FastSign(), btcschnorr.CustomNonce([32]byte{}))
-		},
-	}, nil
+		Check: func(i int) error { return checkSchnorr(public(i), messages.At(i), sigs.At(i)) },
+		Go:    func(i int) { schnorrSignInGo(secp256k1.PrivKeyFromBytes(private.At(i)), messages.At(i)) },
+	}
 }
 
 // schnorrSignAux has one key, and auxiliary data for each item. Both sides verify their signatures.
 func schnorrSignAux(_ context.Context, r request, keys keyPairs) (*Workload, error) {
+	keys = keys.first()
 	private := secp256k1.PrivKeyFromBytes(keys.private.At(0))
 	sigs, messages, aux := new(device.Batch), RandomBatch(r.items, sha256.Size), RandomBatch(r.items, sha256.Size)
 	run := func(ctx context.Context, dev *device.Device) error {
-		return schnorr.Sign(ctx, dev, sigs, keys.first().private, messages, &schnorr.Options{Aux: aux})
+		return schnorr.Sign(ctx, dev, sigs, keys.private, messages, &schnorr.Options{Aux: aux})
 	}
 	return bytesWorkload(run, sigs, func(i int) ([]byte, error) {
 		sig, err := btcschnorr.Sign(private, messages.At(i), btcschnorr.CustomNonce([32]byte(aux.At(i))))
@@ -91,13 +94,7 @@ func schnorrVerify(ctx context.Context, r request, keys keyPairs) (*Workload, er
 	if err := schnorr.PublicKeys(ctx, r.dev, public, keys.private); err != nil {
 		return nil, err
 	}
-	signing := &Workload{
-		Run: func(ctx context.Context, dev *device.Device) error {
-			return schnorr.Sign(ctx, dev, sigs, keys.private, messages, nil)
-		},
-		Check: func(i int) error { return checkSchnorr(public.At(i), messages.At(i), sigs.At(i)) },
-	}
-	return verifying(ctx, r, signing, func(ctx context.Context, dev *device.Device) error {
+	return verifying(ctx, r, schnorrSigning(keys.private, public.At, sigs, messages), func(ctx context.Context, dev *device.Device) error {
 		return schnorr.Verify(ctx, dev, public, messages, sigs)
 	})
 }

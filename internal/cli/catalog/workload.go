@@ -64,6 +64,20 @@ func bytesWorkload(run RunFunc, out *device.Batch, theirs func(i int) ([]byte, e
 	}
 }
 
+// keygenWorkload expects each public key that generate makes to be what publicInGo derives from its private one.
+func keygenWorkload(
+	r request, generate func(ctx context.Context, dev *device.Device, private, public *device.Batch, n int) error,
+	publicInGo func(private []byte) ([]byte, error), generateInGo func(),
+) *Workload {
+	private, public := new(device.Batch), new(device.Batch)
+	run := func(ctx context.Context, dev *device.Device) error {
+		return generate(ctx, dev, private, public, r.items)
+	}
+	w := bytesWorkload(run, public, func(i int) ([]byte, error) { return publicInGo(private.At(i)) })
+	w.Go = func(int) { generateInGo() }
+	return w
+}
+
 // verifying turns a workload that signs into one that verifies, by running it once on r.dev. Its
 // Check is a verification by Go, so that is also what Go is timed on.
 func verifying(ctx context.Context, r request, signing *Workload, verify RunFunc) (*Workload, error) {
