@@ -84,8 +84,7 @@ func (o *signOperation) Program(s signShape, items batch.Items, v program.Varian
 	keys := o.keys.addTo(b) // step 1
 	longest := o.messages.Longest(items)
 	if s.hostHashes {
-		b.HostBytes = longest
-		return o.commitOnDevice(b, keys[0].public)
+		return o.commitOnDevice(b, keys[0].public, longest)
 	}
 
 	messages := [2]curve25519.Message{b.Messages(longest, o.messages.At), b.Messages(longest, o.messages.At)}

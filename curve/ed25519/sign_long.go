@@ -11,8 +11,9 @@ import (
 
 // Signing where the host hashes. It uploads the nonce, the device returns R, and the host computes S.
 
-// commitOnDevice finishes a program that does only step 3, for keys with the public half A.
-func (o *signOperation) commitOnDevice(b *curve25519.Builder, A program.Num) *program.Program {
+// commitOnDevice finishes a program that does only step 3, for keys with the public half A and messages of up to a length.
+func (o *signOperation) commitOnDevice(b *curve25519.Builder, A program.Num, longest int) *program.Program {
+	b.HostBytes = 3 * (longest + 2*sha512.BlockSize) // finish has three hashes
 	r := b.Reduce(b.Input(2*sha512.Size, o.fillNonce).Halves())
 	R := commit(b, r)
 	b.Output, b.Take = b.Concatenate(R, R, r[0].Bytes(), A), o.finish

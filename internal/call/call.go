@@ -80,7 +80,7 @@ func Judge[S Shape](ctx context.Context, c Call, start func(n int) Operation[S])
 // OnHost is Run for work that needs no device. It calls compute on all cores, to fill a room of
 // `size` bytes for each item.
 func OnHost(ctx context.Context, c Call, out *device.Batch, size int, compute func(i int, room []byte) error) error {
-	const grain = 256
+	const grain = 32 // the slowest compute takes a square root
 	return c.deliver(out, func(n int, newResults resultsMaker) error {
 		results := newResults(true, func(int) int { return size })
 		parallel.BlocksWithin(ctx, n, grain, func(lo, hi int) {

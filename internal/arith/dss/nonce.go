@@ -107,6 +107,7 @@ func (s Nonces) OnDevice(b *words.Builder, n Order, order, key, z program.Num) (
 	}
 	if s.Given != nil {
 		size := 4 * program.Words(len(n))
+		b.HostBytes += 2 * hashedForANonce
 		return b.Input(2*size, func(i int, dst []byte) error {
 			s.Given(i, dst[size-len(n):size])
 			s.Given(i, dst[2*size-len(n):])

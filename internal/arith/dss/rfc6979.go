@@ -27,6 +27,9 @@ const (
 	maxOrder  = 66
 )
 
+// hashedForANonce is about the bytes that a nonce takes: five HMACs of at least four blocks.
+const hashedForANonce = 5 * 4 * maxBlock
+
 // generator is RFC 6979's HMAC_DRBG. It has its own HMAC, since crypto/hmac allocates for every
 // key, and cannot be wiped.
 type generator struct {

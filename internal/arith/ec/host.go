@@ -1,5 +1,7 @@
 package ec
 
+import "slices"
+
 // Group is a curve's arithmetic on the CPU, in constant time but for CombineVarTime.
 // Points are SEC 1, and scalars have the curve's size.
 type Group interface {
@@ -71,6 +73,9 @@ func (infinity group[P]) Decode(point []byte) ([]byte, error) {
 	p, err := infinity().SetBytes(point)
 	if err != nil {
 		return nil, err
+	}
+	if point[0] == Uncompressed { // which has just one form, and Bytes would invert z
+		return slices.Clone(point), nil
 	}
 	return p.Bytes(), nil
 }

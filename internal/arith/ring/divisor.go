@@ -15,7 +15,7 @@ type divisor struct {
 func newDivisor(value words) *divisor {
 	n := len(value)
 	v := &divisor{value: value, shift: leadingZeros(value[n-1]), complement: make(words, n)}
-	v.d = shiftedLeft(value, v.shift)[:n]
+	v.d = value.resized(n).shiftLeft(v.shift)
 	subtract(v.complement, v.d, 1)
 	v.reciprocal = reciprocal(v.d[n-1])
 	return v
@@ -70,9 +70,14 @@ func (v *divisor) remainder(x words) words {
 	if len(x) < n {
 		return x.resized(n)
 	}
-	u := shiftedLeft(x, v.shift)
-	defer clear(u)
-	for j := len(x) - n; j >= 0; j-- {
+	return v.reduce(x.resized(len(x) + 1))
+}
+
+// reduce sets u = u mod the divisor, and returns its low n words. u has more than n, and its top word is 0.
+func (v *divisor) reduce(u words) words {
+	n := len(v.d)
+	u.shiftLeft(v.shift)
+	for j := len(u) - n - 1; j >= 0; j-- {
 		// top·B^n + low is below d·B. Take its multiple of d off, which leaves the next such number.
 		top, low := u[j+n], u[j:j+n]
 		q := v.estimate(top, low[n-1])
@@ -81,5 +86,6 @@ func (v *divisor) remainder(x words) words {
 		top += addProduct(low, v.d, top>>(wordBits-1))
 		addProduct(low, v.d, top>>(wordBits-1))
 	}
-	return shiftedRight(u[:n], v.shift)
+	clear(u[n:])
+	return u[:n].shiftRight(v.shift)
 }

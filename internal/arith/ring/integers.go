@@ -95,7 +95,7 @@ func InverseOfPublic(e, m []byte) ([]byte, bool) {
 	}
 	k := modE.Sub(nil, inverse)
 	multiple := Product(k, m)
-	dividend := sum(fromBytes(multiple), words{1})
+	dividend := fromBytes(multiple).add(words{1})
 	// The quotient is exact, and below m as k < e. So it can be taken modulo a power of two.
 	n := wordsFor(8 * len(m))
 	quotient := lowQuotient(dividend[:n], fromBytes(e).resized(n))

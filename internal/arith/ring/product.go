@@ -23,7 +23,7 @@ func product(x, y words) words {
 	return z
 }
 
-// setProduct sets z = x·y. z is as long as both together, and overlaps neither.
+// setProduct writes x·y to the low words of z, as many as both have together. z overlaps neither.
 func setProduct(z, x, y words) {
 	clear(z[:len(x)])
 	for i, w := range y {

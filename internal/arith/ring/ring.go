@@ -12,6 +12,7 @@ import (
 	"bytes"
 	"context"
 	"math/bits"
+	"slices"
 )
 
 // Ring is the integers modulo m. It is safe for concurrent use.
@@ -32,7 +33,7 @@ func (r *Ring) split() (odd *divisor, twos int) {
 	if twos = trailingZeros(m); twos == 0 {
 		return r.whole, 0
 	}
-	shifted := shiftedRight(m[twos/wordBits:], twos%wordBits)
+	shifted := slices.Clone(m[twos/wordBits:]).shiftRight(twos % wordBits)
 	return newDivisor(shifted[:wordsFor(r.whole.bits()-twos)]), twos
 }
 
@@ -44,29 +45,49 @@ func trailingZeros(m words) int {
 	return i*wordBits + bits.TrailingZeros(m[i])
 }
 
-// result returns the bytes of x mod m.
-func (r *Ring) result(x words) []byte {
-	defer clear(x)
-	rest := r.whole.remainder(x)
-	defer clear(rest)
-	return rest.bytes(r.size)
+// room returns a zero in which a number of so many words can be reduced.
+func (r *Ring) room(length int) words { return make(words, max(length, len(r.whole.value))+1) }
+
+// result returns the bytes of u mod m, and wipes u, which is a room.
+func (r *Ring) result(u words) []byte {
+	defer clear(u)
+	return r.whole.reduce(u).bytes(r.size)
 }
 
 // Reduce returns x mod m.
-func (r *Ring) Reduce(x []byte) []byte { return r.result(fromBytes(x)) }
+func (r *Ring) Reduce(x []byte) []byte { return r.result(r.room(wordsFor(8 * len(x))).load(x)) }
+
+// terms returns x and y in two equal rooms, which also have space for x + y or x + m.
+func (r *Ring) terms(x, y []byte) (a, b words) {
+	length := wordsFor(8*max(len(x), len(y), r.size)) + 1
+	return r.room(length).load(x), r.room(length).load(y)
+}
 
 // Add returns x + y mod m.
-func (r *Ring) Add(x, y []byte) []byte { return r.result(sum(fromBytes(x), fromBytes(y))) }
+func (r *Ring) Add(x, y []byte) []byte {
+	a, b := r.terms(x, y)
+	defer clear(b)
+	return r.result(a.add(b))
+}
 
 // Sub returns x - y mod m.
 func (r *Ring) Sub(x, y []byte) []byte {
-	opposite := r.whole.value.resized(len(r.whole.value))
-	subtract(opposite, r.whole.remainder(fromBytes(y)), 1) // m - (y mod m)
-	return r.result(sum(fromBytes(x), opposite))
+	a, b := r.terms(x, y)
+	defer clear(b)
+	r.whole.reduce(b)
+	subtract(a.add(r.whole.value), b, 1) // x + m - (y mod m)
+	return r.result(a)
 }
 
 // Mul returns x·y mod m.
-func (r *Ring) Mul(x, y []byte) []byte { return r.result(product(fromBytes(x), fromBytes(y))) }
+func (r *Ring) Mul(x, y []byte) []byte {
+	a, b := fromBytes(x), fromBytes(y)
+	defer clear(a)
+	defer clear(b)
+	u := r.room(len(a) + len(b))
+	setProduct(u, a, b)
+	return r.result(u)
+}
 
 // Inverse returns 1/x mod m, if there is one.
 func (r *Ring) Inverse(x []byte) ([]byte, bool) {
@@ -120,5 +141,7 @@ func (r *Ring) join(odd *divisor, a, b words) []byte {
 	defer clear(b)
 	subtract(b, a.resized(len(b)), 1)
 	h := lowQuotient(b, odd.value.resized(len(b)))
-	return r.result(sum(a, product(odd.value, h)))
+	u := r.room(max(len(a), len(odd.value)) + len(h))
+	setProduct(u, odd.value, h)
+	return r.result(u.add(a)) // below odd·(h + 1)
 }

@@ -15,14 +15,10 @@ const (
 
 func wordsFor(bits int) int { return (bits + wordBits - 1) / wordBits }
 
-func fromBytes(b []byte) words {
-	x := make(words, wordsFor(8*len(b)))
-	x.load(b)
-	return x
-}
+func fromBytes(b []byte) words { return make(words, wordsFor(8*len(b))).load(b) }
 
-// load sets x, which is 0 and long enough, to a big-endian number.
-func (x words) load(b []byte) {
+// load sets x, which is 0 and long enough, to a big-endian number, and returns it.
+func (x words) load(b []byte) words {
 	i := 0
 	for ; wordBytes == 8 && len(b) >= 8; i, b = i+1, b[:len(b)-8] {
 		x[i] = uint(binary.BigEndian.Uint64(b[len(b)-8:]))
@@ -30,6 +26,7 @@ func (x words) load(b []byte) {
 	for k := range b {
 		x[i+k/wordBytes] |= uint(b[len(b)-1-k]) << (8 * (k % wordBytes))
 	}
+	return x
 }
 
 // bytes returns the low `size` bytes of x, which has at least so many.
@@ -56,24 +53,22 @@ func (x words) resized(n int) words {
 	return z
 }
 
-// shiftedLeft returns x·2^s, one word longer, for s < wordBits.
-func shiftedLeft(x words, s int) words {
-	z := make(words, len(x)+1)
+// shiftLeft sets x = x·2^s mod B^len(x), for s < wordBits, and returns it.
+func (x words) shiftLeft(s int) words {
+	var below uint
 	for i, w := range x {
-		z[i] |= w << s
-		z[i+1] = w >> (wordBits - s)
+		x[i], below = w<<s|below>>(wordBits-s), w
 	}
-	return z
+	return x
 }
 
-// shiftedRight returns ⌊x/2^s⌋, for s < wordBits.
-func shiftedRight(x words, s int) words {
-	z := make(words, len(x))
+// shiftRight sets x = ⌊x/2^s⌋, for s < wordBits, and returns it.
+func (x words) shiftRight(s int) words {
 	var above uint
 	for i := len(x) - 1; i >= 0; i-- {
-		z[i], above = above<<(wordBits-s)|x[i]>>s, x[i]
+		x[i], above = above<<(wordBits-s)|x[i]>>s, x[i]
 	}
-	return z
+	return x
 }
 
 // subtract sets z = z - y mod B^len(z) if on is 1, and leaves z if on is 0.
@@ -85,12 +80,13 @@ func subtract(z, y words, on uint) {
 	}
 }
 
-// sum returns x + y.
-func sum(x, y words) words {
-	n := max(len(x), len(y)) + 1
-	z := x.resized(n)
-	addProduct(z, y.resized(n), 1)
-	return z
+// add sets x = x + y mod B^len(x), for a y that is no longer than x, and returns it.
+func (x words) add(y words) words {
+	carry := addProduct(x[:len(y)], y, 1)
+	for i := len(y); i < len(x); i++ {
+		x[i], carry = bits.Add(x[i], 0, carry)
+	}
+	return x
 }
 
 // wordInverse returns 1/x mod B, for an odd x.

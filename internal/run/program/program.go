@@ -43,8 +43,8 @@ type Program struct {
 	// Again returns a program that suits item i, which this one failed with ErrAgain.
 	Again func(i int) *Program
 
-	// HostBytes is about the most that Fill or Take reads for an item beyond its records, as when they
-	// hash a message. With it, a few long items are still spread over all cores.
+	// HostBytes is about the most that Fill or Take hashes for an item. With it, a few items that cost
+	// the host much are still spread over all cores.
 	HostBytes int
 
 	// Public says that nothing in the program is secret, so its staging buffers need no wiping.
