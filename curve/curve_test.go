@@ -338,6 +338,15 @@ func TestCompressChecksEveryPoint(t *testing.T) {
 		unreduced := append([]byte{2}, curve.P.FillBytes(make([]byte, size))...)
 
 		points, out := Batch(good, compressed, offCurve, hybrid, noY, unreduced, good[:2*size], []byte{0}, nil), Batch()
+		for _, bad := range badPoints(c) {
+			points.Append(bad)
+		}
+		x := n(0)
+		for lift(c, x) == nil {
+			x = Int(x, 1)
+		}
+		_, y := curve.Coordinates(lift(c, x))
+		points.Append(curve.Marshal(x.Add(x, curve.P), y)) // on the curve, but not reduced
 		err := c.Compress(out, points)
 		for i := range points.Len() {
 			if i < 2 {

@@ -32,8 +32,12 @@ func sweptOps() (names []string) {
 	for _, bits := range []int{1024, 1536, 2048, 3072, 4096, 6144, 8192} {
 		add(fmt.Sprint("rsa-", bits), "-sign", "-sign-pss", "-verify", "-verify-pss", "-verify-pss-auto", "-encrypt", "-decrypt", "-raw-public", "-raw-private")
 	}
+	for _, bits := range []int{2048, 4096} { // these change only the padding
+		add(fmt.Sprint("rsa-", bits), "-sign-unhashed", "-sign-pss-sha512", "-verify-unhashed", "-verify-sha512", "-verify-pss-sha512",
+			"-encrypt-sha512-label", "-decrypt-sha512-label")
+	}
 	for _, bits := range []int{1024, 2048, 3072} {
-		add(fmt.Sprint("dsa-", bits), "-sign", "-sign-der", "-sign-deterministic", "-verify", "-verify-der")
+		add(fmt.Sprint("dsa-", bits), "-sign", "-sign-der", "-sign-deterministic", "-verify", "-verify-der", "-verify-mixed")
 	}
 	for _, curve := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
 		add(curve, "-keygen", "-pubkey", "-ecdh", "-ecdh-shared", "-basemult", "-mult", "-add", "-combined", "-combined-shared", "-compress", "-recover")
@@ -56,7 +60,7 @@ const sweepStep = 16
 
 // BenchmarkSweep looks for cliffs. It times a default device beside Go's own packages on all cores,
 // at five batch sizes, and reports the ratio of the two times: above 1, Go is faster. Run it with
-// -benchtime 1x. A size is left out if the one before it shows that it would take seconds.
+// -benchtime 1x. A size is left out if those before it show that it would take seconds.
 func BenchmarkSweep(b *testing.B) {
 	const tooLong, tooLongToPrepare = 2 * time.Second, 2 * time.Minute
 	dev, err := device.Open(b.Context(), nil)
@@ -66,16 +70,17 @@ func BenchmarkSweep(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			op, err := catalog.Parse(name)
 			require.NoError(b, err)
-			var ours, preparing time.Duration
+			var last, next, preparing time.Duration
 			var theirs goTiming
-			for n := 1; n <= 1<<16 && sweepStep*ours < tooLong && sweepStep*preparing < tooLongToPrepare; n *= sweepStep {
+			for n := 1; n <= 1<<16 && next < tooLong && sweepStep*preparing < tooLongToPrepare; n *= sweepStep {
 				start := clock.Now()
 				w, err := op.Prepare(b.Context(), dev, n)
 				require.NoError(b, err)
 				if n > 1 { // the first may have to find a key
 					preparing = clock.Since(start)
 				}
-				ours = steadyTime(func() { require.NoError(b, w.Run(b.Context(), dev)) })
+				ours := steadyTime(func() { require.NoError(b, w.Run(b.Context(), dev)) })
+				last, next = ours, nextTime(last, ours)
 				require.NoError(b, w.CheckSome())
 				b.ReportMetric(float64(ours)/float64(theirs.of(w)), fmt.Sprintf("x-go-at-%05d", n))
 				b.ReportMetric(milliseconds(ours), fmt.Sprintf("ms-at-%05d", n))
@@ -83,6 +88,15 @@ func BenchmarkSweep(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 		})
 	}
+}
+
+// nextTime guesses the next batch's time from those of the last two. It grows slowly until a device is full.
+func nextTime(before, last time.Duration) time.Duration {
+	const steepening = 4
+	if before == 0 {
+		return last
+	}
+	return min(sweepStep, steepening*max(last/before, 1)) * last
 }
 
 // steadyTime runs f once, which may compile. It then gives the median of three runs, or the first if that is slow.

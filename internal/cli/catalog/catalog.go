@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,6 +52,9 @@ type request struct {
 
 // lastWord returns what follows the name's last hyphen.
 func (r request) lastWord() string { return r.name[strings.LastIndex(r.name, "-")+1:] }
+
+// has reports whether a word stands in the name.
+func (r request) has(word string) bool { return slices.Contains(strings.Split(r.name, "-"), word) }
 
 // Op is a named operation.
 type Op struct {

@@ -42,6 +42,8 @@ func TestEveryOperationAgreesWithGo(t *testing.T) {
 		"x25519-ecdh-shared", "x25519-keygen", "ed25519-keygen", "ed25519-sign-ctx", "ed25519-sign-long", "ed25519-verify-ph",
 		"modexp-256-exponent-vartime", "rsa-1024-verify-pss-auto", "rsa-mixed-encrypt", "dsa-1024-sign-der", "dsa-1024-verify-der", "ed25519-sign-key",
 		"secp256k1-compress", "p256-sign-lows", "p224-verify-lows", "secp256k1-verify-recoverable", "p521-sign-deterministic-sha512", "secp256k1-sign-deterministic-sha512",
+		"rsa-1024-sign-unhashed", "rsa-1024-verify-sha512", "rsa-1536-sign-pss-sha512", "rsa-1024-verify-pss-auto-sha512", "rsa-1024-encrypt-label",
+		"rsa-1536-decrypt-sha512-label", "dsa-1024-verify-mixed",
 	} {
 		op, err := catalog.Parse(name)
 		require.NoError(t, err, name)

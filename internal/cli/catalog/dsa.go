@@ -22,6 +22,7 @@ var dsaScheme = scheme{
 	entries: []entry{
 		{pattern: dsaPrefix + "sign(-der|-deterministic)?", prepare: dsaSign},
 		{pattern: dsaPrefix + "verify(-der)?", prepare: dsaVerify},
+		{pattern: dsaPrefix + "verify-mixed", prepare: dsaVerifyMixed},
 	},
 }
 
@@ -88,6 +89,48 @@ func dsaVerify(ctx context.Context, r request) (*Workload, error) {
 	return verifying(ctx, r, dsaSigning(private, sigs, digests, options), func(ctx context.Context, dev *device.Device) error {
 		return dsa.Verify(ctx, dev, public, digests, sigs, options)
 	})
+}
+
+// dsaVerifyMixed has a few keys of one group, which take turns.
+func dsaVerifyMixed(ctx context.Context, r request) (*Workload, error) {
+	const mostKeys = 16
+	group, err := dsaKeys.get(r.bits, generateDSAKey)
+	if err != nil {
+		return nil, err
+	}
+	type signer struct {
+		private       stddsa.PrivateKey
+		digests, sigs *device.Batch
+		signing       *Workload
+	}
+	signers, options := make([]signer, min(r.items, mostKeys)), dsaOptionsOf(r)
+	for k := range signers {
+		s := &signers[k]
+		s.private.Parameters = group.Parameters
+		s.digests, s.sigs = RandomBatch(r.items/len(signers)+1, group.Q.BitLen()/8), new(device.Batch)
+		s.signing = dsaSigning(&s.private, s.sigs, s.digests, options)
+		if err := stddsa.GenerateKey(&s.private, rand.Reader); err != nil {
+			return nil, err
+		}
+		if err := s.signing.Run(ctx, r.dev); err != nil {
+			return nil, err
+		}
+	}
+	public, digests, sigs := make([]*stddsa.PublicKey, r.items), new(device.Batch), new(device.Batch)
+	for i := range public {
+		s, turn := &signers[i%len(signers)], i/len(signers)
+		public[i] = &s.private.PublicKey
+		digests.Append(s.digests.At(turn))
+		sigs.Append(s.sigs.At(turn))
+	}
+	check := func(i int) error { return signers[i%len(signers)].signing.Check(i / len(signers)) }
+	return &Workload{
+		Run: func(ctx context.Context, dev *device.Device) error {
+			return dsa.Verify(ctx, dev, public, digests, sigs, options)
+		},
+		Check: check,
+		Go:    func(i int) { _ = check(i) },
+	}, nil
 }
 
 // splitP1363 reads a DSA or ECDSA signature r ‖ s.

@@ -24,10 +24,10 @@ const (
 var rsaScheme = scheme{
 	allowsBits: func(bits int) bool { return minRSABits <= bits && bits <= modexp.MaxBits },
 	entries: []entry{
-		{pattern: rsaPrefix + "sign(-pss)?", prepare: withRSAKey(rsaSign)},
-		{pattern: rsaPrefix + "verify(-pss|-pss-auto)?", prepare: withRSAKey(rsaVerify)},
-		{pattern: rsaPrefix + "encrypt", prepare: withRSAKey(rsaEncrypt)},
-		{pattern: rsaPrefix + "decrypt", prepare: withRSAKey(rsaDecrypt)},
+		{pattern: rsaPrefix + "sign(-unhashed|(-pss)?(-sha512)?)", prepare: withRSAKey(rsaSign)},
+		{pattern: rsaPrefix + "verify(-unhashed|(-pss|-pss-auto)?(-sha512)?)", prepare: withRSAKey(rsaVerify)},
+		{pattern: rsaPrefix + "encrypt(-sha512)?(-label)?", prepare: withRSAKey(rsaEncrypt)},
+		{pattern: rsaPrefix + "decrypt(-sha512)?(-label)?", prepare: withRSAKey(rsaDecrypt)},
 		{pattern: rsaPrefix + "raw-public", prepare: withRSAKey(rsaRawPublic)},
 		{pattern: rsaPrefix + "raw-private", prepare: withRSAKey(rsaRawPrivate)},
 		{pattern: "rsa-mixed-sign", prepare: rsaSignMixed},
@@ -36,10 +36,7 @@ var rsaScheme = scheme{
 	},
 }
 
-var (
-	rsaKeys keyCache[*stdrsa.PrivateKey]
-	rsaOAEP = &stdrsa.OAEPOptions{Hash: crypto.SHA256}
-)
+var rsaKeys keyCache[*stdrsa.PrivateKey]
 
 // RSAKey returns the key of a size that every operation in this process uses.
 func RSAKey(bits int) (*stdrsa.PrivateKey, error) { return rsaKeys.get(bits, rsaKeyByGo) }
@@ -82,19 +79,28 @@ func withBoundRSAKey(private *stdrsa.PrivateKey, use func(context.Context, *rsa.
 	return WithKey(func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) }, use)
 }
 
-// rsaSignerOpts asks for SHA-256 digests, with PKCS #1 v1.5 or PSS. A salt is as long as a digest, or left open.
-func rsaSignerOpts(r request) crypto.SignerOpts {
-	switch r.lastWord() {
-	case "pss":
-		return &stdrsa.PSSOptions{Hash: crypto.SHA256, SaltLength: stdrsa.PSSSaltLengthEqualsHash}
-	case "auto":
-		return &stdrsa.PSSOptions{Hash: crypto.SHA256}
+func rsaHash(r request) crypto.Hash {
+	if r.has("sha512") {
+		return crypto.SHA512
 	}
 	return crypto.SHA256
 }
 
+// rsaSignerOpts asks for PKCS #1 v1.5 or PSS. A salt is as long as a digest, or left open.
+func rsaSignerOpts(r request) crypto.SignerOpts {
+	switch {
+	case r.has("auto"):
+		return &stdrsa.PSSOptions{Hash: rsaHash(r)}
+	case r.has("pss"):
+		return &stdrsa.PSSOptions{Hash: rsaHash(r), SaltLength: stdrsa.PSSSaltLengthEqualsHash}
+	case r.has("unhashed"):
+		return crypto.Hash(0)
+	}
+	return rsaHash(r)
+}
+
 func rsaSign(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
-	return rsaSigning(private, new(device.Batch), RandomBatch(r.items, sha256.Size), rsaSignerOpts(r)), nil
+	return rsaSigning(private, new(device.Batch), RandomBatch(r.items, rsaHash(r).Size()), rsaSignerOpts(r)), nil
 }
 
 func rsaSigning(private *stdrsa.PrivateKey, sigs, digests *device.Batch, opts crypto.SignerOpts) *Workload {
@@ -102,9 +108,9 @@ func rsaSigning(private *stdrsa.PrivateKey, sigs, digests *device.Batch, opts cr
 		Run: withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.SignBatch(ctx, sigs, digests, opts) }),
 		Check: func(i int) error {
 			if pss, ok := opts.(*stdrsa.PSSOptions); ok {
-				return stdrsa.VerifyPSS(&private.PublicKey, crypto.SHA256, digests.At(i), sigs.At(i), pss)
+				return stdrsa.VerifyPSS(&private.PublicKey, pss.Hash, digests.At(i), sigs.At(i), pss)
 			}
-			return stdrsa.VerifyPKCS1v15(&private.PublicKey, crypto.SHA256, digests.At(i), sigs.At(i))
+			return stdrsa.VerifyPKCS1v15(&private.PublicKey, opts.HashFunc(), digests.At(i), sigs.At(i))
 		},
 		Go: func(i int) { _, _ = private.Sign(rand.Reader, digests.At(i), opts) },
 	}
@@ -112,7 +118,7 @@ func rsaSigning(private *stdrsa.PrivateKey, sigs, digests *device.Batch, opts cr
 
 func rsaVerify(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
 	public, opts := publicKeysOf(private), rsaSignerOpts(r)
-	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	sigs, digests := new(device.Batch), RandomBatch(r.items, rsaHash(r).Size())
 	return verifying(ctx, r, rsaSigning(private, sigs, digests, opts), func(ctx context.Context, dev *device.Device) error {
 		return rsa.Verify(ctx, dev, public, digests, sigs, opts)
 	})
@@ -120,32 +126,40 @@ func rsaVerify(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Wor
 
 const rsaMessageSize = 32 // a symmetric key
 
+func rsaOAEP(r request) *stdrsa.OAEPOptions {
+	opts := &stdrsa.OAEPOptions{Hash: rsaHash(r)}
+	if r.has("label") {
+		opts.Label = []byte(r.name)
+	}
+	return opts
+}
+
 func rsaEncrypt(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
-	return rsaEncrypting(new(device.Batch), RandomBatch(r.items, rsaMessageSize), private), nil
+	return rsaEncrypting(new(device.Batch), RandomBatch(r.items, rsaMessageSize), rsaOAEP(r), private), nil
 }
 
 // rsaEncrypting takes one key, or one for each item.
-func rsaEncrypting(ciphertexts, messages *device.Batch, keys ...*stdrsa.PrivateKey) *Workload {
+func rsaEncrypting(ciphertexts, messages *device.Batch, opts *stdrsa.OAEPOptions, keys ...*stdrsa.PrivateKey) *Workload {
 	public := publicKeysOf(keys...)
 	return &Workload{
 		Run: func(ctx context.Context, dev *device.Device) error {
-			return rsa.Encrypt(ctx, dev, public, ciphertexts, messages, rsaOAEP)
+			return rsa.Encrypt(ctx, dev, public, ciphertexts, messages, opts)
 		},
 		Check: func(i int) error {
-			message, err := call.KeyOf(keys, i).Decrypt(nil, ciphertexts.At(i), rsaOAEP)
+			message, err := call.KeyOf(keys, i).Decrypt(nil, ciphertexts.At(i), opts)
 			return agree(err == nil && bytes.Equal(message, messages.At(i)))
 		},
 		Go: func(i int) {
-			_, _ = stdrsa.EncryptOAEP(sha256.New(), rand.Reader, call.KeyOf(public, i), messages.At(i), nil)
+			_, _ = stdrsa.EncryptOAEP(opts.Hash.New(), rand.Reader, call.KeyOf(public, i), messages.At(i), opts.Label)
 		},
 	}
 }
 
 func rsaDecrypt(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
-	messages, ciphertexts, out := RandomBatch(r.items, rsaMessageSize), new(device.Batch), new(device.Batch)
-	encrypting := rsaEncrypting(ciphertexts, messages, private)
+	messages, ciphertexts, out, opts := RandomBatch(r.items, rsaMessageSize), new(device.Batch), new(device.Batch), rsaOAEP(r)
+	encrypting := rsaEncrypting(ciphertexts, messages, opts, private)
 	return &Workload{
-		Run:   withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.DecryptOAEP(ctx, out, ciphertexts, rsaOAEP) }),
+		Run:   withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error { return key.DecryptOAEP(ctx, out, ciphertexts, opts) }),
 		Check: func(i int) error { return cmp.Or(encrypting.Check(i), agree(bytes.Equal(out.At(i), messages.At(i)))) },
 		Go:    func(i int) { _ = encrypting.Check(i) },
 	}, encrypting.Run(ctx, r.dev)

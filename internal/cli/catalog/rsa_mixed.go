@@ -58,7 +58,7 @@ func rsaEncryptMixed(ctx context.Context, r request) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rsaEncrypting(new(device.Batch), m.digests, forItems(m, m.keys)...), nil
+	return rsaEncrypting(new(device.Batch), m.digests, rsaOAEP(r), forItems(m, m.keys)...), nil
 }
 
 type mixedSigning struct {
