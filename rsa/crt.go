@@ -46,9 +46,7 @@ func (o *privateOperation) Program(s privateShape, items batch.Items, v program.
 	result := b.Sum(lifted[0], lifted[1], n.Num)
 
 	// m^e = c mod n, or the result is zeroed before it leaves the device.
-	schedule, e := b.publicExponent(m.full)
-	recovered := m.full.Power(b.Builder, schedule, modexp.Term{Modulus: n, Base: result, Exponent: e, Factor: b.One})
-	b.RequireEqual(recovered, c, program.ErrFault)
+	b.RequireEqual(b.publicPower(m.full, n, result), c, program.ErrFault)
 
 	b.Output = result
 	b.Take = func(_ int, output, room []byte) (int, error) {
@@ -101,11 +99,17 @@ func (b *crtBuilder) half(m *modexp.Multiplier, which int) modexp.Term {
 	return t
 }
 
-func (b *crtBuilder) publicExponent(m *modexp.Multiplier) (modexp.Schedule, program.Num) {
-	if b.sharedE {
-		return modexp.SlidingWindowsVarTime(b.first.e), program.Num{}
+// publicPower returns x^e mod n, in a time that depends only on e.
+func (b *crtBuilder) publicPower(m *modexp.Multiplier, n modexp.Modulus, x program.Num) program.Num {
+	t := modexp.Term{Modulus: n, Base: x, Factor: b.One}
+	switch {
+	case b.fermat:
+		return m.OddPowerVarTime(b.Builder, n, x, b.first.public.E)
+	case b.sharedE:
+		return m.Power(b.Builder, modexp.SlidingWindowsVarTime(b.first.e), t)
 	}
-	return m.FixedWindowsVarTime(8*maxEBytes, 8*maxEBytes), b.ofKey(maxEBytes, func(k *Key) []byte { return k.e })
+	t.Exponent = b.ofKey(maxEBytes, func(k *Key) []byte { return k.e })
+	return m.Power(b.Builder, m.FixedWindowsVarTime(8*maxEBytes, 8*maxEBytes), t)
 }
 
 // blind turns the terms c^(d-1)·f into (r·t)^(d-1) · t·f, which is c^d·f.

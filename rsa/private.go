@@ -74,6 +74,7 @@ type privateShape struct {
 	exponentBytes int
 	shared        bool // all items have one key
 	sharedE       bool // or at least one public exponent
+	fermat        bool // which is 2^k + 1
 	blinded       bool
 }
 
@@ -88,12 +89,12 @@ func (o *privateOperation) Shape(i int) (privateShape, error) {
 	primes := k.primes.Reveal()
 	longer := max(primes[0].Size(), primes[1].Size())
 	return privateShape{half: modexp.Class(longer), full: modexp.Class(k.n.Size()), exponentBytes: (longer + 7) / 8 * 8,
-		shared: len(o.keys) == 1, sharedE: o.sharedE, blinded: o.blinding != nil}, nil
+		shared: len(o.keys) == 1, sharedE: o.sharedE, fermat: o.sharedE && modexp.IsFermat(k.public.E), blinded: o.blinding != nil}, nil
 }
 
 func (s privateShape) Name() string {
 	return program.Describe(fmt.Sprintf("RSA-%d private operation with primes of %d bits and exponents of %d", s.full, s.half, 8*s.exponentBytes),
-		map[string]bool{"one key": s.shared, "one exponent": s.sharedE, "blinded": s.blinded})
+		map[string]bool{"one key": s.shared, "one exponent": s.sharedE, "e = 2^k + 1": s.fermat, "blinded": s.blinded})
 }
 
 // multipliers is a variant's plan: one for the primes, and one for the check with the public key.

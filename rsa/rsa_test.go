@@ -262,12 +262,25 @@ func TestBadKeys(t *testing.T) {
 	assert.ErrorContains(t, (*Key)(nil).SignBatch(t.Context(), Batch(), Batch(nil), crypto.SHA1), "key is nil")
 }
 
+// The check has a program for an exponent 2^k + 1, one for any other, and one for an exponent in each item.
 func TestCompositePrimeIsCaughtBeforeRelease(t *testing.T) {
 	r, two := NewRandom(t), big.NewInt(2)
-	private := fromPrimes(new(big.Int).Mul(newPrime(r, 256, two), newPrime(r, 256, two)), newPrime(r, 513, two), 65537)
+	p, q := newPrime(r, 512, two), newPrime(r, 513, two)
+	composite := new(big.Int).Exp(newPrime(r, 171, two), big.NewInt(3), nil) // -1 modulo 3, like the primes
 	Each(t, Auto, func(t *testing.T, dev *device.Device) {
-		sig, err := bind(t, dev, private).Sign(nil, make([]byte, 32), crypto.SHA256)
-		assert.ErrorContains(t, err, "failed its check")
-		assert.Empty(t, sig)
+		for _, exponents := range [][]int{{65537}, {3}, {1<<31 - 1}, {3, 3}, {3, 65537}} {
+			var sound []*rsa.PrivateKey
+			var broken []*Key
+			for _, e := range exponents {
+				sound, broken = append(sound, fromPrimes(p, q, e)), append(broken, bind(t, dev, fromPrimes(composite, q, e)))
+			}
+			checkSigning(t, dev, sound...)
+			sigs := Batch()
+			err := SignEach(t.Context(), broken, sigs, device.Repeat(make([]byte, 32), len(broken)), crypto.SHA256)
+			for i := range broken {
+				assert.ErrorContains(t, device.ItemErr(err, i), "failed its check", exponents)
+				assert.Empty(t, sigs.At(i))
+			}
+		}
 	})
 }

@@ -104,12 +104,16 @@ func (s privateShape) fitting(k *Key) privateShape {
 }
 
 func (s privateShape) Samples() []program.Sample {
-	keys := []*Key{s.sampleKey(sampleExponent, false)}
+	e := sampleExponent
+	if s.fermat {
+		e = usualExponent
+	}
+	keys := []*Key{s.sampleKey(e, false)}
 	switch {
 	case !s.sharedE:
 		keys = append(keys, s.sampleKey(usualExponent, true))
 	case !s.shared:
-		keys = append(keys, s.sampleKey(sampleExponent, true))
+		keys = append(keys, s.sampleKey(e, true))
 	}
 	return []program.Sample{s.fitting(keys[0]).sample(sampleInputs, keys...), s.faultySample(), words.DivisionSample(s), words.ComparisonSample(s)}
 }
