@@ -1,6 +1,8 @@
 package dss
 
 import (
+	"crypto/subtle"
+
 	"golang.org/x/crypto/cryptobyte"
 	"golang.org/x/crypto/cryptobyte/asn1"
 
@@ -25,21 +27,25 @@ func (n Order) Encode(dst, r, s []byte, p1363 bool) int {
 		return len(dst)
 	}
 	// A cryptobyte.Builder would allocate for every item.
-	integers := [2][]byte{nat.Trim(r), nat.Trim(s)}
-	size := func(x []byte) int { return len(x) + int(x[0]>>7) } // a set top bit needs a zero before it
-	out, length := append(dst[:0], byte(asn1.SEQUENCE)), 4+size(integers[0])+size(integers[1])
+	r, s = nat.Trim(r), nat.Trim(s)
+	header, length := append(dst[:0], byte(asn1.SEQUENCE)), integerSize(r)+integerSize(s)
 	if length >= 0x80 {
-		out = append(out, 0x81)
+		header = append(header, 0x81)
 	}
-	out = append(out, byte(length))
-	for _, x := range integers {
-		out = append(out, byte(asn1.INTEGER), byte(size(x)))
-		if size(x) > len(x) {
-			out = append(out, 0)
-		}
-		out = append(out, x...)
-	}
-	return len(out)
+	header = append(header, byte(length))
+	putInteger(dst[len(header):], r)
+	putInteger(dst[len(header)+integerSize(r):], s)
+	return len(header) + length
+}
+
+// integerSize returns the bytes in the INTEGER of an x with no leading zero: a tag, a length, a zero
+// if the top bit is set, and x. That bit is random, so a branch on it would cost more than all the rest.
+func integerSize(x []byte) int { return 2 + int(x[0]>>7) + len(x) }
+
+func putInteger(dst, x []byte) {
+	size := integerSize(x)
+	dst[0], dst[1], dst[2] = byte(asn1.INTEGER), byte(size-2), 0
+	copy(dst[size-len(x):], x)
 }
 
 // Parse returns the parts of a signature, if its encoding is the one that Encode gives and both
@@ -62,23 +68,23 @@ func parseDER(sig cryptobyte.String) (r, s []byte) {
 	if !sig.ReadASN1(&sequence, asn1.SEQUENCE) || !sig.Empty() {
 		return nil, nil
 	}
-	r = readNatural(&sequence)
-	s = readNatural(&sequence)
+	r = readPositive(&sequence)
+	s = readPositive(&sequence)
 	if !sequence.Empty() {
 		return nil, nil
 	}
 	return r, s
 }
 
-// readNatural is ReadASN1Integer for a []byte, which would move its argument to the heap.
-func readNatural(s *cryptobyte.String) []byte {
+// readPositive is ReadASN1Integer for a []byte, which would move its argument to the heap.
+func readPositive(s *cryptobyte.String) []byte {
 	var x cryptobyte.String
 	if !s.ReadASN1(&x, asn1.INTEGER) || len(x) == 0 {
 		return nil
 	}
-	negative := x[0]&0x80 != 0
-	padded := len(x) > 1 && x[0] == 0 && x[1]&0x80 == 0
-	if negative || padded {
+	// A zero must stand before a set top bit, and only there. As in Encode, nothing branches on that bit.
+	zeros := subtle.ConstantTimeByteEq(x[0], 0)
+	if x = x[zeros:]; len(x) == 0 || int(x[0]>>7) != zeros {
 		return nil
 	}
 	return x

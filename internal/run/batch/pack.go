@@ -14,8 +14,8 @@ const packGrain = 2048
 func (r *Results) Copy() *Batch {
 	offsets, out := r.offsets(), new(Batch)
 	out.own(make([]byte, offsets[len(offsets)-1]))
-	out.n, out.ends = r.Len(), r.ends(offsets)
-	parallel.Blocks(r.Len(), packGrain, func(lo, hi int) { r.join(out.Bytes()[offsets[lo/packGrain]:], lo, hi) })
+	out.n, out.ends = r.Len(), r.ends(make([]int, r.Len()), offsets)
+	parallel.Blocks(r.Len(), packGrain, func(lo, hi int) { r.join(out.Bytes()[out.start(lo):], out, lo, hi) })
 	return out.evened()
 }
 
@@ -29,7 +29,7 @@ func (r *Results) Pack() Batch {
 		return *packed
 	}
 	offsets, memory := r.offsets(), r.rooms.Bytes()
-	packed.size, packed.ends = offsets[len(offsets)-1], r.ends(offsets)
+	packed.size, packed.ends = offsets[len(offsets)-1], r.ends(r.unused.all(r.Len()), offsets)
 
 	// Each core moves one span of outputs down. Those that will lie in the rooms of earlier spans
 	// wait in a copy until all have been read.
@@ -38,8 +38,8 @@ func (r *Results) Pack() Batch {
 	parallel.Blocks(r.Len(), span, func(lo, hi int) {
 		inside := lo + sort.Search(hi-lo, func(k int) bool { return packed.start(lo+k) >= r.rooms.start(lo) })
 		waiting[lo/span] = make([]byte, packed.start(inside)-packed.start(lo))
-		r.join(waiting[lo/span], lo, inside)
-		r.join(memory[packed.start(inside):], inside, hi)
+		r.join(waiting[lo/span], packed, lo, inside)
+		r.join(memory[packed.start(inside):], packed, inside, hi)
 	})
 	parallel.Blocks(r.Len(), span, func(lo, _ int) {
 		copy(memory[packed.start(lo):], waiting[lo/span])
@@ -59,9 +59,8 @@ func (r *Results) offsets() []int {
 	})
 }
 
-// ends returns where each output then ends.
-func (r *Results) ends(offsets []int) []int {
-	ends := make([]int, r.Len())
+// ends fills a list with where each output then ends, and returns it. It may be the list of unused bytes.
+func (r *Results) ends(ends, offsets []int) []int {
 	parallel.Blocks(r.Len(), packGrain, func(lo, hi int) {
 		end := offsets[lo/packGrain]
 		for i := lo; i < hi; i++ {
@@ -72,10 +71,12 @@ func (r *Results) ends(offsets []int) []int {
 	return ends
 }
 
-// join writes the outputs lo..hi-1 end to end. dst may begin where the first of them does.
-func (r *Results) join(dst []byte, lo, hi int) {
+// join writes the outputs lo..hi-1 end to end, at the lengths that they have in packed. dst may begin
+// where the first of them does.
+func (r *Results) join(dst []byte, packed *Batch, lo, hi int) {
+	memory := r.rooms.Bytes()
 	for i := lo; i < hi; i++ {
-		dst = dst[copy(dst, r.Output(i)):]
+		dst = dst[copy(dst, memory[r.rooms.start(i):][:packed.ends[i]-packed.start(i)]):]
 	}
 }
 

@@ -14,11 +14,18 @@ import (
 func TestPackingKeepsEveryOutputAndWipesTheRest(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // for several spans
 	random := rand.New(rand.NewPCG(1, 2))
-	for round := range 60 {
+	var packed Batch
+	for round := range 120 {
 		n := []int{1, 5, packGrain, packGrain + 1, 3*packGrain + 7}[round%5]
-		results := NewResults(nil, n, 9)
+		out := &packed // with the memory and the ends of the round before
+		if round < 60 {
+			out = nil
+		} else {
+			packed.Wipe()
+		}
+		results := NewResults(out, n, 9)
 		if round%2 == 1 {
-			results = NewMixedResults(nil, n, func(i int) int { return 3 + i%7 })
+			results = NewMixedResults(out, n, func(i int) int { return 3 + i%7 })
 		}
 		var want [][]byte
 		for i := range n {
@@ -35,7 +42,8 @@ func TestPackingKeepsEveryOutputAndWipesTheRest(t *testing.T) {
 			}
 			want = append(want, bytes.Clone(room[:length]))
 		}
-		copied, packed := results.Copy(), results.Pack()
+		copied := results.Copy()
+		packed = results.Pack()
 		for _, b := range []*Batch{copied, &packed} {
 			require.Equal(t, string(bytes.Join(want, nil)), string(b.Bytes()))
 			require.Empty(t, bytes.Trim(b.buffer.Reveal()[b.size:], "\x00"))
@@ -46,6 +54,16 @@ func TestPackingKeepsEveryOutputAndWipesTheRest(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnOutputThatIsAnInputKeepsItsEndsUntilPacking(t *testing.T) {
+	in := Of([]byte("a"), []byte("bcd"), []byte("ef"))
+	results := NewResults(in, in.Len(), 2, in)
+	for i := range in.Len() {
+		results.Record(i, copy(results.Room(i), in.At(i)), nil)
+	}
+	packed := results.Pack()
+	assert.Equal(t, [][]byte{[]byte("a"), []byte("bc"), []byte("ef")}, [][]byte{packed.At(0), packed.At(1), packed.At(2)})
 }
 
 func TestDiscardOverwritesOnlyWhereOutputsMayLie(t *testing.T) {

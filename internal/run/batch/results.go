@@ -17,7 +17,7 @@ var ErrEnd = errors.New("the end of the batch")
 type Results struct {
 	rooms Batch // the most memory that each output can take
 	// Most calls fill every room and fail no item, and never make these two lists.
-	unused   lazyList[int32] // bytes at the end of each room
+	unused   lazyList[int] // bytes at the end of each room; Pack turns it into the list of ends
 	failures lazyList[error]
 	// given says of each stretch of items whether one of its rooms has been given out. In blank memory the
 	// others are still zero, and touching their pages could keep a cancelled call for a second.
@@ -34,6 +34,8 @@ func newResults(rooms Batch, size int, out *Batch, inputs []*Batch) *Results {
 	r.blank = memory == nil || out.n == 0 && out.zeros >= size
 	if memory == nil {
 		memory = make([]byte, size)
+	} else {
+		r.unused.list = out.ends // new pages would cost more than a cheap item
 	}
 	r.rooms.own(memory)
 	return r
@@ -42,15 +44,21 @@ func newResults(rooms Batch, size int, out *Batch, inputs []*Batch) *Results {
 type lazyList[T any] struct {
 	once sync.Once
 	made atomic.Bool
-	list []T
+	list []T // until it is made, memory to use again
 }
 
-func (l *lazyList[T]) set(i, length int, value T) {
+// all returns the list, which it makes of zeros if need be.
+func (l *lazyList[T]) all(length int) []T {
 	l.once.Do(func() {
-		l.list = make([]T, length)
+		if cap(l.list) < length {
+			l.list = make([]T, length)
+		} else {
+			l.list = l.list[:length]
+			clear(l.list)
+		}
 		l.made.Store(true)
 	})
-	l.list[i] = value
+	return l.list
 }
 
 func (l *lazyList[T]) get(i int) (value T) {
@@ -108,13 +116,13 @@ func (r *Results) Room(i int) []byte {
 
 // Succeed records that output i fills its room, but for some bytes at the end.
 func (r *Results) Succeed(i, unused int) {
-	if int32(unused) != r.unused.get(i) {
-		r.unused.set(i, r.Len(), int32(unused))
+	if unused != 0 || r.unused.made.Load() {
+		r.unused.all(r.Len())[i] = unused
 	}
 }
 
 // Fail records why item i failed. The item stays failed, whatever follows.
-func (r *Results) Fail(i int, err error) { r.failures.set(i, r.Len(), err) }
+func (r *Results) Fail(i int, err error) { r.failures.all(r.Len())[i] = err }
 
 // Record fails item i if err is set. Otherwise its output is the first n bytes of its room.
 func (r *Results) Record(i, n int, err error) {
@@ -137,7 +145,7 @@ func (r *Results) Output(i int) []byte {
 		return nil
 	}
 	room := r.rooms.At(i)
-	return room[:len(room)-int(r.unused.get(i))]
+	return room[:len(room)-r.unused.get(i)]
 }
 
 // Discard overwrites the outputs, and returns an empty batch with their memory.
