@@ -29,30 +29,36 @@ func sweptOps() (names []string) {
 		add(fmt.Sprint("modadd-", bits), "", "-each")
 		add(fmt.Sprint("modsub-", bits), "")
 	}
+	add("mod", "exp-224-nist", "mul-224-nist", "exp-2048-each-even", "exp-2048-each-vartime", "mul-2048-even", "sub-2048-each")
+	add("mod", "exp-2048-long", "mul-2048-long", "add-2048-long", "inv-2048-long")
 	for _, bits := range []int{1024, 1536, 2048, 3072, 4096, 6144, 8192} {
 		add(fmt.Sprint("rsa-", bits), "-sign", "-sign-pss", "-verify", "-verify-pss", "-verify-pss-auto", "-encrypt", "-decrypt", "-raw-public", "-raw-private")
 	}
-	for _, bits := range []int{2048, 4096} { // these change only the padding
-		add(fmt.Sprint("rsa-", bits), "-sign-unhashed", "-sign-pss-sha512", "-verify-unhashed", "-verify-sha512", "-verify-pss-sha512",
+	for _, bits := range []int{2048, 4096} {
+		add(fmt.Sprint("rsa-", bits), "-sign-each", "-sign-e31", "-verify-e31", "-sign-unhashed", "-sign-pss-sha512", "-verify-unhashed", "-verify-sha512", "-verify-pss-sha512",
 			"-encrypt-sha512-label", "-decrypt-sha512-label")
 	}
 	for _, bits := range []int{1024, 2048, 3072} {
 		add(fmt.Sprint("dsa-", bits), "-sign", "-sign-der", "-sign-deterministic", "-verify", "-verify-der", "-verify-mixed")
 	}
+	add("dsa-2048", "-sign-q224", "-verify-q224")
 	for _, curve := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
 		add(curve, "-keygen", "-pubkey", "-ecdh", "-ecdh-shared", "-basemult", "-mult", "-add", "-combined", "-combined-shared", "-compress", "-recover")
 		add(curve+"-sign", "", "-each", "-der", "-lows", "-recoverable", "-deterministic", "-deterministic-sha512")
 		add(curve+"-verify", "", "-der", "-lows", "-recoverable", "-invalid", "-shared", "-compressed")
 	}
-	add("secp256k1-schnorr", "-pubkey", "-sign", "-sign-each", "-sign-aux", "-verify")
+	for _, curve := range []string{"p224", "p256", "secp256k1"} { // whose square roots differ
+		add(curve, "-ecdh-compressed", "-mult-compressed", "-add-compressed", "-combined-compressed")
+	}
+	add("secp256k1-schnorr", "-pubkey", "-sign", "-sign-each", "-sign-aux", "-sign-long", "-verify", "-verify-shared", "-verify-long")
 	add("ed25519", "-keygen", "-pubkey")
 	add("ed25519-sign", "", "-key", "-each", "-ctx", "-ph", "-long")
 	add("ed25519-verify", "", "-zip215", "-shared", "-ctx", "-ph", "-long")
 	add("x25519", "-keygen", "-pubkey", "-ecdh", "-ecdh-shared")
-	for _, bits := range []int{256, 1024, 2048} {
+	for _, bits := range []int{256, 512, 1024, 2048} {
 		add(fmt.Sprint("prime-", bits), "-test", "-test-random", "-generate")
 	}
-	return append(names, "prime-256-generate-safe", "rsa-mixed-sign", "rsa-mixed-encrypt", "rsa-mixed-verify", "rsa-1024-keygen", "rsa-2048-keygen", "rsa-3072-keygen")
+	return append(names, "prime-256-generate-safe", "rsa-mixed-sign", "rsa-mixed-encrypt", "rsa-mixed-verify", "rsa-1024-keygen", "rsa-1536-keygen", "rsa-2048-keygen", "rsa-3072-keygen")
 }
 
 // sweepStep is the ratio of one batch size to the last.

@@ -43,7 +43,9 @@ func TestEveryOperationAgreesWithGo(t *testing.T) {
 		"modexp-256-exponent-vartime", "rsa-1024-verify-pss-auto", "rsa-mixed-encrypt", "dsa-1024-sign-der", "dsa-1024-verify-der", "ed25519-sign-key",
 		"secp256k1-compress", "p256-sign-lows", "p224-verify-lows", "secp256k1-verify-recoverable", "p521-sign-deterministic-sha512", "secp256k1-sign-deterministic-sha512",
 		"rsa-1024-sign-unhashed", "rsa-1024-verify-sha512", "rsa-1536-sign-pss-sha512", "rsa-1024-verify-pss-auto-sha512", "rsa-1024-encrypt-label",
-		"rsa-1536-decrypt-sha512-label", "dsa-1024-verify-mixed",
+		"rsa-1536-decrypt-sha512-label", "dsa-1024-verify-mixed", "dsa-2048-verify-q224", "rsa-1024-sign-each", "rsa-1024-verify-e31",
+		"modexp-224-nist", "modmul-224-nist", "modexp-64-each-vartime-long", "modinv-64-long", "p224-ecdh-compressed", "secp256k1-add-compressed",
+		"secp256k1-schnorr-sign-long", "secp256k1-schnorr-verify-long", "secp256k1-schnorr-verify-shared",
 	} {
 		op, err := catalog.Parse(name)
 		require.NoError(t, err, name)

@@ -25,10 +25,9 @@ var curveScheme = scheme{
 	entries: []entry{
 		{pattern: curvePrefix + "sign(-der|-lows|-recoverable|-deterministic|-deterministic-sha512)?", prepare: withKeyPairs(ecdsaSign)},
 		{pattern: curvePrefix + "sign-each", prepare: withKeyPairs(ecdsaSignEach)},
-		{pattern: curvePrefix + "verify(-der|-lows|-recoverable)?", prepare: withKeyPairs(ecdsaVerify)},
+		{pattern: curvePrefix + "verify(-der|-lows|-recoverable|-compressed)?", prepare: withKeyPairs(ecdsaVerify)},
 		{pattern: curvePrefix + "verify-invalid", prepare: withKeyPairs(ecdsaVerifyInvalid)},
 		{pattern: curvePrefix + "verify-shared", prepare: withKeyPairs(ecdsaVerifyShared)},
-		{pattern: curvePrefix + "verify-compressed", prepare: withKeyPairs(ecdsaVerifyCompressed)},
 		{pattern: curvePrefix + "recover", prepare: withKeyPairs(ecdsaRecover)},
 	},
 }
@@ -57,10 +56,13 @@ func generateKeyPairs(ctx context.Context, r request) (keyPairs, error) {
 	return keys, r.curve.GenerateKeys(ctx, r.dev, keys.private, keys.public, r.items)
 }
 
-// withKeyPairs passes prepare a fresh key pair for each item.
+// withKeyPairs passes prepare a fresh key pair for each item. The public keys are compressed if the name says so.
 func withKeyPairs(prepare func(context.Context, request, keyPairs) (*Workload, error)) prepareFunc {
 	return func(ctx context.Context, r request) (*Workload, error) {
 		keys, err := generateKeyPairs(ctx, r)
+		if err == nil && r.has("compressed") {
+			err = r.curve.Compress(keys.public, keys.public)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -147,14 +149,6 @@ func ecdsaVerifyInvalid(ctx context.Context, r request, keys keyPairs) (*Workloa
 // ecdsaVerifyShared has one key for all items.
 func ecdsaVerifyShared(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
 	return ecdsaVerify(ctx, r, keys.first())
-}
-
-// ecdsaVerifyCompressed has a compressed key for each item.
-func ecdsaVerifyCompressed(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
-	if err := r.curve.Compress(keys.public, keys.public); err != nil {
-		return nil, err
-	}
-	return ecdsaVerify(ctx, r, keys)
 }
 
 // ecdsaVerify has a key for each item.

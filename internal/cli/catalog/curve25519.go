@@ -35,31 +35,33 @@ const x25519Size, ed25519Suffix = 32, "(-ctx|-ph|-long)?"
 
 // ed25519Messages returns the messages and the options that a name asks for.
 func ed25519Messages(r request) (*device.Batch, *stded25519.Options) {
-	const short, long = 32, 1024
+	const short = 32
 	switch r.lastWord() {
 	case "ctx":
 		return RandomBatch(r.items, short), &stded25519.Options{Context: "pkgpu"}
 	case "ph":
 		return RandomBatch(r.items, sha512.Size), &stded25519.Options{Hash: crypto.SHA512}
 	case "long":
-		return RandomBatch(r.items, long), &stded25519.Options{}
+		return RandomBatch(r.items, longMessage), &stded25519.Options{}
 	}
 	return RandomBatch(r.items, short), &stded25519.Options{}
 }
 
-// x25519ECDH has a peer for each item, and a private key for each or one for all. Go's time is that of two ladders, since
-// crypto/ecdh derives the public key of every private key that it is given.
+// x25519ECDH has a peer for each item, and a private key for each or one for all. With the former Go's time is that of
+// two ladders, since crypto/ecdh derives the public key of every private key that it is given.
 func x25519ECDH(ctx context.Context, r request) (*Workload, error) {
 	own, peers, out := RandomBatch(r.items, x25519Size), new(device.Batch), new(device.Batch)
 	if err := x25519.GenerateKeys(ctx, r.dev, out, peers, r.items); err != nil {
 		return nil, err
 	}
-	if r.lastWord() == "shared" {
-		own = device.Repeat(own.At(0), r.items)
+	keyInGo := func(i int) (*ecdh.PrivateKey, error) { return ecdh.X25519().NewPrivateKey(own.At(i)) }
+	if r.has("shared") {
+		key, err := keyInGo(0)
+		own, keyInGo = device.Repeat(own.At(0), r.items), func(int) (*ecdh.PrivateKey, error) { return key, err }
 	}
 	run := func(ctx context.Context, dev *device.Device) error { return x25519.ECDH(ctx, dev, out, own, peers) }
 	return bytesWorkload(run, out, func(i int) ([]byte, error) {
-		key, keyErr := ecdh.X25519().NewPrivateKey(own.At(i))
+		key, keyErr := keyInGo(i)
 		peer, peerErr := ecdh.X25519().NewPublicKey(peers.At(i))
 		if err := errors.Join(keyErr, peerErr); err != nil {
 			return nil, err

@@ -22,6 +22,8 @@ var dsaScheme = scheme{
 	entries: []entry{
 		{pattern: dsaPrefix + "sign(-der|-deterministic)?", prepare: dsaSign},
 		{pattern: dsaPrefix + "verify(-der)?", prepare: dsaVerify},
+		{pattern: `dsa-(?P<bits>2048)-sign-q224`, prepare: dsaSign},
+		{pattern: `dsa-(?P<bits>2048)-verify-q224`, prepare: dsaVerify},
 		{pattern: dsaPrefix + "verify-mixed", prepare: dsaVerifyMixed},
 	},
 }
@@ -32,17 +34,24 @@ var (
 	dsaKeys  keyCache[*stddsa.PrivateKey]
 )
 
-func generateDSAKey(bits int) (*stddsa.PrivateKey, error) {
-	key := new(stddsa.PrivateKey)
-	if err := stddsa.GenerateParameters(&key.Parameters, rand.Reader, dsaSizes[bits]); err != nil {
-		return nil, err
+// dsaKey returns the process's key of the request's sizes.
+func dsaKey(r request) (*stddsa.PrivateKey, error) {
+	sizes := dsaSizes[r.bits]
+	if r.has("q224") {
+		sizes = stddsa.L2048N224
 	}
-	return key, stddsa.GenerateKey(key, rand.Reader)
+	return dsaKeys.get(int(sizes), func(int) (*stddsa.PrivateKey, error) {
+		key := new(stddsa.PrivateKey)
+		if err := stddsa.GenerateParameters(&key.Parameters, rand.Reader, sizes); err != nil {
+			return nil, err
+		}
+		return key, stddsa.GenerateKey(key, rand.Reader)
+	})
 }
 
 // dsaSign signs digests as long as q.
 func dsaSign(_ context.Context, r request) (*Workload, error) {
-	private, err := dsaKeys.get(r.bits, generateDSAKey)
+	private, err := dsaKey(r)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +89,7 @@ func dsaSigning(private *stddsa.PrivateKey, sigs, digests *device.Batch, options
 }
 
 func dsaVerify(ctx context.Context, r request) (*Workload, error) {
-	private, err := dsaKeys.get(r.bits, generateDSAKey)
+	private, err := dsaKey(r)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +103,7 @@ func dsaVerify(ctx context.Context, r request) (*Workload, error) {
 // dsaVerifyMixed has a few keys of one group, which take turns.
 func dsaVerifyMixed(ctx context.Context, r request) (*Workload, error) {
 	const mostKeys = 16
-	group, err := dsaKeys.get(r.bits, generateDSAKey)
+	group, err := dsaKey(r)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,9 @@ import (
 	"github.com/pkgpu/pkgpu/internal/host/parallel"
 )
 
+// longMessage is the length of the messages of a name with -long.
+const longMessage = 1024
+
 // RandomBatch returns n random items of width bytes.
 func RandomBatch(n, width int) *device.Batch {
 	const bytesPerBlock = 1 << 20 // enough to be worth a goroutine

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"math/big"
-	"strings"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/field"
@@ -12,16 +11,18 @@ import (
 	"github.com/pkgpu/pkgpu/internal/call"
 )
 
-// modularSuffix gives the size, and then any of: a modulus for each item, even moduli, and
-// exponentiation in variable time.
-const modularSuffix = `-(?P<bits>\d{1,4})(-each)?(-even)?(-vartime)?`
+// modularSuffix gives the size, and then any of: a modulus for each item, even moduli,
+// exponentiation in variable time, and a first operand of twice the size.
+const modularSuffix = `-(?P<bits>\d{1,4})(-each)?(-even)?(-vartime)?(-long)?`
 
 var modularScheme = scheme{
 	allowsBits: func(bits int) bool { return bits > 0 && bits%8 == 0 && bits <= modexp.MaxBits },
 	entries: []entry{
 		{pattern: "modexp" + modularSuffix, prepare: modExp},
 		{pattern: `modexp-(?P<bits>\d{1,4})-(base|exponent|exponent-vartime)`, prepare: modExp},
+		{pattern: `modexp-(?P<bits>224)-nist`, prepare: modExp},
 		{pattern: "modmul" + modularSuffix, prepare: modMul},
+		{pattern: `modmul-(?P<bits>224)-nist`, prepare: modMul},
 		{pattern: "modadd" + modularSuffix, prepare: modAdd},
 		{pattern: "modsub" + modularSuffix, prepare: modSub},
 		{pattern: "modinv" + modularSuffix, prepare: modInverse},
@@ -30,7 +31,7 @@ var modularScheme = scheme{
 
 func modExp(_ context.Context, r request) (*Workload, error) {
 	exp := field.Exp
-	if strings.HasSuffix(r.name, "-vartime") {
+	if r.has("vartime") {
 		exp = field.ExpVarTime
 	}
 	return modularWorkload(r, exp, func(x, y, m *big.Int) *big.Int { return x.Exp(x, y, m) }), nil
@@ -64,10 +65,12 @@ type modularFunc func(ctx context.Context, dev *device.Device, out, x, y, moduli
 func modularWorkload(r request, ours modularFunc, theirs func(x, y, m *big.Int) *big.Int) *Workload {
 	size := r.bits / 8
 	x, y, moduli := RandomBatch(r.items, size), fullLength(r.items, size), randomModuli(r)
-	if strings.HasSuffix(r.name, "-base") {
+	switch {
+	case r.has("long"):
+		x = RandomBatch(r.items, 2*size)
+	case r.has("base"):
 		x = device.Repeat(x.At(0), r.items)
-	}
-	if strings.Contains(r.name, "-exponent") {
+	case r.has("exponent"):
 		y = device.Repeat(y.At(0), r.items)
 	}
 	out := new(device.Batch)
@@ -87,7 +90,10 @@ func modularWorkload(r request, ours modularFunc, theirs func(x, y, m *big.Int) 
 
 // randomModuli returns one odd modulus for all items, unless the name asks otherwise.
 func randomModuli(r request) *device.Batch {
-	each, even := strings.Contains(r.name, "-each"), strings.Contains(r.name, "-even")
+	if r.has("nist") {
+		return device.Repeat(modexp.P224.Bytes(), r.items)
+	}
+	each, even := r.has("each"), r.has("even")
 	size, distinct := r.bits/8, 1
 	if each {
 		distinct = r.items

@@ -16,13 +16,13 @@ import (
 var pointScheme = scheme{
 	isCurve: true,
 	entries: []entry{
-		{pattern: curvePrefix + "ecdh(-shared)?", prepare: withKeyPairs(curveECDH)},
+		{pattern: curvePrefix + "ecdh(-shared|-compressed)?", prepare: withKeyPairs(curveECDH)},
 		{pattern: curvePrefix + "(pubkey|basemult)", prepare: withKeyPairs(curvePublicKey)},
 		{pattern: curvePrefix + "keygen", prepare: curveKeygen},
 		{pattern: curvePrefix + "compress", prepare: withKeyPairs(curveCompress)},
-		{pattern: curvePrefix + "mult", prepare: withKeyPairs(curveMult)},
-		{pattern: curvePrefix + "add", prepare: withKeyPairs(curveAdd)},
-		{pattern: curvePrefix + "combined(-shared)?", prepare: withKeyPairs(curveCombined)},
+		{pattern: curvePrefix + "mult(-compressed)?", prepare: withKeyPairs(curveMult)},
+		{pattern: curvePrefix + "add(-compressed)?", prepare: withKeyPairs(curveAdd)},
+		{pattern: curvePrefix + "combined(-shared|-compressed)?", prepare: withKeyPairs(curveCombined)},
 	},
 }
 
@@ -48,7 +48,8 @@ func curvePublicKey(_ context.Context, r request, keys keyPairs) (*Workload, err
 		multiply = r.curve.ScalarBaseMult
 	}
 	run := func(ctx context.Context, dev *device.Device) error { return multiply(ctx, dev, out, keys.private) }
-	return pointWorkload(r, run, out, keys.public, func(i int, p point) []byte { return p.generatorTimes(keys.private.At(i)).bytes() }), nil
+	p, err := parsePoint(r, keys.public.At(0)) // which names the curve to Go
+	return bytesWorkload(run, out, func(i int) ([]byte, error) { return p.generatorTimes(keys.private.At(i)).bytes(), nil }), err
 }
 
 func curveKeygen(ctx context.Context, r request) (*Workload, error) {
@@ -64,7 +65,11 @@ func curveKeygen(ctx context.Context, r request) (*Workload, error) {
 func curveCompress(_ context.Context, r request, points keyPairs) (*Workload, error) {
 	out := new(device.Batch)
 	run := func(context.Context, *device.Device) error { return r.curve.Compress(out, points.public) }
-	return pointWorkload(r, run, out, points.public, func(_ int, p point) []byte { return elliptic.MarshalCompressed(p.curve, p.x, p.y) }), nil
+	p, err := parsePoint(r, points.public.At(0)) // which names the curve to Go
+	return bytesWorkload(run, out, func(i int) ([]byte, error) {
+		x, y := elliptic.Unmarshal(p.curve, points.public.At(i)) //nolint:staticcheck // see pointScheme
+		return elliptic.MarshalCompressed(p.curve, x, y), nil
+	}), err
 }
 
 func curveMult(ctx context.Context, r request, points keyPairs) (*Workload, error) {

@@ -8,7 +8,9 @@ import (
 	"crypto/rand"
 	stdrsa "crypto/rsa"
 	"crypto/sha256"
+	"math"
 	"math/big"
+	"slices"
 
 	"github.com/pkgpu/pkgpu/device"
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
@@ -24,8 +26,9 @@ const (
 var rsaScheme = scheme{
 	allowsBits: func(bits int) bool { return minRSABits <= bits && bits <= modexp.MaxBits },
 	entries: []entry{
-		{pattern: rsaPrefix + "sign(-unhashed|(-pss)?(-sha512)?)", prepare: withRSAKey(rsaSign)},
-		{pattern: rsaPrefix + "verify(-unhashed|(-pss|-pss-auto)?(-sha512)?)", prepare: withRSAKey(rsaVerify)},
+		{pattern: rsaPrefix + "sign(-e31|-unhashed|(-pss)?(-sha512)?)", prepare: withRSAKey(rsaSign)},
+		{pattern: rsaPrefix + "sign-each", prepare: withRSAKey(rsaSignEach)},
+		{pattern: rsaPrefix + "verify(-e31|-unhashed|(-pss|-pss-auto)?(-sha512)?)", prepare: withRSAKey(rsaVerify)},
 		{pattern: rsaPrefix + "encrypt(-sha512)?(-label)?", prepare: withRSAKey(rsaEncrypt)},
 		{pattern: rsaPrefix + "decrypt(-sha512)?(-label)?", prepare: withRSAKey(rsaDecrypt)},
 		{pattern: rsaPrefix + "raw-public", prepare: withRSAKey(rsaRawPublic)},
@@ -56,12 +59,15 @@ func newRSAKey(ctx context.Context, dev *device.Device, bits int) (*stdrsa.Priva
 	return keys[0], nil
 }
 
-// withRSAKey passes prepare the process's key of the request's size.
+// withRSAKey passes prepare the process's key of the request's size. Under -e31 its exponent is 2^31 - 1.
 func withRSAKey(prepare func(context.Context, request, *stdrsa.PrivateKey) (*Workload, error)) prepareFunc {
 	return func(ctx context.Context, r request) (*Workload, error) {
 		private, err := rsaKeys.get(r.bits, func(bits int) (*stdrsa.PrivateKey, error) { return newRSAKey(ctx, r.dev, bits) })
 		if err != nil {
 			return nil, err
+		}
+		if r.has("e31") {
+			private = rsaKeyOf(private.Primes[0], private.Primes[1], math.MaxInt32)
 		}
 		return prepare(ctx, r, private)
 	}
@@ -101,6 +107,16 @@ func rsaSignerOpts(r request) crypto.SignerOpts {
 
 func rsaSign(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
 	return rsaSigning(private, new(device.Batch), RandomBatch(r.items, rsaHash(r).Size()), rsaSignerOpts(r)), nil
+}
+
+// rsaSignEach gives the key for each item, so that the call takes it for many keys with one exponent.
+func rsaSignEach(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
+	sigs, digests := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	w := rsaSigning(private, sigs, digests, crypto.SHA256)
+	w.Run = withBoundRSAKey(private, func(ctx context.Context, key *rsa.Key) error {
+		return rsa.SignEach(ctx, slices.Repeat([]*rsa.Key{key}, r.items), sigs, digests, crypto.SHA256)
+	})
+	return w, nil
 }
 
 func rsaSigning(private *stdrsa.PrivateKey, sigs, digests *device.Batch, opts crypto.SignerOpts) *Workload {

@@ -120,12 +120,15 @@ func mixedKey(k int) (*stdrsa.PrivateKey, error) {
 	if err := errors.Join(errP, errQ); err != nil {
 		return nil, err
 	}
-	e := mixedExponents[pair%len(mixedExponents)]
+	return rsaKeyOf(p, q, mixedExponents[pair%len(mixedExponents)]), nil
+}
+
+func rsaKeyOf(p, q *big.Int, e int) *stdrsa.PrivateKey {
 	d := new(big.Int).ModInverse(big.NewInt(int64(e)), new(big.Int).Mul(lessOne(p), lessOne(q)))
 	public := stdrsa.PublicKey{N: new(big.Int).Mul(p, q), E: e}
 	key := &stdrsa.PrivateKey{PublicKey: public, D: d, Primes: []*big.Int{p, q}}
 	key.Precompute()
-	return key, nil
+	return key
 }
 
 // mixedPrime returns a prime with its top two bits set, and no exponent in p - 1. Each of those is a prime.

@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
+	"slices"
 
 	"github.com/btcsuite/btcd/btcec/v2"
 	btcschnorr "github.com/btcsuite/btcd/btcec/v2/schnorr"
@@ -17,20 +19,28 @@ const schnorrPrefix = `(?P<curve>secp256k1)-schnorr-`
 var schnorrScheme = scheme{
 	isCurve: true,
 	entries: []entry{
-		{pattern: schnorrPrefix + "sign", prepare: withKeyPairs(schnorrSign)},
+		{pattern: schnorrPrefix + "sign(-long)?", prepare: withKeyPairs(schnorrSign)},
 		{pattern: schnorrPrefix + "sign-each", prepare: withKeyPairs(schnorrSignEach)},
 		{pattern: schnorrPrefix + "sign-aux", prepare: withKeyPairs(schnorrSignAux)},
 		{pattern: schnorrPrefix + "pubkey", prepare: withKeyPairs(schnorrPublicKey)},
-		{pattern: schnorrPrefix + "verify", prepare: withKeyPairs(schnorrVerify)},
+		{pattern: schnorrPrefix + "verify(-shared|-long)?", prepare: withKeyPairs(schnorrVerify)},
 	},
 }
 
-// schnorrSign signs messages of 32 bytes with one key. btcec is spared its verification of each
+// schnorrMessages have 32 bytes, or 1 KiB.
+func schnorrMessages(r request) *device.Batch {
+	if r.has("long") {
+		return RandomBatch(r.items, longMessage)
+	}
+	return RandomBatch(r.items, sha256.Size)
+}
+
+// schnorrSign signs with one key. btcec is spared its verification of each
 // signature, since hedged ones get none here either.
 func schnorrSign(_ context.Context, r request, keys keyPairs) (*Workload, error) {
 	bind := func(dev *device.Device) (*schnorr.Key, error) { return schnorr.NewKey(dev, keys.private.At(0)) }
 	private, public := btcec.PrivKeyFromBytes(keys.private.At(0))
-	sigs, messages := new(device.Batch), RandomBatch(r.items, sha256.Size)
+	sigs, messages := new(device.Batch), schnorrMessages(r)
 	return &Workload{
 		Run:   WithKey(bind, func(ctx context.Context, key *schnorr.Key) error { return key.SignBatch(ctx, sigs, messages, nil) }),
 		Check: func(i int) error { return checkSchnorr(btcschnorr.SerializePubKey(public), messages.At(i), sigs.At(i)) },
@@ -38,7 +48,11 @@ func schnorrSign(_ context.Context, r request, keys keyPairs) (*Workload, error)
 	}, nil
 }
 
+// schnorrSignInGo is only timed. btcec takes no message but of 32 bytes, so it gets the digest of a long one.
 func schnorrSignInGo(private *btcec.PrivateKey, message []byte) {
+	if len(message) != sha256.Size {
+		message = new(sha256.Sum256(message))[:]
+	}
 	_, _ = btcschnorr.Sign(private, message, btcschnorr.FastSign(), btcschnorr.CustomNonce([32]byte{}))
 }
 
@@ -88,14 +102,17 @@ func schnorrPublicInGo(private []byte) []byte {
 	return btcschnorr.SerializePubKey(public)
 }
 
-// schnorrVerify has a key for each item.
+// schnorrVerify has a key for each item, or one for all.
 func schnorrVerify(ctx context.Context, r request, keys keyPairs) (*Workload, error) {
-	public, sigs, messages := new(device.Batch), new(device.Batch), RandomBatch(r.items, sha256.Size)
-	if err := schnorr.PublicKeys(ctx, r.dev, public, keys.private); err != nil {
+	if err := schnorr.PublicKeys(ctx, r.dev, keys.public, keys.private); err != nil {
 		return nil, err
 	}
-	return verifying(ctx, r, schnorrSigning(keys.private, public.At, sigs, messages), func(ctx context.Context, dev *device.Device) error {
-		return schnorr.Verify(ctx, dev, public, messages, sigs)
+	if r.has("shared") {
+		keys = keys.first()
+	}
+	sigs, messages := new(device.Batch), schnorrMessages(r)
+	return verifying(ctx, r, schnorrSigning(keys.private, keys.public.At, sigs, messages), func(ctx context.Context, dev *device.Device) error {
+		return schnorr.Verify(ctx, dev, keys.public, messages, sigs)
 	})
 }
 
@@ -109,5 +126,24 @@ func checkSchnorr(public, message, sig []byte) error {
 	if err != nil {
 		return err
 	}
+	if len(message) != sha256.Size {
+		return checkLongSchnorr(key, public, message, sig)
+	}
 	return agree(parsed.Verify(message, key))
+}
+
+// checkLongSchnorr does BIP-340's verification with dcrd's points: s·G - e·P has an even y, and r for its x.
+func checkLongSchnorr(key *secp256k1.PublicKey, public, message, sig []byte) error {
+	r, tag := sig[:len(sig)/2], sha256.Sum256([]byte("BIP0340/challenge"))
+	var s, e secp256k1.ModNScalar
+	s.SetByteSlice(sig[len(sig)/2:])
+	e.SetBytes(new(sha256.Sum256(slices.Concat(tag[:], tag[:], r, public, message))))
+
+	var P, sG, eP, R secp256k1.JacobianPoint
+	key.AsJacobian(&P)
+	secp256k1.ScalarBaseMultNonConst(&s, &sG)
+	secp256k1.ScalarMultNonConst(e.Negate(), &P, &eP)
+	secp256k1.AddNonConst(&sG, &eP, &R)
+	R.ToAffine()
+	return agree(!R.Y.IsOdd() && bytes.Equal(R.X.Bytes()[:], r))
 }

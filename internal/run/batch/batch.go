@@ -19,7 +19,10 @@ type Batch struct {
 	zeros    int   // bytes that Discard has left zero; it holds only while the batch is empty
 	repeated bool  // the buffer is the one value of every item
 	borrowed bool  // the buffer is the caller's, and is never written to
-	err      error
+	// packed is set while the list of ends belongs to this very buffer. Otherwise a copy of the batch may
+	// share the list but not the buffer, and a call must leave it alone.
+	packed bool
+	err    error
 }
 
 // Wrap views data as items of one width.
@@ -114,7 +117,7 @@ func (b *Batch) Grow(items, bytes int) {
 // own makes data the items' bytes, and the rest of its capacity the room for more.
 func (b *Batch) own(data []byte) {
 	b.buffer, b.size = hidden.NewSecret(data[:cap(data)]), len(data)
-	b.borrowed, b.repeated = false, false
+	b.borrowed, b.repeated, b.packed = false, false, false
 }
 
 // Reset empties the batch and keeps the memory that it owns.

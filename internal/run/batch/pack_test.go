@@ -21,7 +21,7 @@ func TestPackingKeepsEveryOutputAndWipesTheRest(t *testing.T) {
 		if round < 60 {
 			out = nil
 		} else {
-			packed.Wipe()
+			clear(packed.buffer.Reveal())
 		}
 		results := NewResults(out, n, 9)
 		if round%2 == 1 {
@@ -64,6 +64,24 @@ func TestAnOutputThatIsAnInputKeepsItsEndsUntilPacking(t *testing.T) {
 	}
 	packed := results.Pack()
 	assert.Equal(t, [][]byte{[]byte("a"), []byte("bc"), []byte("ef")}, [][]byte{packed.At(0), packed.At(1), packed.At(2)})
+}
+
+func TestACallLeavesTheEndsOfACopyWithAnotherBuffer(t *testing.T) {
+	call := func(out *Batch, lengths ...int) {
+		results := NewResults(out, len(lengths), 4)
+		for i, length := range lengths {
+			results.Record(i, length, nil)
+		}
+		*out = results.Pack()
+	}
+	var b Batch
+	call(&b, 1, 1, 1, 2)
+	call(&b, 1, 2, 3)
+	saved := b
+	assert.Equal(t, 4, cap(saved.ends), "the second call has used the first one's list")
+	b.Append(make([]byte, 100)) // which moves the bytes, but not the ends
+	call(&b, 3, 0, 1)
+	assert.Equal(t, []int{1, 3, 6}, saved.ends)
 }
 
 func TestDiscardOverwritesOnlyWhereOutputsMayLie(t *testing.T) {
