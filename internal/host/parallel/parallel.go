@@ -37,7 +37,9 @@ func blocks(ctx context.Context, cores, n, grain int, f func(lo, hi int)) {
 	}
 	var next atomic.Int64
 	var panicked atomic.Pointer[any]
+	var workers sync.WaitGroup
 	work := func() {
+		defer workers.Done()
 		defer func() {
 			if cause := recover(); cause != nil {
 				panicked.CompareAndSwap(nil, new(cause))
@@ -52,9 +54,10 @@ func blocks(ctx context.Context, cores, n, grain int, f func(lo, hi int)) {
 			f(lo, min(lo+grain, n))
 		}
 	}
-	var workers sync.WaitGroup
-	for range min(cores, runtime.GOMAXPROCS(0), (n+grain-1)/grain) - 1 {
-		workers.Go(work)
+	count := min(cores, runtime.GOMAXPROCS(0), (n+grain-1)/grain)
+	workers.Add(count) // workers.Go would allocate for each
+	for range count - 1 {
+		go work()
 	}
 	work()
 	workers.Wait()

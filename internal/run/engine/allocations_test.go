@@ -65,6 +65,7 @@ func TestNoAllocationForAnItem(t *testing.T) {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("under the race detector, a sync.Pool drops what it is given")
 	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16)) // so that an allocation for each core shows too
 	// Half the items fail where they can, so an allocation for each of either kind would add 31.
 	const few, many, mostAdded = 2, 64, 15
 	suites := []*suite{newSuite(t, few), newSuite(t, many)}
