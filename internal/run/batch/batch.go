@@ -19,10 +19,7 @@ type Batch struct {
 	zeros    int   // bytes that Discard has left zero; it holds only while the batch is empty
 	repeated bool  // the buffer is the one value of every item
 	borrowed bool  // the buffer is the caller's, and is never written to
-	// packed is set while the list of ends belongs to this very buffer. Otherwise a copy of the batch may
-	// share the list but not the buffer, and a call must leave it alone.
-	packed bool
-	err    error
+	err      error
 }
 
 // Wrap views data as items of one width.
@@ -90,7 +87,7 @@ func (b *Batch) Append(item []byte) {
 	if buffer := b.buffer.Reveal(); b.size+len(item) <= len(buffer) {
 		b.size += copy(buffer[b.size:], item)
 	} else {
-		b.own(append(buffer[:b.size], item...))
+		b.move(append(buffer[:b.size], item...))
 	}
 
 	if b.n == 0 {
@@ -110,14 +107,21 @@ func (b *Batch) Append(item []byte) {
 func (b *Batch) Grow(items, bytes int) {
 	b.expected = b.n + items
 	if b.borrowed || b.size+bytes > len(b.buffer.Reveal()) {
-		b.own(slices.Grow(slices.Clip(b.Bytes()), max(bytes, 1))) // which always copies
+		b.move(slices.Grow(slices.Clip(b.Bytes()), max(bytes, 1))) // which always copies
 	}
 }
 
 // own makes data the items' bytes, and the rest of its capacity the room for more.
 func (b *Batch) own(data []byte) {
 	b.buffer, b.size = hidden.NewSecret(data[:cap(data)]), len(data)
-	b.borrowed, b.repeated, b.packed = false, false, false
+	b.borrowed, b.repeated = false, false
+}
+
+// move is own for a copy of the items' bytes. It copies their ends too, so two batches share those only
+// if they share the buffer, and a call that may reuse the one may reuse the other.
+func (b *Batch) move(data []byte) {
+	b.own(data)
+	b.ends = append(make([]int, 0, cap(b.ends)), b.ends...)
 }
 
 // Reset empties the batch and keeps the memory that it owns.

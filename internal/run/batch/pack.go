@@ -24,7 +24,7 @@ func (r *Results) Pack() Batch {
 	if !r.unused.made.Load() && !r.AnyFailed() {
 		return r.rooms
 	}
-	packed := &Batch{buffer: r.rooms.buffer, n: r.Len(), packed: true}
+	packed := &Batch{buffer: r.rooms.buffer, n: r.Len()}
 	if r.rooms.size == 0 { // a call with verdicts alone
 		return *packed
 	}

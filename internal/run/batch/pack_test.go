@@ -74,14 +74,20 @@ func TestACallLeavesTheEndsOfACopyWithAnotherBuffer(t *testing.T) {
 		}
 		*out = results.Pack()
 	}
-	var b Batch
-	call(&b, 1, 1, 1, 2)
-	call(&b, 1, 2, 3)
-	saved := b
-	assert.Equal(t, 4, cap(saved.ends), "the second call has used the first one's list")
-	b.Append(make([]byte, 100)) // which moves the bytes, but not the ends
-	call(&b, 3, 0, 1)
-	assert.Equal(t, []int{1, 3, 6}, saved.ends)
+	for _, move := range []func(original, copied *Batch){
+		func(original, _ *Batch) { original.Append(make([]byte, 100)) }, // which has room for one more end
+		func(original, _ *Batch) { original.Grow(1, 100) },
+		func(_, copied *Batch) { copied.Grow(1, 100) },
+	} {
+		var b Batch
+		call(&b, 1, 1, 1, 2)
+		call(&b, 1, 2, 3)
+		saved := b
+		assert.Equal(t, 4, cap(saved.ends), "the second call has used the first one's list")
+		move(&b, &saved)
+		call(&b, 3, 0, 1)
+		assert.Equal(t, []int{1, 3, 6}, saved.ends)
+	}
 }
 
 func TestDiscardOverwritesOnlyWhereOutputsMayLie(t *testing.T) {

@@ -34,7 +34,7 @@ func newResults(rooms Batch, size int, out *Batch, inputs []*Batch) *Results {
 	r.blank = memory == nil || out.n == 0 && out.zeros >= size
 	if memory == nil {
 		memory = make([]byte, size)
-	} else if out.packed {
+	} else {
 		r.unused.list = out.ends // new pages would cost more than a cheap item
 	}
 	r.rooms.own(memory)
