@@ -55,6 +55,28 @@ func TestHedgedNoncesNeverRepeat(t *testing.T) {
 	})
 }
 
+// With no randomness, crypto/ecdsa follows RFC 6979. P-521's nonce takes several digests of each hash.
+func TestDeterministicSignaturesAreGosWithEachHash(t *testing.T) {
+	const items = 5
+	for hash, byKernel := range map[crypto.Hash]bool{crypto.SHA224: true, crypto.SHA256: true, crypto.SHA384: true, crypto.SHA512: true, crypto.SHA512_256: false} {
+		Each(t, Auto, func(t *testing.T, dev *device.Device) {
+			for _, c := range []*Curve{P224(), P521()} {
+				r, sigs, trace := NewRandom(t), Batch(), new(engine.Trace)
+				key, err := c.NewKey(dev, r.Bytes(c.get().Size-1))
+				require.NoError(t, err)
+				digests := device.Wrap(r.Bytes(items*hash.Size()), hash.Size())
+				require.NoError(t, key.SignBatch(engine.WithTrace(t.Context(), trace), sigs, digests, &Options{Hash: hash, Deterministic: true}))
+				require.Equal(t, byKernel, trace.Shapes[0].(signShape).kernelHash == hash, hash)
+				for i := range items {
+					want, err := key.ECDSA().Sign(nil, digests.At(i), hash)
+					require.NoError(t, err)
+					require.Equal(t, want, sigs.At(i), hash)
+				}
+			}
+		})
+	}
+}
+
 // A damaged key gives a faulty signature, however often it is computed.
 func TestAFaultOnTheHostReleasesNoDeterministicSignature(t *testing.T) {
 	for _, fallback := range []bool{false, true} {

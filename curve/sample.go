@@ -1,7 +1,6 @@
 package curve
 
 import (
-	"crypto"
 	"math/big"
 	"slices"
 
@@ -173,9 +172,9 @@ func (c sampler) xOf(point []byte) *big.Int {
 
 func (s signShape) Samples() []program.Sample {
 	switch {
-	case s.nonceByKernel: // only with a given nonce can a sample make s zero
+	case s.kernelHash != 0: // only with a given nonce can a sample make s zero
 		given := signShape{curve: s.curve, deterministic: true, lowS: s.lowS, recoverable: s.recoverable}
-		return []program.Sample{s.sample(8), given.sample(8), s.curve.Order.DeterministicSample(s), words.DivisionSample(s)}
+		return []program.Sample{s.sample(8), given.sample(8), s.curve.Order.DeterministicSample(s, s.kernelHash), words.DivisionSample(s)}
 	case s.deterministic:
 		return []program.Sample{s.sample(8)}
 	}
@@ -191,7 +190,7 @@ func (s signShape) sample(n int) program.Sample {
 	for i := range n {
 		d, digest := c.random(i), program.SampleBytes(50+i, c.Size)
 		switch {
-		case i != typicalItems || s.nonceByKernel:
+		case i != typicalItems || s.kernelHash != 0:
 		case !s.deterministic:
 			digest = c.digestOfSmallNonce(nonces, i, d)
 		default: // e = -r·d, which makes s zero
@@ -201,8 +200,8 @@ func (s signShape) sample(n int) program.Sample {
 		keys.Append(d.Bytes())
 		digests.Append(digest)
 	}
-	if s.nonceByKernel {
-		nonces = c.Order.Deterministic(crypto.SHA256, keys.At, digests.At)
+	if s.kernelHash != 0 {
+		nonces = c.Order.Deterministic(s.kernelHash, keys.At, digests.At)
 	}
 	o := &signOperation{signShape: s, options: Options{P1363: true}, keys: newPrivateKeys(s.curve, keys), digests: digests, nonces: nonces}
 	return call.Sample(o, s, n)

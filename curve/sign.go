@@ -28,14 +28,15 @@ func (c *Curve) Sign(ctx context.Context, dev *device.Device, sigs, privateKeys,
 type signShape struct {
 	curve         *ec.Curve
 	deterministic bool
-	nonceByKernel bool
+	kernelHash    crypto.Hash // that of RFC 6979, if a kernel derives the nonces
 	lowS          bool
 	recoverable   bool // only with lowS
 }
 
 func (s signShape) Name() string {
 	return program.Describe(s.curve.Name+" signing",
-		map[string]bool{"deterministic": s.deterministic, "RFC 6979 on the GPU": s.nonceByKernel, "low s": s.lowS, "recovery ids": s.recoverable})
+		map[string]bool{"deterministic": s.deterministic, "RFC 6979 with " + s.kernelHash.String() + " on the GPU": s.kernelHash != 0,
+			"low s": s.lowS, "recovery ids": s.recoverable})
 }
 
 func (s signShape) Variants(_ program.Target, method string) ([]program.Variant, error) {
@@ -71,7 +72,7 @@ func (o *signOperation) run(ctx context.Context, c *Curve, sigs, keys, digests *
 		case o.nonces.Given == nil:
 			o.nonces = o.curve.Order.Deterministic(options.Hash, o.keys.At, o.digests.At)
 		}
-		o.nonceByKernel = o.nonces.ByKernel
+		o.kernelHash = o.nonces.KernelHash
 		return o
 	})
 }

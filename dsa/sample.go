@@ -2,7 +2,6 @@ package dsa
 
 import (
 	"bytes"
-	"crypto"
 	"crypto/dsa" //nolint:staticcheck // its key types are the ones that users have
 	"math/big"
 
@@ -38,9 +37,9 @@ func (s sizes) sampleP() []byte { return program.SampleOdd(0, s.p/8) }
 func (s signShape) Samples() []program.Sample {
 	samples := []program.Sample{s.Typical(), words.DivisionSample(s), words.InverseSample(s)}
 	samples = append(samples, modexp.CombSamples(s, s.p)...)
-	if s.nonceByKernel { // only with a given nonce can a sample choose s
+	if s.kernelHash != 0 { // only with a given nonce can a sample choose s
 		given := signShape{sizes: s.sizes, deterministic: true}
-		samples = append(samples, given.Typical(), dss.Order(s.sampleQ().Bytes()).DeterministicSample(s))
+		samples = append(samples, given.Typical(), dss.Order(s.sampleQ().Bytes()).DeterministicSample(s, s.kernelHash))
 	}
 	return samples
 }
@@ -55,8 +54,8 @@ func (s signShape) Typical() program.Sample {
 	}
 	nonces := g.q.SampleNonces(s.deterministic)
 	digests.Append(digestOfSmallRemainder(g, nonces, digests.Len(), x))
-	if s.nonceByKernel {
-		nonces = g.q.Deterministic(crypto.SHA256, func(int) []byte { return x }, digests.At)
+	if s.kernelHash != 0 {
+		nonces = g.q.Deterministic(s.kernelHash, func(int) []byte { return x }, digests.At)
 	}
 	o := &signOperation{key: &Key{group: g, x: hidden.NewSecret(x)}, options: Options{P1363: true, Deterministic: s.deterministic},
 		digests: digests, nonces: nonces}

@@ -20,11 +20,12 @@ import (
 type signShape struct {
 	sizes
 	deterministic bool
-	nonceByKernel bool
+	kernelHash    crypto.Hash // that of RFC 6979, if a kernel derives the nonces
 }
 
 func (s signShape) Name() string {
-	return program.Describe(fmt.Sprintf("DSA-%d/%d signing", s.p, s.q), map[string]bool{"deterministic": s.deterministic, "RFC 6979 on the GPU": s.nonceByKernel})
+	return program.Describe(fmt.Sprintf("DSA-%d/%d signing", s.p, s.q),
+		map[string]bool{"deterministic": s.deterministic, "RFC 6979 with " + s.kernelHash.String() + " on the GPU": s.kernelHash != 0})
 }
 
 func (s signShape) Variants(t program.Target, method string) ([]program.Variant, error) {
@@ -61,7 +62,7 @@ func (o *signOperation) run(ctx context.Context, sigs, digests *device.Batch, op
 func (o *signOperation) Alike() bool { return true }
 
 func (o *signOperation) Shape(int) (signShape, error) {
-	return signShape{sizes{8 * len(o.key.group.p), 8 * len(o.key.group.q)}, o.options.Deterministic, o.nonces.ByKernel}, nil
+	return signShape{sizes{8 * len(o.key.group.p), 8 * len(o.key.group.q)}, o.options.Deterministic, o.nonces.KernelHash}, nil
 }
 
 func (o *signOperation) Room(int) int { return o.key.group.q.SignatureSize(o.options.P1363) }

@@ -8,6 +8,7 @@ import (
 	"errors"
 
 	"github.com/pkgpu/pkgpu/internal/arith/modexp"
+	"github.com/pkgpu/pkgpu/internal/arith/sha2"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -124,20 +125,24 @@ func (p *pss) matches(block []byte, modulusBits int, mHash []byte) bool {
 	return bytes.Equal(h, hasher.sum(eightZeros[:], mHash, salt)) // steps 12 to 14: H = Hash(M')
 }
 
-var pssKernel = kernel.New(kernel.Recipe{Name: "pss", File: "rsa/pss"})
+var (
+	pssKernels = sha2.NewKernels("pss", "rsa/pss")
+	anyLength  = kernel.Constant("rsa/pss", "ANY_LENGTH")
+)
 
 func (p *pss) matcher() matcher {
-	if p.hash != crypto.SHA256 || p.mgfHash != crypto.SHA256 || p.saltLength == 0 {
+	if !sha2.Has(p.hash) || p.mgfHash != p.hash {
 		return noMatcher
 	}
-	return pssMatcher
+	return matcher{pssHash: p.hash}
 }
 
 func (p *pss) requireMatch(b *words.Builder, em, modulus program.Num, digest func(i int) []byte) {
-	const costPerWord = 600 // a compression for 8 words of the mask, and one for 16 of the salt
-	// The kernel takes 0 for any length. No salt has as many bytes as the bound, which keeps it in a word.
-	saltLength := min(max(p.saltLength, 0), modexp.MaxBits)
-	b.Add(program.Step{Kernel: pssKernel, Arguments: program.Arguments{"salt_length": saltLength, "mismatch": b.Failure(rsa.ErrVerification)},
-		Cost: costPerWord * em.Words},
+	saltLength := min(p.saltLength, modexp.MaxBits) // no salt has as many bytes, and that keeps it below anyLength
+	if p.saltLength == anySalt {
+		saltLength = anyLength
+	}
+	blocks := 4*em.Words/p.hashes.size + 4*em.Words/sha2.BlockSize(p.hash) // of the mask, and of the longest salt
+	b.Add(pssKernels.Step(b.Target, p.hash, blocks, program.Arguments{"salt_length": saltLength, "mismatch": b.Failure(rsa.ErrVerification)}),
 		program.Operands{"em": em, "modulus": modulus, "digest": b.Number(program.Values{At: digest, Size: p.hashes.size}), "db": b.Scratch(em.Words)})
 }

@@ -157,7 +157,7 @@ func (s publicShape) Name() string {
 		exponents = fmt.Sprintf("exponents of %d bits", 8*s.eBytes)
 	}
 	return program.Describe(fmt.Sprintf("RSA-%d public operation", s.Bits), map[string]bool{"one key": s.Shared, exponents: true,
-		"e = 2^k + 1": s.fermat, "PKCS #1 v1.5 on the GPU": s.matcher == pkcs1Matcher, "PSS on the GPU": s.matcher == pssMatcher})
+		"e = 2^k + 1": s.fermat, "PKCS #1 v1.5 on the GPU": s.matcher.pkcs1, "PSS with " + s.matcher.pssHash.String() + " on the GPU": s.matcher.pssHash != 0})
 }
 
 func (o *publicOperation) Program(s publicShape, items batch.Items, v program.Variant) *program.Program {

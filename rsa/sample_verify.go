@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/pkgpu/pkgpu/internal/arith/sha2"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
@@ -18,6 +19,9 @@ import (
 
 // matcherBytes is the length of the numbers in these samples.
 const matcherBytes = 160
+
+// usualSalt is a length of salt that fits the shortest modulus with any hash.
+const usualSalt = 32
 
 // matcherBits are lengths of moduli: the longest, the shortest, and some that end at each place in a
 // byte that makes a difference, and at each byte of a word.
@@ -43,14 +47,14 @@ func blankEncoded(bits int, hash crypto.Hash) encoded {
 
 // matcherSamples returns none if the host judges.
 func (s publicShape) matcherSamples() []program.Sample {
-	switch s.matcher {
-	case pkcs1Matcher:
+	switch hash := s.matcher.pssHash; {
+	case s.matcher.pkcs1:
 		return []program.Sample{s.encodingSample(crypto.SHA256, nil), s.encodingSample(crypto.SHA512, nil)}
-	case pssMatcher:
-		salted := saltedCases()
+	case hash != 0:
+		salted := saltedCases(hash)
 		return []program.Sample{
-			s.encodingSample(&rsa.PSSOptions{Hash: crypto.SHA256}, salted),
-			s.encodingSample(&rsa.PSSOptions{Hash: crypto.SHA256, SaltLength: rsa.PSSSaltLengthEqualsHash}, salted),
+			s.encodingSample(&rsa.PSSOptions{Hash: hash}, salted),
+			s.encodingSample(&rsa.PSSOptions{Hash: hash, SaltLength: usualSalt}, salted),
 		}
 	}
 	return nil
@@ -70,13 +74,13 @@ func sampleEncoding(opts crypto.SignerOpts) signatureEncoding {
 // sampleVerifier returns a verifier with the shape's matcher, for timings, or nil if it has none.
 func (s publicShape) sampleVerifier() *verifier {
 	var opts crypto.SignerOpts = crypto.SHA256
-	switch s.matcher {
-	case noMatcher:
+	switch {
+	case s.matcher == noMatcher:
 		return nil
-	case pssMatcher:
-		opts = &rsa.PSSOptions{Hash: crypto.SHA256}
+	case s.matcher.pssHash != 0:
+		opts = &rsa.PSSOptions{Hash: s.matcher.pssHash}
 	}
-	digest := make([]byte, crypto.SHA256.Size())
+	digest := make([]byte, opts.HashFunc().Size())
 	return &verifier{encoding: sampleEncoding(opts), digest: func(int) []byte { return digest }}
 }
 
@@ -112,30 +116,40 @@ func (s publicShape) encodingSample(opts crypto.SignerOpts, more []encoded) prog
 	return program.Sample{Task: program.Task{Shape: s, Items: batch.All(len(cases)), Build: build, CPU: onCPU}}
 }
 
-// saltedCases returns PSS encodings whose salts end at each edge of a word and of SHA-256's padding,
+// saltedCases returns PSS encodings whose salts end at each edge of a word and of the hash's padding,
 // and then those that are wrong only under the mask.
-func saltedCases() (cases []encoded) {
-	const hashBits, dbEnd = 256, 264 // H lies above the trailer, and DB above H
-	p := sampleEncoding(&rsa.PSSOptions{Hash: crypto.SHA256}).(*pss)
+func saltedCases(hash crypto.Hash) (cases []encoded) {
+	hashBits := 8 * hash.Size()
+	dbEnd := 8 + hashBits // H lies above the trailer, and DB above H
+	p := sampleEncoding(&rsa.PSSOptions{Hash: hash}).(*pss)
 	salted := func(length int) encoded {
-		e := blankEncoded(matcherBits[length%len(matcherBits)], crypto.SHA256)
+		bits := matcherBits[length%len(matcherBits)]
+		if length > minBits/8-hash.Size()-2 {
+			bits = matcherBits[0]
+		}
+		e := blankEncoded(bits, hash)
 		_ = p.encodeSalted(e.block, e.bits, length, e.digest, length)
 		return e
 	}
-	for _, length := range []int{0, 1, 2, 3, 15, 16, 23, 24, 31, 32, 33, 79, 80} {
-		cases = append(cases, salted(length))
+	block := sha2.BlockSize(hash)
+	full := block - len(eightZeros) - hash.Size() // with this salt, M' fills a block
+	spilt := full - block/8                       // and from this one on, its padding needs another
+	for _, length := range []int{0, 1, 2, 3, spilt - 1, spilt, full - 1, full, usualSalt - 1, usualSalt, usualSalt + 1, block + spilt - 1, block + spilt} {
+		if length <= matcherBytes-hash.Size()-2 {
+			cases = append(cases, salted(length))
+		}
 	}
 
 	// The 01 before the salt has another bit, or is missing, and then DB may be all zeros.
-	for _, length := range []int{0, 32} {
+	for _, length := range []int{0, usualSalt} {
 		for bit := range 8 {
 			cases = append(cases, salted(length).flipped(dbEnd+8*length+bit))
 		}
 	}
 	// H is wrong in one word, and DB is masked with that H.
 	hasher := p.hashes.get()
-	for bit := 0; bit < hashBits; bit += 33 {
-		e := salted(32)
+	for word := range hashBits / 32 {
+		bit, e := 33*word, salted(usualSalt)
 		db, h, topMask := p.split(e.block, e.bits)
 		hasher.mask(db, h)
 		h[bit/8] ^= 1 << (bit % 8)

@@ -46,10 +46,12 @@ func (v *verifier) judge(i int, result []byte, modulusBits int) error {
 }
 
 // matcher names the kernel that judges results on the device, so that only verdicts come back.
-type matcher int
+type matcher struct {
+	pkcs1   bool
+	pssHash crypto.Hash
+}
 
-const (
-	noMatcher matcher = iota
-	pkcs1Matcher
-	pssMatcher
+var (
+	noMatcher    = matcher{}
+	pkcs1Matcher = matcher{pkcs1: true}
 )

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto"
 	"crypto/rsa"
-	"crypto/sha256"
 	"encoding/binary"
 	"math"
 	"math/big"
@@ -73,15 +72,23 @@ func recovered(t *testing.T, key *rsa.PrivateKey, digest []byte, opts crypto.Sig
 	return new(big.Int).Exp(new(big.Int).SetBytes(sig), big.NewInt(int64(key.E)), key.N)
 }
 
-// pssEncoded is EMSA-PSS with SHA-256, and any bytes between DB's zeros and its salt.
-func pssEncoded(key *rsa.PrivateKey, digest, separator, salt []byte) *big.Int {
+// kernelHashes are those with which a kernel matches PSS.
+var kernelHashes = []crypto.Hash{crypto.SHA224, crypto.SHA256, crypto.SHA384, crypto.SHA512}
+
+// pssEncoded is EMSA-PSS, with any bytes between DB's zeros and its salt.
+func pssEncoded(key *rsa.PrivateKey, hash crypto.Hash, digest, separator, salt []byte) *big.Int {
+	sum := func(parts ...[]byte) []byte {
+		h := hash.New()
+		h.Write(slices.Concat(parts...))
+		return h.Sum(nil)
+	}
 	emBits := key.N.BitLen() - 1
-	h := sha256.Sum256(slices.Concat(make([]byte, 8), digest, salt))
+	h := sum(make([]byte, 8), digest, salt)
 	db := slices.Concat(make([]byte, (emBits+7)/8-len(h)-1-len(separator)-len(salt)), separator, salt)
 	for i := range db {
-		db[i] ^= sha256.Sum256(binary.BigEndian.AppendUint32(h[:], uint32(i/len(h))))[i%len(h)]
+		db[i] ^= sum(h, binary.BigEndian.AppendUint32(nil, uint32(i/len(h))))[i%len(h)]
 	}
-	em := new(big.Int).SetBytes(slices.Concat(db, h[:], []byte{0xbc}))
+	em := new(big.Int).SetBytes(slices.Concat(db, h, []byte{0xbc}))
 	return em.Mod(em, Power(emBits, 0))
 }
 
@@ -96,14 +103,15 @@ func keysOfEveryLength(r Random) (keys []*rsa.PrivateKey) {
 }
 
 func TestEveryBitOfAnEncodingCounts(t *testing.T) {
-	key, digest := fileKey(t, 1024), NewRandom(t).Bytes(32)
+	key := fileKey(t, 1024)
 	var bits []int
 	for bit := range key.N.BitLen() {
 		bits = append(bits, bit)
 	}
-	for _, opts := range []crypto.SignerOpts{crypto.SHA256, &rsa.PSSOptions{Hash: crypto.SHA256, SaltLength: 32}} {
+	for _, opts := range []crypto.SignerOpts{crypto.SHA256, &rsa.PSSOptions{Hash: crypto.SHA256, SaltLength: 32}, &rsa.PSSOptions{Hash: crypto.SHA384, SaltLength: 48}} {
 		Each(t, Auto, func(t *testing.T, dev *device.Device) {
 			var c claims
+			digest := NewRandom(t).Bytes(opts.HashFunc().Size())
 			c.addFlipped(key, recovered(t, key, digest, opts), digest, Sample(dev, 150, bits)...)
 			assert.Equal(t, 1, c.requireGoVerdicts(t, dev, opts))
 		})
@@ -127,45 +135,52 @@ func TestPKCS1VerdictsWithEveryLengthOfKey(t *testing.T) {
 
 func TestPSSVerdictsWithEverySalt(t *testing.T) {
 	r, key, one := NewRandom(t), fileKey(t, 1024), []byte{1}
-	const longest = 128 - 32 - 2
-	var c claims
-	for length := range longest + 1 {
-		digest := r.Bytes(32)
-		c.add(key, pssEncoded(key, digest, one, r.Bytes(length)), digest)
-	}
-	digest := r.Bytes(32)
-	for _, salt := range [][]byte{nil, make([]byte, 32), bytes.Repeat(one, 32), r.Bytes(32)} {
-		for _, separator := range [][]byte{one, nil, {2}, {3}, {0x80}, {1, 0}, {1, 1}, {2, 1}} {
-			c.add(key, pssEncoded(key, digest, separator, salt), digest)
+	for _, hash := range kernelHashes {
+		longest := key.Size() - hash.Size() - 2
+		var c claims
+		for length := range longest + 1 {
+			digest := r.Bytes(hash.Size())
+			c.add(key, pssEncoded(key, hash, digest, one, r.Bytes(length)), digest)
 		}
-	}
-	Each(t, Auto, func(t *testing.T, dev *device.Device) {
-		for length, valid := range map[int]int{rsa.PSSSaltLengthAuto: longest + 5, rsa.PSSSaltLengthEqualsHash: 4, 1: 1, 31: 1, 33: 1, longest: 1, longest + 1: 0,
-			math.MaxInt/2 + 33: 0} { // on 64 bits, its low word is 32
-			assert.Equal(t, valid, c.requireGoVerdicts(t, dev, &rsa.PSSOptions{Hash: crypto.SHA256, SaltLength: length}), length)
+		digest := r.Bytes(hash.Size())
+		for _, salt := range [][]byte{nil, make([]byte, 32), bytes.Repeat(one, 32), r.Bytes(32)} {
+			for _, separator := range [][]byte{one, nil, {2}, {3}, {0x80}, {1, 0}, {1, 1}, {2, 1}} {
+				c.add(key, pssEncoded(key, hash, digest, separator, salt), digest)
+			}
 		}
-	})
+		valid := map[int]int{rsa.PSSSaltLengthAuto: longest + 5, 32: 4, 1: 1, 31: 1, 33: 1, longest: 1, longest + 1: 0,
+			anyLength: 0, math.MaxInt/2 + 33: 0} // on 64 bits, its low word is 32
+		valid[rsa.PSSSaltLengthEqualsHash] = map[crypto.Hash]int{crypto.SHA224: 1, crypto.SHA256: 4, crypto.SHA384: 1, crypto.SHA512: 0}[hash]
+		Each(t, Auto, func(t *testing.T, dev *device.Device) {
+			for length, want := range valid {
+				assert.Equal(t, want, c.requireGoVerdicts(t, dev, &rsa.PSSOptions{Hash: hash, SaltLength: length}), "%v, %d", hash, length)
+			}
+		})
+	}
 }
 
 func TestPSSVerdictsWithEveryLengthOfKey(t *testing.T) {
 	r := NewRandom(t)
 	keys := keysOfEveryLength(r)
-	var c claims
-	for _, key := range keys {
-		bits := key.N.BitLen()
-		for _, length := range []int{0, 32, (bits+6)/8 - 34} {
-			digest, em := r.Bytes(32), key.N
-			for new(big.Int).SetBit(em, bits-1, 1).Cmp(key.N) >= 0 { // so that it can be signed with its top bit set
-				digest = r.Bytes(32)
-				em = pssEncoded(key, digest, []byte{1}, r.Bytes(length))
+	for _, hash := range kernelHashes {
+		var c claims
+		for _, key := range keys {
+			bits := key.N.BitLen()
+			for _, length := range []int{0, 32, (bits+6)/8 - hash.Size() - 2} {
+				var digest []byte
+				em := key.N
+				for new(big.Int).SetBit(em, bits-1, 1).Cmp(key.N) >= 0 { // so that it can be signed with its top bit set
+					digest = r.Bytes(hash.Size())
+					em = pssEncoded(key, hash, digest, []byte{1}, r.Bytes(length))
+				}
+				c.addFlipped(key, em, digest, bits-1, bits-2, 8+8*hash.Size())
 			}
-			c.addFlipped(key, em, digest, bits-1, bits-2, 264)
 		}
+		Each(t, Auto, func(t *testing.T, dev *device.Device) {
+			assert.Equal(t, 3*len(keys), c.requireGoVerdicts(t, dev, &rsa.PSSOptions{Hash: hash}), hash)
+			assert.Equal(t, len(keys), c.requireGoVerdicts(t, dev, &rsa.PSSOptions{Hash: hash, SaltLength: 32}), hash)
+		})
 	}
-	Each(t, Auto, func(t *testing.T, dev *device.Device) {
-		assert.Equal(t, 3*len(keys), c.requireGoVerdicts(t, dev, &rsa.PSSOptions{Hash: crypto.SHA256}))
-		assert.Equal(t, len(keys), c.requireGoVerdicts(t, dev, &rsa.PSSOptions{Hash: crypto.SHA256, SaltLength: 32}))
-	})
 }
 
 // An item that the host has failed runs as zeros, and so with the modulus 0.
@@ -186,9 +201,10 @@ func TestAFailedItemWithItsOwnKeyDisturbsNoOther(t *testing.T) {
 func TestVerdictsWithLargeKeys(t *testing.T) {
 	Each(t, Auto, func(t *testing.T, dev *device.Device) {
 		for _, bits := range Sample(dev, 1, []int{2048, 3072, 4096, 8192}) {
-			key, digest := fileKey(t, bits), NewRandom(t).Bytes(32)
-			for _, opts := range []crypto.SignerOpts{crypto.SHA256, &rsa.PSSOptions{Hash: crypto.SHA256}} {
+			key := fileKey(t, bits)
+			for _, opts := range []crypto.SignerOpts{crypto.SHA256, &rsa.PSSOptions{Hash: crypto.SHA256}, &rsa.PSSOptions{Hash: crypto.SHA384}} {
 				var c claims
+				digest := NewRandom(t).Bytes(opts.HashFunc().Size())
 				c.addFlipped(key, recovered(t, key, digest, opts), digest, bits-9)
 				assert.Equal(t, 1, c.requireGoVerdicts(t, dev, opts))
 			}
@@ -200,7 +216,8 @@ func TestOnlyVerdictsComeBack(t *testing.T) {
 	key := fileKey(t, 1024)
 	for opts, judged := range map[crypto.SignerOpts]bool{
 		crypto.SHA256: true, crypto.MD5SHA1: true, crypto.Hash(0): false,
-		&rsa.PSSOptions{Hash: crypto.SHA256}: true, &rsa.PSSOptions{Hash: crypto.SHA512_256}: false,
+		&rsa.PSSOptions{Hash: crypto.SHA256}: true, &rsa.PSSOptions{Hash: crypto.SHA384}: true, &rsa.PSSOptions{Hash: crypto.SHA512_256}: false,
+		&PSSParameters{Hash: crypto.SHA512, NoSalt: true}: true, &PSSParameters{Hash: crypto.SHA256, MGFHash: crypto.SHA512}: false,
 	} {
 		var trace engine.Trace
 		require.Error(t, Verify(engine.WithTrace(t.Context(), &trace), CPU(t), public(key), Batch(nil), Batch(nil), opts))

@@ -68,8 +68,8 @@ func (s kernelSet) sorted() []*kernel.Kernel {
 
 // defaultOperations have between them the kernels of all but ECDH and ECDSA.
 var defaultOperations = []string{"modadd-256", "modmul-256", "modinv-256-even", "modexp-256-each-even", "modexp-256-base",
-	"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "rsa-1024-verify-pss", "dsa-1024-sign", "dsa-1024-verify", "prime-256-test",
-	"secp256k1-recover", "secp256k1-sign-recoverable", "secp256k1-schnorr-sign", "secp256k1-schnorr-verify",
+	"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "rsa-1024-verify-pss", "rsa-1024-verify-pss-auto-sha512", "dsa-1024-sign", "dsa-1024-verify", "prime-256-test",
+	"p256-sign-deterministic-sha512", "secp256k1-recover", "secp256k1-sign-recoverable", "secp256k1-schnorr-sign", "secp256k1-schnorr-verify",
 	"x25519-ecdh", "x25519-pubkey", "ed25519-sign-each", "ed25519-verify", "ed25519-verify-zip215"}
 
 // defaultKernels returns every kernel that the method `auto` can choose on a target.

@@ -1,7 +1,7 @@
 // BIP-340's tagged hash of first ‖ second ‖ message, which have 32 bytes each.
 
 //! import entry/thread
-//! import dss/sha256
+//! import sha2/sha256
 //! operand tag: SHA-256's state after the tag's block, with its first word on top
 //! operand first
 //! operand second

@@ -5,7 +5,7 @@
 // where each piece is a whole number of big-endian words. internal/arith/dss has the same on the host.
 
 //! import entry/thread
-//! import dss/sha256
+//! import sha2/sha256
 //! operand nonce: whole blocks of 8 words, which start at 0
 //! operand seed
 //! operand key

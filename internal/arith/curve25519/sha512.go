@@ -1,12 +1,11 @@
 package curve25519
 
 import (
+	"crypto"
 	"crypto/sha512"
 	"encoding/binary"
-	"math/big"
-	"sync"
 
-	"github.com/pkgpu/pkgpu/internal/run/kernel"
+	"github.com/pkgpu/pkgpu/internal/arith/sha2"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
@@ -32,7 +31,6 @@ type Preimage struct {
 
 // Hash returns SHA-512 of one preimage, or of two side by side.
 func (b *Builder) Hash(preimages ...Preimage) (digests []program.Num) {
-	const blockCost = 6000
 	var parts []program.Operands
 	for _, p := range preimages {
 		digest := b.Scratch(sha512.Size / 4)
@@ -40,37 +38,6 @@ func (b *Builder) Hash(preimages ...Preimage) (digests []program.Num) {
 		parts = append(parts, program.Operands{"digest": digest, "first": p.First, "second": p.Second, "message": p.Message.text, "bytes": p.Message.bytes})
 	}
 	blocks := 1 + (4*preimages[0].Message.text.Words+sha512.BlockSize/2)/sha512.BlockSize
-	b.Add(program.Step{Kernel: b.kernels.sha512, Table: hashConstants(), Cost: blocks * blockCost}, parts...)
+	b.Add(program.Step{Kernel: b.kernels.sha512, Table: sha2.Table(crypto.SHA512), Cost: blocks * sha2.BlockCost(crypto.SHA512)}, parts...)
 	return digests
-}
-
-// hashConstants returns the table of wgsl/curve25519/sha512.wgsl. By FIPS 180-4, sections 5.3.5 and
-// 4.2.3, its entries come from the square roots and then the cube roots of the first primes.
-var hashConstants = sync.OnceValue(func() *program.Table {
-	table := new(program.Table)
-	addRoots := func(degree, count int) {
-		for n := int64(2); count > 0; n++ {
-			if big.NewInt(n).ProbablyPrime(0) {
-				fraction := rootFraction(n, degree)
-				table.Words, count = append(table.Words, uint32(fraction), uint32(fraction>>32)), count-1
-			}
-		}
-	}
-	for range program.MostParts {
-		addRoots(2, kernel.Constant("curve25519/sha512", "STATE_DOUBLES"))
-		addRoots(3, kernel.Constant("curve25519/sha512", "HASH_ROUNDS"))
-	}
-	return table
-})
-
-// rootFraction returns the first 64 bits after the point of a root of n. The root is below 8.
-func rootFraction(n int64, degree int) uint64 {
-	scaled := new(big.Int).Lsh(big.NewInt(n), uint(64*degree))
-	root := new(big.Int)
-	for bit := 64 + 2; bit >= 0; bit-- {
-		if root.SetBit(root, bit, 1); new(big.Int).Exp(root, big.NewInt(int64(degree)), nil).Cmp(scaled) > 0 {
-			root.SetBit(root, bit, 0)
-		}
-	}
-	return root.Mod(root, powerOfTwo(64)).Uint64()
 }

@@ -1,6 +1,7 @@
 package dss
 
 import (
+	"crypto"
 	"crypto/sha256"
 	"encoding/binary"
 
@@ -16,8 +17,8 @@ type Nonces struct {
 	// Given, if set, writes item i's nonce to dst, which is as long as the order. Such nonces are
 	// deterministic, so each signature must be verified before its release.
 	Given func(i int, dst []byte)
-	// ByKernel is set if Given is RFC 6979 with SHA-256, which a program then derives itself.
-	ByKernel bool
+	// KernelHash is set if Given is RFC 6979 with that hash, and a program can derive it itself.
+	KernelHash crypto.Hash
 	// Seed otherwise returns the randomness for hedged nonces: those of one program, or of one
 	// item on the CPU.
 	Seed func() []byte
@@ -102,8 +103,8 @@ var nonceKernel = kernel.New(kernel.Recipe{Name: "nonce", File: "dss/nonce"})
 // before its first use, the signature would be valid, with a nonce close to the right one; that
 // and the right signature give away the key. With two copies the signature fails its verification.
 func (s Nonces) OnDevice(b *words.Builder, n Order, order, key, z program.Num) (forR, forS program.Num) {
-	if s.ByKernel {
-		return n.deterministicOnDevice(b, order, key, z)
+	if s.KernelHash != 0 {
+		return n.deterministicOnDevice(b, s.KernelHash, order, key, z)
 	}
 	if s.Given != nil {
 		size := 4 * program.Words(len(n))

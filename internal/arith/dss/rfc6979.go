@@ -6,18 +6,23 @@ import (
 	"hash"
 	"sync"
 
+	"github.com/pkgpu/pkgpu/internal/arith/sha2"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
 // Deterministic returns the nonces of RFC 6979 for each item's key and digest, with the hash h.
 func (n Order) Deterministic(h crypto.Hash, key, digest func(i int) []byte) Nonces {
 	generators := sync.Pool{New: func() any { return &generator{hash: h.New()} }}
-	return Nonces{ByKernel: h == crypto.SHA256, Given: func(i int, dst []byte) {
+	nonces := Nonces{Given: func(i int, dst []byte) {
 		g := generators.Get().(*generator)
 		g.nonce(dst, n, key(i), digest(i))
 		g.wipe()
 		generators.Put(g)
 	}}
+	if sha2.Has(h) {
+		nonces.KernelHash = h
+	}
+	return nonces
 }
 
 // The most bytes in a digest, in a hash's block, and in an order.

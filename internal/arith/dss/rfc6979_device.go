@@ -4,42 +4,43 @@ import (
 	"context"
 	"crypto"
 
+	"github.com/pkgpu/pkgpu/internal/arith/sha2"
 	"github.com/pkgpu/pkgpu/internal/arith/words"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
-	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
 
-var rfc6979Kernel = kernel.New(kernel.Recipe{Name: "rfc6979", File: "dss/rfc6979"})
+var rfc6979Kernels = sha2.NewKernels("rfc6979", "dss/rfc6979")
 
-// deterministicOnDevice adds the nonce of RFC 6979 with SHA-256 to a program. Two threads derive it,
+// deterministicOnDevice adds the nonce of RFC 6979 with the hash h to a program. Two threads derive it,
 // and share nothing that a kernel has computed. A wrong digest in both would give another digest's nonce.
-func (n Order) deterministicOnDevice(b *words.Builder, order, key, z program.Num) (forR, forS program.Num) {
-	const compressions, costOfOne = 32, 2000
+func (n Order) deterministicOnDevice(b *words.Builder, h crypto.Hash, order, key, z program.Num) (forR, forS program.Num) {
+	const blocks = 32
+	tDigests := (len(n) + h.Size() - 1) / h.Size()
 	digests := b.Remainders(z, order, order) // bits2octets
 	part := func(k, digest program.Num) program.Operands {
-		return program.Operands{"k": k, "t": b.Scratch((n.Bits() + 255) / 256 * 8), "order": order, "key": key, "digest": digest}
+		return program.Operands{"k": k, "t": b.Scratch(tDigests * h.Size() / 4), "order": order, "key": key, "digest": digest}
 	}
 	forR, forS = b.Scratch(order.Words), b.Scratch(order.Words)
-	b.Add(program.Step{Kernel: rfc6979Kernel, Arguments: program.Arguments{"bits": n.Bits(), "fault": b.Failure(program.ErrFault)},
-		Cost: compressions * costOfOne}, part(forR, digests[0]), part(forS, digests[1]))
+	b.Add(rfc6979Kernels.Step(b.Target, h, blocks, program.Arguments{"bits": n.Bits(), "fault": b.Failure(program.ErrFault)}),
+		part(forR, digests[0]), part(forS, digests[1]))
 	return forR, forS
 }
 
 // DeterministicSample tests that derivation by itself, for an order as long as n that is just above a
 // power of two. Half of the candidates are then thrown away, and half of the digests must be reduced.
-func (n Order) DeterministicSample(s program.Shape) program.Sample {
+func (n Order) DeterministicSample(s program.Shape, h crypto.Hash) program.Sample {
 	const items = 12
 	low := Order(program.SampleBytes(0, len(n)))
 	low[0], low[1] = 1<<((n.Bits()-1)%8), 0
 	key := func(i int) []byte { return program.SampleBytes(1+i, len(n)-1) }
 	digest := func(i int) []byte { return program.SampleBytes(1+items+i, len(n)) }
-	nonces := low.Deterministic(crypto.SHA256, key, digest)
+	nonces := low.Deterministic(h, key, digest)
 
 	build := func(v program.Variant) *program.Program {
 		b := words.NewBuilder(v.Target)
 		x := b.Number(program.Values{Size: len(n), At: key})
-		_, b.Output = low.deterministicOnDevice(b, b.Constant(low), x, low.Digest(b.Program, digest))
+		_, b.Output = low.deterministicOnDevice(b, h, b.Constant(low), x, low.Digest(b.Program, digest))
 		b.Take = func(_ int, output, room []byte) (int, error) {
 			program.Align(room, output)
 			return len(room), nil

@@ -271,7 +271,8 @@ func TestFlippedDownloads(t *testing.T) {
 // A kernel that computes a wrong word books it like a right one, so the ledger balances. What is left
 // is RSA's check, the verification of a deterministic signature, and its nonce's second copy.
 func TestWrongWordsFromKernelsReleaseNoSignature(t *testing.T) {
-	names := []string{"rsa-sign", "rsa-decrypt", "ecdsa-sign-deterministic", "ecdsa-sign-each-deterministic", "dsa-sign-deterministic"}
+	names := []string{"rsa-sign", "rsa-decrypt", "ecdsa-sign-deterministic", "ecdsa-sign-deterministic-sha384", "ecdsa-sign-each-deterministic",
+		"dsa-sign-deterministic"}
 	newSuite(t, 1).each(names, func(t *testing.T, o *subject) {
 		s, p := newSweep(o), newProbe(t, o.edge)
 		steps := p.watch(o, memoryBinding, vectorsBinding)

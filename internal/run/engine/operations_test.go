@@ -210,6 +210,7 @@ func (s *suite) rsaOperations() []operation {
 
 func (s *suite) curveOperations() []operation {
 	c, cpu, scalars, digests, drawn := curve.P224(), s.cpu.dev, s.numbers(27), s.numbers(32), Batch()
+	longDigests := s.numbers(48)
 	keys := s.batch(func(i int) []byte { return scalars.At(i)[:27*(1-i%2)] })
 	points := s.made(func(ctx context.Context, out *device.Batch) error { return c.PublicKeys(ctx, cpu, out, scalars) })
 	peers, compressed := s.spoilt(points), s.made(func(_ context.Context, out *device.Batch) error { return c.Compress(out, points) })
@@ -247,6 +248,9 @@ func (s *suite) curveOperations() []operation {
 		}},
 		{name: "ecdsa-sign-deterministic", run: func(ctx context.Context, on *bound, out *device.Batch) error {
 			return on.curve.SignBatch(ctx, out, s.digests, &curve.Options{Hash: crypto.SHA256, Deterministic: true})
+		}},
+		{name: "ecdsa-sign-deterministic-sha384", run: func(ctx context.Context, on *bound, out *device.Batch) error {
+			return on.curve.SignBatch(ctx, out, longDigests, &curve.Options{Hash: crypto.SHA384, Deterministic: true})
 		}},
 		{name: "ecdsa-sign-each-deterministic", run: func(ctx context.Context, on *bound, out *device.Batch) error {
 			// With this hash the nonces come from the host.

@@ -11,7 +11,7 @@ import (
 
 // rsaVerdictsOnTheHost has a hash that no kernel judges.
 func (s *suite) rsaVerdictsOnTheHost() []operation {
-	digests, opts := s.numbers(48), &stdrsa.PSSOptions{Hash: crypto.SHA384}
+	digests, opts := s.numbers(48), &stdrsa.PSSOptions{Hash: crypto.SHA3_384}
 	sigs := s.spoilt(s.made(func(ctx context.Context, out *device.Batch) error {
 		return s.cpu.rsa.SignBatch(ctx, out, digests, opts)
 	}))

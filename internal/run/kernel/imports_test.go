@@ -24,6 +24,7 @@ var choices = map[string]string{
 	"columns":   "bench/columns_u32",
 	"entry":     "entry/thread",
 	"entries":   "power/entries_plain",
+	"family":    "sha2/family256",
 	"method":    "power/cios",
 	"own_cells": "entry/no_own_cells",
 	"scan":      "power/scan_direct",

@@ -113,10 +113,12 @@ func (g group) sign(options *curve.Options) func(items int) operation {
 	}
 }
 
-func (g group) signDeterministically(items int) operation {
-	keys, in := g.scalars(items), digests(items, 256, g.N)
-	return func(ctx context.Context, dev *device.Device, out *device.Batch, n int) error {
-		return g.public.Sign(ctx, dev, out, keys.first(n), in.first(n), &curve.Options{Hash: crypto.SHA256, Deterministic: true})
+func (g group) signDeterministically(hash crypto.Hash) func(items int) operation {
+	return func(items int) operation {
+		keys, in := g.scalars(items), digests(items, 8*hash.Size(), g.N)
+		return func(ctx context.Context, dev *device.Device, out *device.Batch, n int) error {
+			return g.public.Sign(ctx, dev, out, keys.first(n), in.first(n), &curve.Options{Hash: hash, Deterministic: true})
+		}
 	}
 }
 

@@ -55,6 +55,6 @@ func rsaVerify(signing func(i int) crypto.SignerOpts, verifying crypto.SignerOpt
 	}
 }
 
-func salted(length int) crypto.SignerOpts {
-	return &stdrsa.PSSOptions{Hash: crypto.SHA256, SaltLength: length}
+func salted(hash crypto.Hash, length int) crypto.SignerOpts {
+	return &stdrsa.PSSOptions{Hash: hash, SaltLength: length}
 }
