@@ -66,10 +66,10 @@ func (s kernelSet) sorted() []*kernel.Kernel {
 	return slices.SortedFunc(maps.Values(s), func(a, b *kernel.Kernel) int { return strings.Compare(a.Name, b.Name) })
 }
 
-// defaultOperations have between them the kernels of all but ECDH and ECDSA.
+// defaultOperations have between them the kernels of all but ECDH, ECDSA and the hashes other than SHA-256.
 var defaultOperations = []string{"modadd-256", "modmul-256", "modinv-256-even", "modexp-256-each-even", "modexp-256-base",
-	"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "rsa-1024-verify-pss", "rsa-1024-verify-pss-auto-sha512", "dsa-1024-sign", "dsa-1024-verify", "prime-256-test",
-	"p256-sign-deterministic-sha512", "secp256k1-recover", "secp256k1-sign-recoverable", "secp256k1-schnorr-sign", "secp256k1-schnorr-verify",
+	"rsa-1024-sign", "rsa-1024-verify", "rsa-1024-decrypt", "rsa-1024-verify-pss", "dsa-1024-sign", "dsa-1024-verify", "prime-256-test",
+	"secp256k1-recover", "secp256k1-sign-recoverable", "secp256k1-schnorr-sign", "secp256k1-schnorr-verify",
 	"x25519-ecdh", "x25519-pubkey", "ed25519-sign-each", "ed25519-verify", "ed25519-verify-zip215"}
 
 // defaultKernels returns every kernel that the method `auto` can choose on a target.
@@ -79,6 +79,9 @@ func defaultKernels(t *testing.T, target program.Target) kernelSet {
 		for _, operation := range []string{"pubkey", "ecdh", "sign", "sign-deterministic", "verify", "verify-compressed"} {
 			operations = append(operations, curve().ShortName()+"-"+operation)
 		}
+	}
+	for _, hash := range []string{"-sha224", "-sha384", "-sha512"} {
+		operations = append(operations, "rsa-1024-verify-pss-auto"+hash, "p256-sign-deterministic"+hash)
 	}
 	kernels := kernelSet{}
 	for _, name := range operations {

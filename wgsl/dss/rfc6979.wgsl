@@ -7,7 +7,7 @@
 //! operand k: the nonce, as long as the order; it starts at 0
 //! operand t: scratch, of enough whole digests for the order's bits; it starts at 0
 //! operand order
-//! operand key
+//! operand key: in no more bytes than the order
 //! operand digest: below the order
 //! argument bits: of the order
 //! argument fault: the failure if no candidate is in range
@@ -18,7 +18,7 @@ const MOST_CANDIDATES = 128u;
 const INNER_PAD = 0x36363636u;
 const OUTER_PAD = 0x5c5c5c5cu;
 
-// What follows V in a message: the first `bytes` bytes of marker ‖ key ‖ digest.
+// What follows V in a message: by its length in bytes, nothing, the marker, or marker ‖ key ‖ digest.
 struct Tail {
     marker: u32,
     bytes: u32,

@@ -9,6 +9,7 @@ package catalog
 
 import (
 	"context"
+	"crypto"
 	"fmt"
 	"regexp"
 	"slices"
@@ -55,6 +56,19 @@ func (r request) lastWord() string { return r.name[strings.LastIndex(r.name, "-"
 
 // has reports whether a word stands in the name.
 func (r request) has(word string) bool { return slices.Contains(strings.Split(r.name, "-"), word) }
+
+// otherHash is the part of a pattern that may name another hash than SHA-256.
+const otherHash = "(-sha224|-sha384|-sha512)?"
+
+// hash returns the hash that the name asks for.
+func (r request) hash() crypto.Hash {
+	for word, h := range map[string]crypto.Hash{"sha224": crypto.SHA224, "sha384": crypto.SHA384, "sha512": crypto.SHA512} {
+		if r.has(word) {
+			return h
+		}
+	}
+	return crypto.SHA256
+}
 
 // Op is a named operation.
 type Op struct {

@@ -45,6 +45,7 @@ func TestEveryOperationAgreesWithGo(t *testing.T) {
 		"rsa-1024-sign-unhashed", "rsa-1024-verify-sha512", "rsa-1536-sign-pss-sha512", "rsa-1024-verify-pss-auto-sha512", "rsa-1024-encrypt-label",
 		"rsa-1536-decrypt-sha512-label", "dsa-1024-verify-mixed", "dsa-2048-verify-q224", "rsa-1024-sign-each", "rsa-1024-verify-e31",
 		"modexp-224-nist", "modmul-224-nist", "modexp-64-each-vartime-long", "modinv-64-long", "p224-ecdh-compressed", "secp256k1-add-compressed",
+		"p384-sign-deterministic-sha384", "p256-sign-deterministic-sha224", "rsa-1024-verify-pss-sha384", "rsa-1024-decrypt-sha224",
 		"secp256k1-schnorr-sign-long", "secp256k1-schnorr-verify-long", "secp256k1-schnorr-verify-shared",
 	} {
 		op, err := catalog.Parse(name)

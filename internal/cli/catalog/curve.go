@@ -23,7 +23,8 @@ const curvePrefix = `(?P<curve>p224|p256|p384|p521|secp256k1)-`
 var curveScheme = scheme{
 	isCurve: true,
 	entries: []entry{
-		{pattern: curvePrefix + "sign(-der|-lows|-recoverable|-deterministic|-deterministic-sha512)?", prepare: withKeyPairs(ecdsaSign)},
+		{pattern: curvePrefix + "sign(-der|-lows|-recoverable)?", prepare: withKeyPairs(ecdsaSign)},
+		{pattern: curvePrefix + "sign-deterministic" + otherHash, prepare: withKeyPairs(ecdsaSign)},
 		{pattern: curvePrefix + "sign-each", prepare: withKeyPairs(ecdsaSignEach)},
 		{pattern: curvePrefix + "verify(-der|-lows|-recoverable|-compressed)?", prepare: withKeyPairs(ecdsaVerify)},
 		{pattern: curvePrefix + "verify-invalid", prepare: withKeyPairs(ecdsaVerifyInvalid)},
@@ -39,12 +40,13 @@ var (
 
 // ecdsaOptionsOf returns the options that the end of a name asks for.
 func ecdsaOptionsOf(r request) *curve.Options {
+	if r.has("deterministic") {
+		return &curve.Options{P1363: true, Deterministic: true, Hash: r.hash()}
+	}
 	return cmp.Or(map[string]*curve.Options{
-		"der":           {},
-		"lows":          {P1363: true, LowS: true},
-		"recoverable":   recoverableOptions,
-		"deterministic": {P1363: true, Deterministic: true, Hash: crypto.SHA256},
-		"sha512":        {P1363: true, Deterministic: true, Hash: crypto.SHA512},
+		"der":         {},
+		"lows":        {P1363: true, LowS: true},
+		"recoverable": recoverableOptions,
 	}[r.lastWord()], ecdsaOptions)
 }
 

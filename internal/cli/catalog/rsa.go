@@ -26,11 +26,11 @@ const (
 var rsaScheme = scheme{
 	allowsBits: func(bits int) bool { return minRSABits <= bits && bits <= modexp.MaxBits },
 	entries: []entry{
-		{pattern: rsaPrefix + "sign(-e31|-unhashed|(-pss)?(-sha512)?)", prepare: withRSAKey(rsaSign)},
+		{pattern: rsaPrefix + "sign(-e31|-unhashed|(-pss)?" + otherHash + ")", prepare: withRSAKey(rsaSign)},
 		{pattern: rsaPrefix + "sign-each", prepare: withRSAKey(rsaSignEach)},
-		{pattern: rsaPrefix + "verify(-e31|-unhashed|(-pss|-pss-auto)?(-sha512)?)", prepare: withRSAKey(rsaVerify)},
-		{pattern: rsaPrefix + "encrypt(-sha512)?(-label)?", prepare: withRSAKey(rsaEncrypt)},
-		{pattern: rsaPrefix + "decrypt(-sha512)?(-label)?", prepare: withRSAKey(rsaDecrypt)},
+		{pattern: rsaPrefix + "verify(-e31|-unhashed|(-pss|-pss-auto)?" + otherHash + ")", prepare: withRSAKey(rsaVerify)},
+		{pattern: rsaPrefix + "encrypt" + otherHash + "(-label)?", prepare: withRSAKey(rsaEncrypt)},
+		{pattern: rsaPrefix + "decrypt" + otherHash + "(-label)?", prepare: withRSAKey(rsaDecrypt)},
 		{pattern: rsaPrefix + "raw-public", prepare: withRSAKey(rsaRawPublic)},
 		{pattern: rsaPrefix + "raw-private", prepare: withRSAKey(rsaRawPrivate)},
 		{pattern: "rsa-mixed-sign", prepare: rsaSignMixed},
@@ -85,28 +85,21 @@ func withBoundRSAKey(private *stdrsa.PrivateKey, use func(context.Context, *rsa.
 	return WithKey(func(dev *device.Device) (*rsa.Key, error) { return rsa.NewKey(dev, private) }, use)
 }
 
-func rsaHash(r request) crypto.Hash {
-	if r.has("sha512") {
-		return crypto.SHA512
-	}
-	return crypto.SHA256
-}
-
 // rsaSignerOpts asks for PKCS #1 v1.5 or PSS. A salt is as long as a digest, or left open.
 func rsaSignerOpts(r request) crypto.SignerOpts {
 	switch {
 	case r.has("auto"):
-		return &stdrsa.PSSOptions{Hash: rsaHash(r)}
+		return &stdrsa.PSSOptions{Hash: r.hash()}
 	case r.has("pss"):
-		return &stdrsa.PSSOptions{Hash: rsaHash(r), SaltLength: stdrsa.PSSSaltLengthEqualsHash}
+		return &stdrsa.PSSOptions{Hash: r.hash(), SaltLength: stdrsa.PSSSaltLengthEqualsHash}
 	case r.has("unhashed"):
 		return crypto.Hash(0)
 	}
-	return rsaHash(r)
+	return r.hash()
 }
 
 func rsaSign(_ context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
-	return rsaSigning(private, new(device.Batch), RandomBatch(r.items, rsaHash(r).Size()), rsaSignerOpts(r)), nil
+	return rsaSigning(private, new(device.Batch), RandomBatch(r.items, r.hash().Size()), rsaSignerOpts(r)), nil
 }
 
 // rsaSignEach gives the key for each item, so that the call takes it for many keys with one exponent.
@@ -134,7 +127,7 @@ func rsaSigning(private *stdrsa.PrivateKey, sigs, digests *device.Batch, opts cr
 
 func rsaVerify(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Workload, error) {
 	public, opts := publicKeysOf(private), rsaSignerOpts(r)
-	sigs, digests := new(device.Batch), RandomBatch(r.items, rsaHash(r).Size())
+	sigs, digests := new(device.Batch), RandomBatch(r.items, r.hash().Size())
 	return verifying(ctx, r, rsaSigning(private, sigs, digests, opts), func(ctx context.Context, dev *device.Device) error {
 		return rsa.Verify(ctx, dev, public, digests, sigs, opts)
 	})
@@ -143,7 +136,7 @@ func rsaVerify(ctx context.Context, r request, private *stdrsa.PrivateKey) (*Wor
 const rsaMessageSize = 32 // a symmetric key
 
 func rsaOAEP(r request) *stdrsa.OAEPOptions {
-	opts := &stdrsa.OAEPOptions{Hash: rsaHash(r)}
+	opts := &stdrsa.OAEPOptions{Hash: r.hash()}
 	if r.has("label") {
 		opts.Label = []byte(r.name)
 	}

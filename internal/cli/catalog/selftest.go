@@ -28,11 +28,15 @@ func Cases(kind device.Kind) []Case {
 		}
 	}
 	add(program.Serial, "modexp-2048", "rsa-2048-sign", "rsa-2048-verify", "rsa-1024-verify-pss", "rsa-1024-decrypt", "dsa-1024-sign", "dsa-1024-verify",
-		"rsa-1024-verify-pss-auto-sha512", "prime-256-test", "prime-64-generate-safe")
+		"prime-256-test", "prime-64-generate-safe")
 	for _, method := range program.CurveMethods {
 		add(method, "p224-ecdh")
 	}
-	add(program.Window, "p224-verify-compressed", "p224-sign-deterministic", "p224-sign-deterministic-sha512")
+	add(program.Window, "p224-verify-compressed", "p224-sign-deterministic")
+	for _, hash := range []string{"-sha224", "-sha384", "-sha512"} {
+		add(program.Serial, "rsa-1024-verify-pss-auto"+hash)
+		add(program.Window, "p224-sign-deterministic"+hash)
+	}
 	for _, name := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
 		add(program.Window, name+"-sign", name+"-verify")
 	}
