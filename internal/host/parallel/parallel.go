@@ -4,9 +4,7 @@ package parallel
 
 import (
 	"context"
-	"math"
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -15,19 +13,10 @@ import (
 //
 // If a call panics, no more are started, and the panic is raised again on the caller's goroutine
 // once the others have returned.
-func Blocks(n, grain int, f func(lo, hi int)) { BlocksOn(math.MaxInt, n, grain, f) }
-
-// BlocksOn is Blocks on at most so many cores.
-func BlocksOn(cores, n, grain int, f func(lo, hi int)) {
-	blocks(context.Background(), cores, n, grain, f)
-}
+func Blocks(n, grain int, f func(lo, hi int)) { BlocksWithin(context.Background(), n, grain, f) }
 
 // BlocksWithin is Blocks, but starts no call once ctx has ended.
 func BlocksWithin(ctx context.Context, n, grain int, f func(lo, hi int)) {
-	blocks(ctx, math.MaxInt, n, grain, f)
-}
-
-func blocks(ctx context.Context, cores, n, grain int, f func(lo, hi int)) {
 	if n <= grain {
 		if n > 0 && ctx.Err() == nil {
 			yield()
@@ -35,35 +24,12 @@ func blocks(ctx context.Context, cores, n, grain int, f func(lo, hi int)) {
 		}
 		return
 	}
-	var next atomic.Int64
-	var panicked atomic.Pointer[any]
-	var workers sync.WaitGroup
-	work := func() {
-		defer workers.Done()
-		defer func() {
-			if cause := recover(); cause != nil {
-				panicked.CompareAndSwap(nil, new(cause))
-			}
-		}()
-		for panicked.Load() == nil && ctx.Err() == nil {
-			lo := int(next.Add(int64(grain))) - grain
-			if lo >= n {
-				return
-			}
-			yield()
-			f(lo, min(lo+grain, n))
-		}
+	j := &job{ctx: ctx, n: n, grain: grain, f: f}
+	help := j.help // `go j.help()` would allocate for each
+	for range min(runtime.GOMAXPROCS(0), j.ranges()) - 1 {
+		go help()
 	}
-	count := min(cores, runtime.GOMAXPROCS(0), (n+grain-1)/grain)
-	workers.Add(count) // workers.Go would allocate for each
-	for range count - 1 {
-		go work()
-	}
-	work()
-	workers.Wait()
-	if cause := panicked.Load(); cause != nil {
-		panic(*cause)
-	}
+	j.finish()
 }
 
 // Each calls f(i) for every i below n, in ranges of grain indices.

@@ -1,12 +1,10 @@
 package stream
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
 	"github.com/pkgpu/pkgpu/internal/gpu"
-	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -111,13 +109,7 @@ func (r *running) receive(ctx context.Context, c *chunk, meanwhile func() error)
 		r.pace.census(int(^word(tally, tallyResident)), r.grid(r.main, c).groups())
 	}
 
-	if meanwhile == nil {
-		err = r.take(c, records)
-	} else {
-		taking := parallel.Go(func() error { return r.take(c, records) })
-		err = cmp.Or(parallel.Catch(meanwhile), taking.Wait(context.WithoutCancel(ctx)))
-	}
-	if err != nil {
+	if err := r.take(c, records, meanwhile); err != nil {
 		return err
 	}
 	if !r.Program.Public { // take has wiped the records, and the ledger's bins depend on secrets too

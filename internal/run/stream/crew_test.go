@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 )
 
 func TestTheCrewFollowsTheHostsShare(t *testing.T) {
@@ -20,4 +23,33 @@ func TestTheCrewFollowsTheHostsShare(t *testing.T) {
 	assert.Equal(t, 1, after(8*time.Millisecond, 40*time.Millisecond))
 	assert.Equal(t, 4, after(32*time.Millisecond, 40*time.Millisecond))
 	assert.Equal(t, 16, after(32*time.Millisecond, 4*time.Millisecond))
+}
+
+func TestOnlyACrewThatIsTooSmallStaysAwake(t *testing.T) {
+	const cores = 4
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+	defer clock.Distort(func(time.Duration) time.Duration { return 0 })() // so that none leaves by itself
+	var w crew
+	idle := runtime.NumGoroutine()
+	workAfter := func(took, onGPU time.Duration) {
+		w.took = took
+		w.review(onGPU)
+		w.start(&chunk{layout: layout{count: 100}}, 1, func(int, int) {})()
+	}
+	awaitSleep := func() {
+		for deadline := time.Now().Add(time.Minute); runtime.NumGoroutine() > idle; time.Sleep(time.Millisecond) {
+			require.True(t, time.Now().Before(deadline), "the crew is still awake")
+		}
+	}
+
+	workAfter(time.Millisecond, 2*time.Millisecond)
+	time.Sleep(5 * time.Millisecond)
+	assert.Greater(t, runtime.NumGoroutine(), idle)
+	workAfter(time.Millisecond, 5*time.Millisecond)
+	assert.Equal(t, cores, w.size())
+	awaitSleep()
+
+	workAfter(time.Millisecond, 2*time.Millisecond)
+	w.dismiss()
+	awaitSleep()
 }

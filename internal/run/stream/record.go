@@ -1,12 +1,14 @@
 package stream
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
 	"sync"
 	"sync/atomic"
 
+	"github.com/pkgpu/pkgpu/internal/host/parallel"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 )
@@ -41,7 +43,7 @@ func (r *running) fill(c *chunk, upload []byte) {
 
 	var total atomic.Uint32
 	size := 4 * p.InputWords
-	r.crew.work(c, r.grain(size), func(lo, hi int) {
+	finish := r.crew.start(c, r.grain(size), func(lo, hi int) {
 		pooled := blocks.Get().(*[2 * blockSize]byte)
 		block := pooled[:(hi-lo)*size]
 		defer func() {
@@ -60,16 +62,18 @@ func (r *running) fill(c *chunk, upload []byte) {
 		total.Add(imprint(c.records+lo*p.InputWords, block))
 		copy(records[lo*size:], block)
 	})
+	finish()
 	c.ledger -= total.Load()
 }
 
 // take checks a chunk's output records, hands them to the program, and wipes them if they are secret.
-func (r *running) take(c *chunk, records []byte) error {
+// The crew begins while the caller is in meanwhile, if that is set.
+func (r *running) take(c *chunk, records []byte, meanwhile func() error) error {
 	var mu sync.Mutex
 	var damage error
 	var again, faulty []int
 	size := 4 * c.outputWords()
-	r.crew.work(c, r.grain(size), func(lo, hi int) {
+	finish := r.crew.start(c, r.grain(size), func(lo, hi int) {
 		for k := lo; k < hi; k++ {
 			i := c.items.At(k)
 			output, failure, err := unseal(c, records, k)
@@ -103,8 +107,13 @@ func (r *running) take(c *chunk, records []byte) error {
 			clear(records[lo*size : hi*size])
 		}
 	})
-	if damage != nil {
-		return damage
+	var err error
+	if meanwhile != nil {
+		err = parallel.Catch(meanwhile)
+	}
+	finish()
+	if err := cmp.Or(err, damage); err != nil {
+		return err
 	}
 	r.report.Again = append(r.report.Again, again...)
 	r.report.Faulty = append(r.report.Faulty, faulty...)

@@ -124,6 +124,15 @@ func (q *Queue) explain(err error) error {
 // for the bay for a while. It leaves no secret in the staging buffers.
 func (r *running) work(ctx context.Context) (stopped bool, err error) {
 	r.trimTables(r.tableLimit())
+	if stopped, err = r.runChunks(ctx); err != nil {
+		return false, err
+	}
+	// Within a stay each upload overwrites the one before, so one wipe at its end is enough.
+	return stopped, cmp.Or(r.drain(ctx, 0), r.wipe(ctx, &r.staging[0]), r.wipe(ctx, &r.staging[1]))
+}
+
+func (r *running) runChunks(ctx context.Context) (stopped bool, err error) {
+	defer r.crew.dismiss()
 	start, sent := clock.Now(), r.report.Done
 	var previous *chunk
 	for n := 0; n == 0 || previous != nil; n++ {
@@ -145,8 +154,7 @@ func (r *running) work(ctx context.Context) (stopped bool, err error) {
 		}
 		previous = current
 	}
-	// Within a stay each upload overwrites the one before, so one wipe at its end is enough.
-	return stopped, cmp.Or(r.drain(ctx, 0), r.wipe(ctx, &r.staging[0]), r.wipe(ctx, &r.staging[1]))
+	return stopped, nil
 }
 
 func (r *running) nextChunk(sent int, s *staging) *chunk {
