@@ -6,7 +6,7 @@ import (
 )
 
 // Catch calls f, and returns a panic in it as an error. Every goroutine that the module starts
-// runs under it, or under [Blocks].
+// runs under it, under [Blocks], or in a [Team].
 func Catch(f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -14,7 +14,7 @@ import (
 type crew struct {
 	team  parallel.Team
 	cores int           // for work that the GPU's hides; 0 means all
-	took  time.Duration // since the last review, from start to end
+	took  time.Duration // in finish, since the last review
 }
 
 // linger is how long a core stays awake with no work. That outlasts the sending of a chunk. After a
@@ -27,8 +27,9 @@ func (w *crew) start(c *chunk, grain int, f func(lo, hi int)) (finish func()) {
 	if c.first || c.last {
 		return w.team.Start(runtime.GOMAXPROCS(0), c.count, grain, f)
 	}
-	began, join := clock.Now(), w.team.Start(w.size(), c.count, grain, f)
+	join := w.team.Start(w.size(), c.count, grain, f)
 	return func() {
+		began := clock.Now()
 		join()
 		w.took += clock.Since(began)
 	}

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,4 +53,14 @@ func TestOnlyACrewThatIsTooSmallStaysAwake(t *testing.T) {
 	workAfter(time.Millisecond, 2*time.Millisecond)
 	w.dismiss()
 	awaitSleep()
+}
+
+func TestWhatTheCallerDoesMeanwhileIsNotTheCrewsTime(t *testing.T) {
+	var now atomic.Int64
+	defer clock.Distort(func(time.Duration) time.Duration { return time.Duration(now.Load()) })()
+	w := crew{cores: 1}
+	finish := w.start(&chunk{layout: layout{count: 3}}, 1, func(int, int) { now.Add(int64(time.Millisecond)) })
+	now.Add(int64(time.Second))
+	finish()
+	assert.Equal(t, 3*time.Millisecond, w.took)
 }

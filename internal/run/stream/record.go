@@ -67,7 +67,7 @@ func (r *running) fill(c *chunk, upload []byte) {
 }
 
 // take checks a chunk's output records, hands them to the program, and wipes them if they are secret.
-// The crew begins while the caller is in meanwhile, if that is set.
+// The rest of the crew begins while the caller is in meanwhile, if that is set.
 func (r *running) take(c *chunk, records []byte, meanwhile func() error) error {
 	var mu sync.Mutex
 	var damage error
