@@ -30,6 +30,8 @@ type secretTest struct {
 	// secrets is the input that the test fills before each run.
 	secrets *device.Batch
 	run     catalog.RunFunc
+	// only, if set, begins the name of the one kernel that is timed.
+	only    string
 	control bool
 }
 
@@ -56,6 +58,7 @@ func (m *Meter) secretTests(ctx context.Context) ([]secretTest, error) {
 		}
 		tests = append(tests, more...)
 	}
+	tests = append(tests, nonceTest("p256", curve.P256(), crypto.SHA256), nonceTest("p384", curve.P384(), crypto.SHA384))
 	candidates, err := m.candidateTest(ctx)
 	if err != nil {
 		return nil, err
@@ -93,6 +96,21 @@ func (m *Meter) curveTests(ctx context.Context, c *curve.Curve) ([]secretTest, e
 			return c.Sign(ctx, dev, out, scalars, digests, crypto.SHA256)
 		}),
 	}, nil
+}
+
+// nonceTest times the derivation of RFC 6979's nonces, with a hash as long as the curve's keys. It leaves out
+// the call's other kernels, since those that verify the signatures take a variable time.
+func nonceTest(name string, c *curve.Curve, h crypto.Hash) secretTest {
+	keys, digests, out := catalog.RandomBatch(secretItems, h.Size()), catalog.RandomBatch(secretItems, h.Size()), new(device.Batch)
+	return secretTest{
+		name:    name + "-sign-deterministic key",
+		methods: []string{program.Window},
+		secrets: keys,
+		only:    "rfc6979",
+		run: func(ctx context.Context, dev *device.Device) error {
+			return c.Sign(ctx, dev, out, keys, digests, &curve.Options{Hash: h, Deterministic: true})
+		},
+	}
 }
 
 func exponentTest(items int, modulus []byte, methods ...string) secretTest {

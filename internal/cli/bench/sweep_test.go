@@ -41,6 +41,7 @@ func sweptOps() (names []string) {
 	for _, bits := range []int{1024, 2048, 3072} {
 		add(fmt.Sprint("dsa-", bits), "-sign", "-sign-der", "-sign-deterministic", "-verify", "-verify-der", "-verify-mixed")
 	}
+	add("", "rsa-2048-verify-pss-sha224", "rsa-3072-verify-pss-sha384", "p224-sign-deterministic-sha224", "p384-sign-deterministic-sha384")
 	add("dsa-2048", "-sign-q224", "-verify-q224")
 	for _, curve := range []string{"p224", "p256", "p384", "p521", "secp256k1"} {
 		add(curve, "-keygen", "-pubkey", "-ecdh", "-ecdh-shared", "-basemult", "-mult", "-add", "-combined", "-combined-shared", "-compress", "-recover")

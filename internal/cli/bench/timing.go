@@ -6,6 +6,8 @@ import (
 	"math"
 	mathrand "math/rand/v2"
 	"slices"
+	"strings"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -84,7 +86,7 @@ func (t secretTest) compare(ctx context.Context, dev *device.Device, samples int
 		if err != nil {
 			return Leak{}, err
 		}
-		times[c] = append(times[c], milliseconds(trace.Kernels[allKernels]))
+		times[c] = append(times[c], milliseconds(t.timeIn(trace)))
 		leak.Method, leak.Kernel = trace.Method, trace.Variant
 	}
 	// Interruptions only add time, so the slowest tenth of all samples is dropped.
@@ -110,8 +112,21 @@ func (t secretTest) sample(ctx context.Context, dev *device.Device, c class) (*e
 			secret[len(secret)-1] = 1
 		}
 	}
-	trace := &engine.Trace{TimeKernels: true}
+	trace := &engine.Trace{TimeKernels: true, EachKernel: t.only != ""}
 	return trace, t.run(engine.WithTrace(ctx, trace), dev)
+}
+
+// timeIn returns the time of the kernels that the test is about.
+func (t secretTest) timeIn(trace *engine.Trace) time.Duration {
+	if t.only == "" {
+		return trace.Kernels[allKernels]
+	}
+	for name, took := range trace.Kernels {
+		if strings.HasPrefix(name, t.only) {
+			return took
+		}
+	}
+	return 0
 }
 
 // welch returns the means of two samples, and t = (meanA - meanB) / √(varA/|a| + varB/|b|).
