@@ -34,4 +34,5 @@ func TestTheNonceTestTimesItsKernelAlone(t *testing.T) {
 	}
 	require.Positive(t, test.timeIn(trace))
 	require.Less(t, test.timeIn(trace), all)
+	require.Equal(t, trace.Kernels["rfc6979-sha256"], test.timeIn(trace))
 }
