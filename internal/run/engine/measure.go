@@ -3,8 +3,10 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	"github.com/pkgpu/pkgpu/internal/run/stream"
@@ -14,9 +16,11 @@ const (
 	mostTimedItems = 1 << 22
 	// A run that small calls have cut into is repeated, but they may never pause.
 	mostSharedRuns = 3
+	// Calls wait for a run, and its size may come from a damaged file. So it starts no chunk after this long.
+	longestRun = time.Second
 )
 
-// timedRun runs a variant on n typical items.
+// timedRun runs a variant on n typical items. If it stops early, Elapsed is scaled up to all n.
 type timedRun func(n int) (stream.Report, error)
 
 // timedRun returns the timed runs of a variant, for the chore that has the turn.
@@ -27,7 +31,7 @@ func (l *Link) timedRun(ctx context.Context, sample program.Sample, v program.Va
 			p := sample.Build(v)
 			p.Replay(sample.Items.Len())
 			err = l.engine.chores.charge(ctx, func() (_ time.Duration, err error) {
-				report, err = l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(n)})
+				report, err = l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(n), Enough: after(longestRun)})
 				return report.Elapsed, err
 			})
 			if shared++; err == nil && report.Shared && shared < mostSharedRuns {
@@ -36,10 +40,19 @@ func (l *Link) timedRun(ctx context.Context, sample program.Sample, v program.Va
 			}
 			if err != nil || report.Elapsed > 0 {
 				report.Elapsed /= time.Duration(runs)
+				if err == nil && report.Done < n {
+					report.Elapsed = profile{{report.Done, report.Elapsed}}.at(n)
+				}
 				return report, err
 			}
 		}
 	}
+}
+
+// after returns a condition that holds from some time after it is first asked, so a wait for the bay does not count.
+func after(length time.Duration) func() bool {
+	first := sync.OnceValue(clock.Now)
+	return func() bool { return clock.Since(first()) >= length }
 }
 
 // steadied is run, but takes the better of two if they are short, since those are noisy. So it does

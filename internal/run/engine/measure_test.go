@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -9,7 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgpu/pkgpu/internal/call"
+	"github.com/pkgpu/pkgpu/internal/host/clock"
 	"github.com/pkgpu/pkgpu/internal/run/batch"
+	"github.com/pkgpu/pkgpu/internal/run/engine"
 	"github.com/pkgpu/pkgpu/internal/run/kernel"
 	"github.com/pkgpu/pkgpu/internal/run/program"
 	"github.com/pkgpu/pkgpu/internal/run/stream"
@@ -37,6 +40,47 @@ func TestATimingMakesItsInputsOnce(t *testing.T) {
 	assert.Equal(t, 10_000, report.Done)
 	assert.Less(t, made.Load(), int32(1000), "two for each try")
 	assert.Greater(t, charged, report.Elapsed)
+}
+
+func TestATimingThatIsFarTooLongStopsEarly(t *testing.T) {
+	const items, submission = 1 << 22, 2 * time.Second
+	dev, edge := openFaulty(t, func(c *engine.Config) { c.Memory = engine.MinMemory })
+	e := call.Handle(dev).Engine()
+	e.AllowChores()
+	var now atomic.Int64
+	defer clock.Distort(func(time.Duration) time.Duration { return time.Duration(now.Load()) })()
+	edge.set(hooks{submit: func() error { now.Add(int64(submission)); return nil }})
+
+	build := func(program.Variant) *program.Program { return echo(func(int, []byte) error { return nil }) }
+	report, _, err := e.TimeOnce(t.Context(), program.Sample{Task: program.Task{Items: batch.All(2), Build: build}}, items)
+	require.NoError(t, err)
+	require.Positive(t, report.Done)
+	assert.Less(t, report.Done, items/2)
+	assert.InEpsilon(t, float64(now.Load())*items/float64(report.Done), float64(report.Elapsed), 1e-6)
+}
+
+// The host sends a chunk while its other cores take the one before, if that is already back.
+func TestASendThatFailsBesideATakeIsTheStreamsError(t *testing.T) {
+	const firstChunk = 3
+	errRefused := errors.New("refused")
+	for delay := 20 * time.Millisecond; ; delay *= 2 {
+		require.Less(t, delay, time.Minute, "the first chunk was never back in time")
+		dev, edge := openFaulty(t, nil)
+		p := echo(func(i int, _ []byte) error {
+			if i == firstChunk {
+				time.Sleep(delay)
+				edge.set(hooks{submit: onCall(0, func() error { return errRefused })})
+			}
+			return nil
+		})
+		e := call.Handle(dev).Engine()
+		report, err := e.Link().Queue.Run(t.Context(), stream.Stream{Program: p, Items: batch.All(firstChunk + 1), Rehearse: firstChunk})
+		e.AwaitCleanUp()
+		require.ErrorIs(t, err, errRefused)
+		if report.Starved > 0 {
+			return
+		}
+	}
 }
 
 func TestAStreamCountsWhatASlowHostHeldUp(t *testing.T) {
