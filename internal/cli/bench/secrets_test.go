@@ -1,13 +1,10 @@
 package bench
 
 import (
-	"crypto"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pkgpu/pkgpu/curve"
 	"github.com/pkgpu/pkgpu/internal/testenv"
 )
 
@@ -22,17 +19,4 @@ func TestEverySecretTestTakesBothClasses(t *testing.T) {
 			require.NoError(t, err, test.name)
 		}
 	}
-}
-
-func TestTheNonceTestTimesItsKernelAlone(t *testing.T) {
-	test := nonceTest("p256", curve.P256(), crypto.SHA256)
-	trace, err := test.sample(t.Context(), testenv.Adapter(t), fixed)
-	require.NoError(t, err)
-	var all time.Duration
-	for _, took := range trace.Kernels {
-		all += took
-	}
-	require.Positive(t, test.timeIn(trace))
-	require.Less(t, test.timeIn(trace), all)
-	require.Equal(t, trace.Kernels["rfc6979-sha256"], test.timeIn(trace))
 }

@@ -1,8 +1,10 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"math"
 	mathrand "math/rand/v2"
 	"slices"
@@ -86,18 +88,26 @@ func (t secretTest) compare(ctx context.Context, dev *device.Device, samples int
 		if err != nil {
 			return Leak{}, err
 		}
-		times[c] = append(times[c], milliseconds(t.timeIn(trace)))
+		took, err := t.timeIn(trace)
+		if err != nil {
+			return Leak{}, err
+		}
+		times[c] = append(times[c], milliseconds(took))
 		leak.Method, leak.Kernel = trace.Method, trace.Variant
 	}
-	// Interruptions only add time, so the slowest tenth of all samples is dropped.
+	leak.FixedMS, leak.RandomMS, leak.T = judge(times)
+	return leak, nil
+}
+
+// judge returns the classes' means and Welch's t. Interruptions only add time, so it drops the slowest tenth of all samples.
+func judge(times [classes][]float64) (fixedMean, randomMean, t float64) {
 	all := slices.Concat(times[fixed], times[random])
 	slices.Sort(all)
 	limit := all[len(all)*9/10]
 	for c := range times {
 		times[c] = slices.DeleteFunc(times[c], func(ms float64) bool { return ms > limit })
 	}
-	leak.FixedMS, leak.RandomMS, leak.T = welch(times[fixed], times[random])
-	return leak, nil
+	return welch(times[fixed], times[random])
 }
 
 // sample runs the test once, on fresh secrets of a class. Both classes draw random bytes, so that
@@ -116,17 +126,14 @@ func (t secretTest) sample(ctx context.Context, dev *device.Device, c class) (*e
 	return trace, t.run(engine.WithTrace(ctx, trace), dev)
 }
 
-// timeIn returns the time of the kernels that the test is about.
-func (t secretTest) timeIn(trace *engine.Trace) time.Duration {
-	if t.only == "" {
-		return trace.Kernels[allKernels]
-	}
+// timeIn returns the time of the kernels that the test is about. If they did not run, their classes would look alike.
+func (t secretTest) timeIn(trace *engine.Trace) (time.Duration, error) {
 	for name, took := range trace.Kernels {
-		if strings.HasPrefix(name, t.only) {
-			return took
+		if strings.HasPrefix(name, cmp.Or(t.only, allKernels)) {
+			return took, nil
 		}
 	}
-	return 0
+	return 0, fmt.Errorf("the timing test of %s found no kernel to time", t.name)
 }
 
 // welch returns the means of two samples, and t = (meanA - meanB) / √(varA/|a| + varB/|b|).
