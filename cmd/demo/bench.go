@@ -56,6 +56,9 @@ func (c *benchCmd) Run(s *session) error {
 	if !c.JSON {
 		s.printf("%s\n", catalog.Describe(s.dev.Info()))
 	}
+	if (c.Timing > 0 || c.Mixed) && (c.Plot != "" || c.Profile) {
+		s.notice("--plot and --profile do nothing with --timing or --mixed")
+	}
 	if c.Timing > 0 {
 		return c.timing(s, meter)
 	}

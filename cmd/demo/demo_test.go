@@ -339,8 +339,9 @@ func TestBenchNamesWhatRan(t *testing.T) {
 }
 
 func TestBenchMixesCalls(t *testing.T) {
-	r := demo(t, "", onAdapter(t, "bench", "--mixed", "--json", "--op=modadd-256,modmul-256", "--batch=40", "--time=20ms")...)
+	r := demo(t, "", onAdapter(t, "bench", "--mixed", "--json", "--op=modadd-256,modmul-256", "--batch=40", "--time=20ms", "--profile")...)
 	require.Zero(t, r.status, r)
+	assert.Contains(t, r.stderr, "--profile do nothing")
 	rows := r.rows(t)
 	require.Len(t, rows, 2)
 	assert.Equal(t, []any{"mixed", "modadd-256 beside bulk"}, []any{rows[0]["load"], rows[1]["load"]})
