@@ -73,6 +73,16 @@ func TestMembersLingerUntilTheirTimeIsUpOrTheyAreDismissed(t *testing.T) {
 	awaitNoMembers(t, &team)
 }
 
+func TestATeamTakesNoMoreCoresThanItIsGiven(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(teamCores))
+	var team Team
+	counted := make(chan struct{})
+	finish := team.Start(2, 100, 1, func(int, int) { <-counted })
+	assert.EqualValues(t, 1, team.members.Load())
+	close(counted)
+	finish()
+}
+
 func TestMembersWorkBeforeTheOwnerJoins(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(teamCores))
 	var team Team

@@ -55,6 +55,21 @@ func TestOnlyACrewThatIsTooSmallStaysAwake(t *testing.T) {
 	awaitSleep()
 }
 
+func TestTheFirstAndTheLastChunkGetAllCores(t *testing.T) {
+	const cores = 4
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+	for _, c := range []*chunk{{first: true}, {last: true}} {
+		c.count = cores
+		w := crew{cores: 1}
+		var working atomic.Int32
+		release := make(chan struct{})
+		finish := w.start(c, 1, func(int, int) { working.Add(1); <-release })
+		assert.Eventually(t, func() bool { return working.Load() == cores-1 }, time.Minute, time.Millisecond)
+		close(release)
+		finish()
+	}
+}
+
 func TestWhatTheCallerDoesMeanwhileIsNotTheCrewsTime(t *testing.T) {
 	var now atomic.Int64
 	defer clock.Distort(func(time.Duration) time.Duration { return time.Duration(now.Load()) })()
