@@ -128,8 +128,12 @@ func (run timedRun) confirmsAll(samples profile) (bool, error) {
 // confirms reports whether one does.
 func (run timedRun) confirms(sample timing) (bool, error) {
 	for range 2 { // the first may meet buffers that have to grow
-		if report, err := run(sample.Items); err != nil || agree(report.Elapsed, sample.Time) {
+		report, err := run(sample.Items)
+		if err != nil || agree(report.Elapsed, sample.Time) {
 			return err == nil, err
+		}
+		if report.Elapsed > sample.Time+longestBurst {
+			break // no buffer explains that, and the process might end in the rest before a second run
 		}
 	}
 	return false, nil

@@ -356,6 +356,16 @@ func TestShortProcessesCorrectAWrongFileBetweenThem(t *testing.T) {
 	}
 }
 
+func TestOneRunRefutesATimingThatIsFarTooShort(t *testing.T) {
+	folder := t.TempDir()
+	newModel(folder, 1).compete()
+	short := newModel(folder, 2)
+	short.waves["floats"], short.lifetime = wave{16384, time.Second}, 2
+	short.compete()
+	require.Equal(t, map[string]int{"floats": 1}, short.runs)
+	assert.Zero(t, newModel(folder, 3).variants[2].Passes)
+}
+
 func TestCallsCorrectTheTimingBelowTheirSize(t *testing.T) {
 	m := newModel("", 1)
 	m.compete()
