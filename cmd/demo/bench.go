@@ -59,6 +59,9 @@ func (c *benchCmd) Run(s *session) error {
 	if (c.Timing > 0 || c.Mixed) && (c.Plot != "" || c.Profile) {
 		s.notice("--plot and --profile do nothing with --timing or --mixed")
 	}
+	if c.Timing > 0 && (c.Op != nil || c.Batch != nil) {
+		s.notice("--op and --batch do nothing with --timing")
+	}
 	if c.Timing > 0 {
 		return c.timing(s, meter)
 	}

@@ -351,6 +351,11 @@ func TestBenchMixesCalls(t *testing.T) {
 	}
 }
 
+func TestTheTimingTestSaysThatItTakesNoOperations(t *testing.T) {
+	r := demo(t, "", "--device=cpu", "bench", "--timing=50", "--op=p256-sign")
+	assert.Contains(t, r.stderr, "--op and --batch do nothing")
+}
+
 func TestTourSelftestAndShader(t *testing.T) {
 	assert.Equal(t, 4, strings.Count(demo(t, "", "--offline").stdout, "checked against Go"))
 	args := onAdapter(t, "selftest")
