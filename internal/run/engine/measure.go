@@ -14,9 +14,9 @@ import (
 
 const (
 	mostTimedItems = 1 << 22
-	// A run that small calls have cut into is repeated, but they may never pause.
+	// A run that small calls have cut into is repeated, but they may never pause. One that stopped early is not.
 	mostSharedRuns = 3
-	// Calls wait for a run, and its size may come from a damaged file. So it starts no chunk after this long.
+	// Calls wait for a run, and its size may come from a damaged file. So it stops this long after sending its first chunk.
 	longestRun = time.Second
 )
 
@@ -34,7 +34,7 @@ func (l *Link) timedRun(ctx context.Context, sample program.Sample, v program.Va
 				report, err = l.Queue.Run(ctx, stream.Stream{Program: p, Items: batch.All(n), Enough: after(longestRun)})
 				return report.Elapsed, err
 			})
-			if shared++; err == nil && report.Shared && shared < mostSharedRuns {
+			if shared++; err == nil && report.Shared && report.Done == n && shared < mostSharedRuns {
 				runs = 0
 				continue
 			}
@@ -55,14 +55,13 @@ func after(length time.Duration) func() bool {
 	return func() bool { return clock.Since(first()) >= length }
 }
 
-// steadied is run, but takes the better of two if they are short, since those are noisy. So it does
-// if the first is far longer than the smaller batches predict: a stall would end the series, and
+// steadied returns the first run of n items, or the better of two if they are short, since those are noisy.
+// So it does if the first is far longer than the smaller batches predict: a stall would end the series, and
 // might rule the best variant out.
-func (run timedRun) steadied(n int, smaller profile) (stream.Report, error) {
+func (run timedRun) steadied(first stream.Report, n int, smaller profile) (stream.Report, error) {
 	const noisy = 8 * time.Millisecond
-	first, err := run(n)
-	if err != nil || first.Elapsed >= noisy && len(smaller) > 0 && first.Elapsed <= smaller.at(n)*3/2 {
-		return first, err
+	if first.Elapsed >= noisy && len(smaller) > 0 && first.Elapsed <= smaller.at(n)*3/2 {
+		return first, nil
 	}
 	second, err := run(n)
 	second.Elapsed = min(first.Elapsed, second.Elapsed)
@@ -70,7 +69,7 @@ func (run timedRun) steadied(n int, smaller profile) (stream.Report, error) {
 }
 
 // series times one item, and then doubling batches until the GPU is full. It goes on from the record's
-// unfinished one, and tells soFar of each timing but the last.
+// unfinished one, unless its first run refutes that, and tells soFar of each timing but the last.
 func (run timedRun) series(known record, soFar func(profile)) (profile, error) {
 	const (
 		mostItems  = mostTimedItems / 8
@@ -81,9 +80,16 @@ func (run timedRun) series(known record, soFar func(profile)) (profile, error) {
 	if len(p) > 0 {
 		n = min(2*p[len(p)-1].Items, mostTimedItems)
 	}
-	for {
-		report, err := run.steadied(n, p)
+	for resumed := len(p) > 0; ; resumed = false {
+		report, err := run(n)
 		if err != nil {
+			return nil, err
+		}
+		if resumed && refutes(report.Elapsed, p.at(n)) {
+			soFar(nil)
+			return run.series(record{}, soFar)
+		}
+		if report, err = run.steadied(report, n, p); err != nil {
 			return nil, err
 		}
 		p = append(p, timing{n, report.Elapsed})
@@ -132,12 +138,16 @@ func (run timedRun) confirms(sample timing) (bool, error) {
 		if err != nil || agree(report.Elapsed, sample.Time) {
 			return err == nil, err
 		}
-		if report.Elapsed > sample.Time+longestBurst {
-			break // no buffer explains that, and the process might end in the rest before a second run
+		if refutes(report.Elapsed, sample.Time) {
+			break
 		}
 	}
 	return false, nil
 }
+
+// refutes reports whether one run shows a stored time to be wrong. No growing buffer explains such a
+// gap, and the process might end in the rest before a second run.
+func refutes(took, stored time.Duration) bool { return took > stored+longestBurst }
 
 // agree reports whether two times differ by no more than noise.
 func agree(a, b time.Duration) bool { return max(a, b) <= min(a, b)*3/2+time.Millisecond }

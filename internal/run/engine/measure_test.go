@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"errors"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -43,7 +44,7 @@ func TestATimingMakesItsInputsOnce(t *testing.T) {
 }
 
 func TestATimingThatIsFarTooLongStopsEarly(t *testing.T) {
-	const items, submission = 1 << 22, 2 * time.Second
+	const items, submission = 1 << 22, 100 * time.Millisecond
 	dev, edge := openFaulty(t, func(c *engine.Config) { c.Memory = engine.MinMemory })
 	e := call.Handle(dev).Engine()
 	e.AllowChores()
@@ -56,7 +57,39 @@ func TestATimingThatIsFarTooLongStopsEarly(t *testing.T) {
 	require.NoError(t, err)
 	require.Positive(t, report.Done)
 	assert.Less(t, report.Done, items/2)
+	assert.WithinRange(t, time.Unix(0, now.Load()), time.Unix(1, 0), time.Unix(3, 0))
 	assert.InEpsilon(t, float64(now.Load())*items/float64(report.Done), float64(report.Elapsed), 1e-6)
+}
+
+// The rest before a second run could outlast a short process, which would never correct its stored timing.
+func TestATimingThatStoppedEarlyIsNotRepeatedForASmallCall(t *testing.T) {
+	var now atomic.Int64
+	defer clock.Distort(func(time.Duration) time.Duration { return time.Duration(now.Load()) })()
+	for delay := 5 * time.Millisecond; ; delay *= 2 {
+		require.Less(t, delay, 10*time.Second, "no small call ever cut in")
+		dev, edge := openFaulty(t, func(c *engine.Config) { c.Memory = engine.MinMemory })
+		e := call.Handle(dev).Engine()
+		e.AllowChores()
+		nothing := func(int, []byte) error { return nil }
+		smallCall := func() {
+			_, err := e.Link().Queue.Run(t.Context(), stream.Stream{Program: echo(nothing), Items: batch.All(1), Results: batch.NewResults(nil, 1, 4)})
+			assert.NoError(t, err)
+		}
+		smallCall() // only a kernel of known pace may overtake
+
+		var runs atomic.Int32
+		var calls sync.WaitGroup
+		cutIn := sync.OnceFunc(func() { calls.Go(smallCall); time.Sleep(delay) })
+		edge.set(hooks{upload: func([]byte) { now.Add(int64(time.Second)); cutIn() }})
+		build := func(program.Variant) *program.Program { runs.Add(1); return echo(nothing) }
+		report, _, err := e.TimeOnce(t.Context(), program.Sample{Task: program.Task{Items: batch.All(2), Build: build}}, 1<<22)
+		calls.Wait()
+		require.NoError(t, err)
+		require.EqualValues(t, 1, runs.Load())
+		if report.Shared {
+			return
+		}
+	}
 }
 
 // The host sends a chunk while its other cores take the one before, if that is already back.

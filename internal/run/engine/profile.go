@@ -53,7 +53,7 @@ func (p profile) at(n int) time.Duration {
 	case lo == hi:
 		return hi.Time
 	default:
-		return lo.Time + (hi.Time-lo.Time)*time.Duration(n-lo.Items)/time.Duration(hi.Items-lo.Items)
+		return lo.Time + time.Duration(float64(hi.Time-lo.Time)*float64(n-lo.Items)/float64(hi.Items-lo.Items))
 	}
 }
 

@@ -366,6 +366,24 @@ func TestOneRunRefutesATimingThatIsFarTooShort(t *testing.T) {
 	assert.Zero(t, newModel(folder, 3).variants[2].Passes)
 }
 
+func TestOneRunRefutesAnUnfinishedSeries(t *testing.T) {
+	folder := t.TempDir()
+	short := newModel(folder, 1)
+	short.noteUnfinished(short.variants[1], profile{{1 << 21, time.Millisecond}})
+	short.lifetime = 2
+	short.compete()
+	require.Equal(t, map[string]int{"wide": 1}, short.runs)
+	next := newModel(folder, 2)
+	assert.Empty(t, next.variants[1].Unfinished)
+	next.compete()
+	assert.Equal(t, []string{"quick", "floats"}, next.choices())
+}
+
+func TestAPredictionBelowAVeryLongTimingDoesNotOverflow(t *testing.T) {
+	p := profile{{1 << 20, time.Hour}, {1 << 22, 4 * time.Hour}}
+	assert.InEpsilon(t, float64(3*time.Hour), float64(p.at(3<<20)), 1e-9)
+}
+
 func TestCallsCorrectTheTimingBelowTheirSize(t *testing.T) {
 	m := newModel("", 1)
 	m.compete()
